@@ -15,7 +15,8 @@ RATES = (0.3, 0.6, 0.8, 0.9, 0.97, 1.0)
 
 
 def test_the_reference_values():
-    assert macro_lower([45, 27, 16], [50, 30, 20]) == pytest.approx(0.751528, abs=1e-6)
+    # Bets that expect the same rate in every class give 0.751528.
+    assert macro_lower([45, 27, 16], [50, 30, 20]) == pytest.approx(0.756568, abs=1e-6)
     # A mixture of three stakes tuned to the number of rows gives 0.734686.
     for declared in (True, False):
         assert 0.734686 < macro_f1_lower([45, 27, 16], [50, 30, 20], [49, 32, 19], declared=declared) < 0.74
@@ -41,7 +42,7 @@ def test_a_perfect_score_costs_little_more_than_all_misses_hiding_in_the_smalles
     assert 1 < (1 - macro_lower(sizes, sizes)) / ((1 - 0.05 ** (1 / 95)) / 10) < 1.15
 
 
-@pytest.mark.parametrize(("sizes", "delta"), [((6, 6, 6), 0.05), ((5, 5), 0.3), ((3, 6, 12), 0.05), ((1, 30), 0.2)])
+@pytest.mark.parametrize(("sizes", "delta"), [((6, 6, 6), 0.05), ((5, 5), 0.3), ((3, 6, 12), 0.05), ((1, 30), 0.2), ((2, 5, 40), 0.1)])
 def test_coverage_of_a_mean_of_rates_by_enumeration(sizes, delta):
     outcomes = np.array(list(itertools.product(*(range(size + 1) for size in sizes))))
     lowers = np.array([macro_lower(hits, sizes, delta) for hits in outcomes])

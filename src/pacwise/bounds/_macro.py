@@ -22,6 +22,7 @@ OUTWARD = 1e-10  # covers the rounding of the sums, whose terms are about μ eac
 EDGES = np.sin(np.pi * np.arange(129) / 256) ** 2
 MIDDLES = (EDGES[:-1] + EDGES[1:]) / 2
 _MOST_STAKED = 0.9
+_DAMPING = 0.9  # the normal approximation overstates the best stake, as a count of misses is skewed
 
 
 def macro_lower(
@@ -32,7 +33,7 @@ def macro_lower(
     Class i has `hits[i]` of `sizes[i]` rows. A class with no rows counts as 0.
 
     >>> round(macro_lower([45, 27, 16], [50, 30, 20]), 6)
-    0.751528
+    0.756568
     """
     hit, size = class_counts(hits, sizes)
     seen = size > 0
@@ -77,16 +78,20 @@ def _mean_upper(misses: Floats, sizes: Floats, log_delta: float) -> float:
         # Unequal rates only thin the tail of the total, from a whole row past its mean on (Hoeffding 1956).
         k, n = misses.sum(), sizes.sum()
         return float(min(max(binomial_upper(k, n, log_delta=log_delta), (k + 1) / n), 1.0))
-    stakes = tuned_stakes(sizes, MIDDLES, -log_delta)
+    stakes = tuned_stakes(sizes, MIDDLES, -log_delta, _DAMPING)
     distinct, which, repeats = np.unique(sizes, return_inverse=True, return_counts=True)
-    per_miss, per_class = least_terms(distinct, stakes[:, None], MIDDLES[:, None], _MOST_STAKED)
+    # The truth that is hardest to reject hides its extra misses in the small classes, so the bets expect that.
+    mean_inverse = np.mean(1 / sizes)
+    margins = np.minimum(stakes * MIDDLES * (1 - MIDDLES) * mean_inverse, MIDDLES)
+    expected = np.minimum(MIDDLES[:, None] + margins[:, None] * (1 / (distinct * mean_inverse) - 1), 1)
+    per_miss, per_class = least_terms(distinct, stakes[:, None], expected, _MOST_STAKED)
     offsets = per_miss @ np.bincount(which, misses) + per_class @ repeats
     return highest_survivor((-log_delta - offsets) / (stakes * sizes.size), EDGES)
 
 
-def tuned_stakes(sizes: Floats, miss_rates: Floats, log_inverse_delta: float) -> Floats:
+def tuned_stakes(sizes: Floats, miss_rates: Floats, log_inverse_delta: float, damping: float = 1.0) -> Floats:
     """The μ that tests each of these mean miss rates best."""
-    normal = np.sqrt(2 * log_inverse_delta / (miss_rates * (1 - miss_rates) * np.sum(1 / sizes)))
+    normal = damping * np.sqrt(2 * log_inverse_delta / (miss_rates * (1 - miss_rates) * np.sum(1 / sizes)))
     # Near a perfect score, all the misses could hide in the smallest class, and a larger stake only loses.
     hiding = np.maximum(1 / _MOST_STAKED - sizes.size * miss_rates, 0) / sizes.min()
     return np.asarray(1 / np.maximum(1 / normal, hiding))

@@ -94,11 +94,14 @@ def _proves_mean(hits: Sequence[int], sizes: Sequence[int], least: Fraction, log
         return exact * n >= k + 1 and bool(binomial_cdf(k, n, ceiling) <= log_delta.exp())
 
     tuning = Tuning(sizes, log_delta)
+    mean_inverse = tuning.inverse_sum / seen
     for start, middle in blocks_from(ceiling):
-        stake = tuning.stake(middle)
+        stake = tuning.stake(middle, arb(9) / 10)
+        margin = (stake * middle * (1 - middle) * mean_inverse).min(middle)
         log_wealth = stake * seen * start
         for size, repeats in classes.items():
-            per_miss, per_class = least_terms(size, stake, middle, arb(9) / 10)
+            expected = (middle + margin * (1 / (size * mean_inverse) - 1)).min(1)
+            per_miss, per_class = least_terms(size, stake, expected, arb(9) / 10)
             log_wealth += misses[size] * per_miss + repeats * per_class
         if not log_wealth >= -log_delta:
             return False
@@ -122,8 +125,8 @@ class Tuning:
         self.inverse_sum = sum((arb(repeats) / size for size, repeats in Counter(seen).items()), arb(0))
         self.log_delta = log_delta
 
-    def stake(self, miss_rate: arb) -> arb:
-        inverse = (miss_rate * (1 - miss_rate) * self.inverse_sum / (-2 * self.log_delta)).sqrt()
+    def stake(self, miss_rate: arb, damping: arb | int = 1) -> arb:
+        inverse = (miss_rate * (1 - miss_rate) * self.inverse_sum / (-2 * self.log_delta)).sqrt() / damping
         return 1 / inverse.max((arb(10) / 9 - self.classes * miss_rate) / self.smallest)
 
 
