@@ -1,6 +1,7 @@
 """lighteval, HELM, SWE-bench, Label Studio and promptfoo's CSV, each read with no options."""
 
 import csv
+import json
 from pathlib import Path
 
 import polars as pl
@@ -92,6 +93,45 @@ def test_each_model_version_in_label_studio_is_a_model():
     assert {claim.model: claim.count for claim in claims} == {"prediction v1": 1, "prediction v2": 2}
     with pytest.raises(InputError, match="only the ids"):
         open_table(save("a.json", [task | {"predictions": [7]} for task in export]))
+
+
+def test_label_studio_may_give_a_skipped_task_no_result_and_a_rejected_annotation_is_no_label():
+    skipped = {"data": {}, "annotations": [{"result": None, "was_cancelled": True}], "predictions": [{"result": {}}]}
+    redone = [chosen("a", id=1, last_action="rejected"), chosen("b", id=2)]
+    export = [
+        skipped,
+        *({"data": {}, "annotations": each, "predictions": [chosen("a")]} for each in (redone, redone[:1])),
+    ]
+    assert open_table(save("a.json", export)).collect(["label"])["label"].to_list() == [None, "b", None]
+
+
+@pytest.mark.parametrize("parent", ["parent_prediction", "parent_annotation"])
+def test_labels_that_label_studio_copied_in_bulk_prove_nothing(parent):
+    def export(lead_time):
+        labels = [chosen("ab"[n % 3 % 2], lead_time=lead_time if n > 20 else 3.5, **{parent: n}) for n in range(90)]
+        tasks = [{"data": {"n": n}, "annotations": [each], "predictions": [each]} for n, each in enumerate(labels)]
+        return save("a.json", tasks)
+
+    assert certify_table(export(2.5), require="error<=5%").passed
+    with pytest.raises(InputError, match=r"69 tasks .* copied in bulk"):
+        certify_table(export(None), require="error<=5%")
+
+
+@pytest.mark.parametrize("suffix", ["json", "jsonl", "csv"])
+def test_gaps_in_the_rows_of_a_sheet_of_tests_show_a_promptfoo_rerun(suffix):
+    def run(rows):
+        cases = [{"vars": {"q": f"q{row}"}, "description": f"Row #{row}"} for row in rows]
+        about = {"promptIdx": 0, "success": True, "provider": {"id": "echo"}}
+        results = [{"testIdx": place, "testCase": case, **about} for place, case in enumerate(cases)]
+        Path("a.json").write_text(json.dumps({"results": {"results": results}, "config": {"tests": "file://t.csv"}}))
+        Path("a.jsonl").write_text("".join(json.dumps(result) + "\n" for result in results))
+        lines = [f"Row #{row},q{row},ok,PASS,1.00,\n" for row in rows]
+        Path("a.csv").write_text("".join(["Description,q,[echo] {{q}},Status,Score,Named Scores\n", *lines]))
+        return certify_table(f"a.{suffix}", require="accuracy>=50%")
+
+    assert run(range(1, 9)).passed
+    with pytest.raises(InputError, match=r"8 of the first 24 rows"):
+        run(range(3, 25, 3))
 
 
 def results_csv(*rows, providers="ab", separator=","):

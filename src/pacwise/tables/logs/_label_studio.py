@@ -7,6 +7,7 @@ import polars as pl
 
 from pacwise._errors import InputError
 from pacwise._printing import counted
+from pacwise.tables._facts import Sign
 from pacwise.tables.files._sources import Source
 from pacwise.tables.files._stored import HeldTable
 from pacwise.tables.formats._json import as_cell
@@ -19,7 +20,7 @@ _NO_CHOICE = "(no choice)"  # an answer like any other: leaving such rows out wo
 def is_export(records: list[Any]) -> bool:
     """Whether these are tasks in which something was classified. Regions and spans have no right or wrong."""
     try:
-        results = (result for task in records for each in task["annotations"] for result in each["result"])
+        results = (result for task in records for each in task["annotations"] for result in _results(each))
         return "data" in records[0] and any(result.get("type") in _CLASSIFYING for result in results)
     except (LookupError, TypeError, AttributeError):
         return False
@@ -46,14 +47,21 @@ class LabelStudioTable(HeldTable):
         self.frame = pl.DataFrame([pl.Series(name, cells, pl.String) for name, cells in columns.items()])
 
     def _labels(self, tasks: list[Any]) -> dict[int, dict[str, str]]:
-        labels, disputed, prefilled = {}, 0, 0
+        labels, disputed, prefilled, copied = {}, 0, 0, 0
         for row, task in enumerate(tasks):
-            done = [annotation for annotation in task["annotations"] if not annotation.get("was_cancelled")]
+            done = [annotation for annotation in task["annotations"] if not _is_withdrawn(annotation)]
             if done := [annotation for annotation in done if annotation.get("ground_truth")] or done:
-                first = min(done, key=_order)
+                first = min(done, key=lambda annotation: (_is_bulk_copy(annotation), _order(annotation)))
                 labels[row] = _choices(first)
                 disputed += any(_choices(other) != labels[row] for other in done)
-                prefilled += first.get("parent_prediction") is not None
+                copied += _is_bulk_copy(first)
+                prefilled += first.get("parent_prediction") is not None and not _is_bulk_copy(first)
+        if copied:
+            text = (
+                f"The labels of {counted(copied, 'task')} in {self.name} were copied in bulk, as by Create Annotations "
+                "From Predictions, and nobody has checked them."
+            )
+            self.signs = (Sign("true-labels", text, "Open and submit each of them in Label Studio."),)
         if disputed:
             self._note(
                 f"Annotations disagree on {counted(disputed, 'task')} of {self.name}, and the first is the label. "
@@ -80,6 +88,20 @@ class LabelStudioTable(HeldTable):
         return models
 
 
+def _results(answer: dict[str, Any]) -> list[Any]:
+    return answer["result"] or []  # a skipped task can have null here, and an empty prediction {}
+
+
+def _is_withdrawn(annotation: dict[str, Any]) -> bool:
+    return bool(annotation.get("was_cancelled")) or annotation.get("last_action") == "rejected"
+
+
+def _is_bulk_copy(annotation: dict[str, Any]) -> bool:
+    """The editor records the time spent. The actions that copy a prediction or an annotation to many tasks do not."""
+    has_parent = any(annotation.get(key) is not None for key in ("parent_prediction", "parent_annotation"))
+    return has_parent and annotation.get("lead_time") is None
+
+
 def _order(answer: dict[str, Any]) -> int:
     return int(answer.get("id") or 0)
 
@@ -87,7 +109,7 @@ def _order(answer: dict[str, Any]) -> int:
 def _choices(answer: dict[str, Any]) -> dict[str, str]:
     """What was chosen under each control. Several choices make one class, in any order."""
     chosen: dict[str, list[str]] = defaultdict(list)
-    for result in answer["result"]:
+    for result in _results(answer):
         if (kind := result.get("type")) in _CLASSIFYING:
             value = result["value"][kind]
             chosen[as_cell(result["from_name"])] += map(as_cell, value if isinstance(value, list) else [value])

@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -16,6 +17,7 @@ from pacwise.tables.logs._run import Answer, Measure, Run, as_score, digest, exp
 
 PROVIDER_ERROR = 2
 _ADDED_WHILE_RUNNING = ("__", "_conversation", "sessionId")
+_ROW_NUMBER = re.compile(r"Row #(\d{1,9})")  # how promptfoo describes a test that it read from a sheet
 _NO_ASSERTIONS = "No assertions"
 _REDACTED = "[REDACTED]"  # what promptfoo writes for a variable that looks like a key, as 64 letters in a row do
 
@@ -61,13 +63,22 @@ def read_results(source: Source, results: Iterable[dict[str, Any]], document: An
             _run(source, provider if prompts[provider] == 1 else f"{provider} (prompt {prompt})", column, questions)
             for (prompt, provider), column in sorted(columns.items())
         ]
-        if len(questions) < (planned := settings.planned()):
-            text = (
-                f"{source.name} holds {len(questions):,} of the {planned:,} test runs in its configuration, as after "
-                "--filter-failing or an interruption."
-            )
-            runs[0].signs.append(Sign("random-sample", text, "Give a run of all the tests."))
+        _check_all_tests_ran(runs[0], len(questions), settings.planned(), entries)
     return runs
+
+
+def _check_all_tests_ran(run: Run, ran: int, planned: int, entries: list[_Entry]) -> None:
+    """A rerun numbers its tests afresh, so only the configuration or the rows of a sheet show what it left out."""
+    descriptions = (entry.about["description"] or entry.about["vars"].get("Description") for entry in entries)
+    rows = {int(found[1]) for text in descriptions if (found := _ROW_NUMBER.fullmatch(as_cell(text)))}
+    if ran < planned:
+        gap = f"{ran:,} of the {planned:,} test runs in its configuration"
+    elif len(rows) < max(rows, default=0):
+        gap = f"{len(rows):,} of the first {max(rows):,} rows of its sheet of tests"
+    else:
+        return
+    text = f"{run.source.name} holds {gap}, as after --filter-failing or an interruption."
+    run.signs.append(Sign("random-sample", text, "Give a run of all the tests."))
 
 
 def shared_id(source: Source, provider: str) -> InputError:
