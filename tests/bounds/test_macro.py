@@ -42,7 +42,9 @@ def test_a_perfect_score_costs_little_more_than_all_misses_hiding_in_the_smalles
     assert 1 < (1 - macro_lower(sizes, sizes)) / ((1 - 0.05 ** (1 / 95)) / 10) < 1.15
 
 
-@pytest.mark.parametrize(("sizes", "delta"), [((6, 6, 6), 0.05), ((5, 5), 0.3), ((3, 6, 12), 0.05), ((1, 30), 0.2), ((2, 5, 40), 0.1)])
+@pytest.mark.parametrize(
+    ("sizes", "delta"), [((6, 6, 6), 0.05), ((5, 5), 0.3), ((3, 6, 12), 0.05), ((1, 30), 0.2), ((2, 5, 40), 0.1)]
+)
 def test_coverage_of_a_mean_of_rates_by_enumeration(sizes, delta):
     outcomes = np.array(list(itertools.product(*(range(size + 1) for size in sizes))))
     lowers = np.array([macro_lower(hits, sizes, delta) for hits in outcomes])

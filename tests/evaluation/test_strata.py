@@ -121,8 +121,9 @@ def test_whole_runs_with_a_judge_that_is_always_wrong_and_labels_far_from_propor
 def test_weights_undo_the_oversampling_of_flagged_rows():
     metrics = ["recall", "precision", "f1", "error", "npv"]
     truths = [150 / 350, 0.75, 300 / 550, 250 / 4200, 0.95]
-    by_name = pacwise.certify_table(fraud(), metric=metrics, two_sided=True, **WEIGHTED)
-    by_prediction = pacwise.certify_table(fraud(), metric=metrics, two_sided=True, strata="prediction", weight="weight")
+    options = {"metric": metrics, "two_sided": True, "population": 4200}
+    by_name = pacwise.certify_table(fraud(), **options, **WEIGHTED)
+    by_prediction = pacwise.certify_table(fraud(), **options, strata="prediction", weight="weight")
     assert [claim.method for claim in by_name.claims].count("two-strata") == 1
     for loose, tight, truth in zip(by_name.claims, by_prediction.claims, truths, strict=True):
         assert loose.estimate == tight.estimate == pytest.approx(truth)
@@ -145,7 +146,8 @@ def test_vectors_say_that_the_strata_are_the_predictions_by_giving_the_same_one(
 def test_a_pool_gives_the_sizes_that_weights_do_however_a_spreadsheet_spells_the_strata():
     sample = fraud().with_columns(stratum=pl.col("stratum").replace({"flagged": "TRUE", "passed": "FALSE"}))
     pool = pl.DataFrame({"stratum": [True] * 200 + [False] * 4000})
-    assert bound_of(sample.drop("weight"), strata="stratum", pool=pool) == bound_of(sample, **WEIGHTED)
+    confirmed = bound_of(sample, population=4200, **WEIGHTED)
+    assert bound_of(sample.drop("weight"), strata="stratum", pool=pool) == confirmed < bound_of(sample, **WEIGHTED)
 
 
 def test_strata_serve_many_models_and_many_strata():

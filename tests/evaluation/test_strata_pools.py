@@ -1,8 +1,11 @@
 """Pools and weights that are not what the labelled rows were drawn from."""
 
+import itertools
+
 import numpy as np
 import polars as pl
 import pytest
+from scipy import special
 
 import pacwise
 from pacwise import InputError
@@ -151,3 +154,63 @@ def test_a_row_of_units_is_not_a_labelled_row_of_the_pool():
         doubts(sample, POOL, population=ROWS)
     found = pacwise.certify_table(sample.drop("id"), pool=POOL, **MARKED, population=ROWS)
     assert any("1 of them cannot be found" in note for note in found.notes)
+
+
+def weighted(mistakes, weights, **options):
+    marks = [row >= count for count in mistakes for row in range(12)]
+    rows = {"human": marks, "stratum": np.repeat(["a", "b"], 12), "weight": np.repeat(weights, 12)}
+    return pacwise.certify_table(rows, correct="human", strata="stratum", weight="weight", **options)
+
+
+def test_weights_that_are_only_relative_give_a_bound_that_holds_for_the_real_pool():
+    outcomes = np.array(list(itertools.product(range(5), repeat=2)))
+    rates = np.array(list(itertools.product(np.linspace(0, 0.6, 61), repeat=2)))
+
+    def worst_failure_chance(uppers, scale):
+        sizes = np.array([60, 120]) * scale
+        wrong = np.round(rates * sizes)
+        ways = special.comb(wrong[:, None], outcomes) * special.comb(sizes - wrong[:, None], 12 - outcomes)
+        chances = (ways / special.comb(sizes, 12)).prod(axis=2)
+        return (chances * (uppers < wrong.sum(axis=1)[:, None] / sizes.sum() - 1e-12)).sum(axis=1).max()
+
+    uppers, as_counts = (
+        np.array([weighted(mistakes, (5, 10), **options).claims[0].upper for mistakes in outcomes])
+        for options in ({}, {"population": 180})
+    )
+    assert max(worst_failure_chance(uppers, scale) for scale in (1, 2, 5, 1000)) <= 0.05
+    assert worst_failure_chance(as_counts, 1) <= 0.05 < worst_failure_chance(as_counts, 1000)
+    assert pacwise.verify(weighted((1, 2), (5, 10)))
+
+
+def in_one_file(skipped, rows=ROWS):
+    """200 rows were drawn, and the labeller passed over some of them."""
+    random = np.random.default_rng(1)
+    right, turn = random.random(rows) > 0.2, random.permutation(rows)
+    frame = pl.DataFrame({"judge": right, "drawn": turn < 200, "skipped": turn < skipped})
+    mark = pl.when("drawn", ~pl.col("skipped")).then(pl.col("judge").cast(pl.Int8).cast(pl.String))
+    return frame.with_columns(human=mark)
+
+
+TRACES = {
+    "a name": {"reviewer_id": pl.when("drawn").then(pl.lit("r7"))},
+    "a time": {"opened_at": pl.when("drawn").then(pl.int_range(pl.len()).cast(pl.String) + " s")},
+    "a flag": {"in_audit": pl.col("drawn")},
+    "a mark": {"human": pl.when("skipped").then(pl.lit("N/A")).otherwise("human")},
+}
+
+
+@pytest.mark.parametrize("rows", [ROWS, 300_000])
+@pytest.mark.parametrize("trace", TRACES.values(), ids=TRACES)
+def test_a_few_rows_that_were_drawn_and_passed_over_stop_a_gate(trace, rows):
+    honest, unfinished = (in_one_file(count, rows).with_columns(**trace).drop("drawn", "skipped") for count in (0, 3))
+    assert pacwise.certify_table(honest, require="error<=30%", **MARKED).passed
+    with pytest.raises(InputError, match=r"random draw"):
+        pacwise.certify_table(unfinished, require="error<=30%", **MARKED)
+
+
+def test_a_column_that_only_one_verdict_fills_is_no_trace_of_a_labeller():
+    reason = pl.when(~pl.col("judge")).then(pl.lit("off topic"))
+    rows = answers().with_columns(
+        reason=reason, human=pl.when(pl.col("id").is_in(SAMPLE["id"].implode())).then("human")
+    )
+    assert not pacwise.certify_table(rows, **MARKED).doubts

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 
 from pacwise import bounds
@@ -73,7 +73,11 @@ class TwoStrata(Method):
         return kinds in (["mixed"], ["mixed", "mixed"], ["counted", "others"], ["mixed", "others"])
 
     def bound(self, question: Question) -> Bound:
-        return _bound(question, self.names[0], _two_strata_limit)
+        from pacwise.designs import Stratified
+
+        assert isinstance(question.evidence, Stratified)
+        limit = _limit_at_any_scale if question.evidence.may_be_relative else _two_strata_limit
+        return _bound(question, self.names[0], limit)
 
 
 class StratifiedBetting(Method):
@@ -122,6 +126,14 @@ def _parts(question: Question) -> list[_Part]:
 
 def _relevant(parts: Sequence[_Part]) -> list[_Part]:
     return [part for part in parts if (part.counted, part.others) != (None, None)]
+
+
+def _limit_at_any_scale(parts: Sequence[_Part], side: Side, log_delta: float) -> Fraction:
+    """A bound on the stated pool that takes no credit for how much of it is labelled: it holds for an endless one."""
+    total = sum(part.size for part in _relevant(parts))
+    endless = [replace(part, size=part.size / total, in_pool=False) for part in parts]
+    limits = [_two_strata_limit(each, side, log_delta) for each in (parts, endless)]
+    return max(limits) if side == "upper" else min(limits)
 
 
 def _two_strata_limit(parts: Sequence[_Part], side: Side, log_delta: float) -> Fraction:

@@ -61,6 +61,28 @@ def unlike_doubts(
         )
 
 
+def traces_of_labelling(labelled: pl.DataFrame, others: pl.DataFrame, columns: Sequence[str]) -> dict[str, str | None]:
+    """The columns that set the labelled rows of a stratum apart, each with the value that does it (None: any value)."""
+    found: list[tuple[_Contrast, str, str | None]] = []
+    for _, *sides in _by_stratum(labelled, others):
+        for place, column in enumerate(columns):
+            own, rest = (side[str(place)] for side in sides)
+            values = as_text(own).str.strip_chars().drop_nulls().unique()
+            for value in (None, *values) if values.len() == 1 else (None,):
+                contrasts = _contrasts(*(has_value(cells, value).cast(pl.String) for cells in (own, rest)))
+                found += [(contrast, column, value) for contrast in contrasts if contrast.value == "true"]
+    return {
+        column: value
+        for contrast, column, value in found
+        if contrast.shares[0] > contrast.shares[1] and contrast.log_chance < math.log(_FALSE_ALARM / len(found))
+    }
+
+
+def has_value(cells: pl.Series, value: str | None) -> pl.Series:
+    texts = as_text(cells).str.strip_chars()
+    return (texts != "" if value is None else texts == value).fill_null(False)
+
+
 def finer_strata(table: Table, splitter: Splitter, known: Collection[str] = ()) -> list[Doubt]:
     """Weights or strata that vary within a stratum say that the rows were drawn by something else."""
     kinds = table.head().schema

@@ -17,12 +17,13 @@ from pacwise.observations._labels import loose_key
 from pacwise.observations._strata._labelled import Labelling
 from pacwise.observations._strata._membership import matches_in, membership_doubts
 from pacwise.observations._strata._randomness import bunching_doubts, columns_to_compare, finer_strata, unlike_doubts
+from pacwise.observations._strata._skipped import columns_with_gaps, skipped_doubts
 from pacwise.observations._strata._splitters import Splitter
 from pacwise.observations._strata._survey import Survey, survey
 from pacwise.tables import Table, words
 
 _OF_A_TOTAL = re.compile(r"(^|_)(size|total|population|pop|pool)(_|$)(?!.*(weight|wt))")
-_LEAST_PLAIN_WEIGHT = 5  # below this, the bound gains much from how little of the stratum is unlabelled
+_LEAST_PLAIN_WEIGHT = 5  # few samples hold over a fifth of a stratum, and relative weights are mostly near 1
 
 
 @dataclass(frozen=True)
@@ -48,9 +49,11 @@ class Sizes:
 
 def sizes_in_file(table: Table, splitter: Splitter, labelling: Labelling, *, is_confirmed: bool) -> Sizes:
     compared = columns_to_compare([table], [*labelling.columns, splitter.columns[0]])
-    found = _labelled_survey(table, splitter, labelling, compared)
+    watched = [*compared, *columns_with_gaps(table, [*compared, *labelling.columns, *splitter.columns])]
+    found = _labelled_survey(table, splitter, labelling, watched)
     labelled, others = found.labelled.rows, found.unlabelled.rows
     doubts, notes = list(unlike_doubts(labelled, others, compared, table)), list[str]()
+    doubts = doubts or skipped_doubts(found, labelling, watched)
     doubts += bunching_doubts(labelled, others, table.name, notes)
     if 2 * found.labelled_sizes.total() > found.sizes.total() and not is_confirmed:
         text = (
@@ -154,7 +157,7 @@ def sizes_by_weight(
 
 
 def _sign_of_relative_weights(weights: Mapping[str, float], drawn: Mapping[str, int]) -> str | None:
-    """Taken for counts, relative weights make the pool too small, and so the bound too tight."""
+    """Taken for counts, relative weights misstate the pool that the claim is about."""
     least = min(sorted(weights), key=weights.__getitem__)
     if weights[least] < _LEAST_PLAIN_WEIGHT:
         share = "every row" if weights[least] == 1 else percent(1 / weights[least])

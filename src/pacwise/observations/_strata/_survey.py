@@ -46,6 +46,7 @@ class Survey:
     labelled: Subsample = field(default_factory=Subsample)
     unlabelled: Subsample = field(default_factory=Subsample)
     ids: Counter[tuple[str, str]] = field(default_factory=Counter)
+    blank_marks: Counter[str] = field(default_factory=Counter)  # what stands in the labeller's column of the others
 
 
 def survey(
@@ -83,6 +84,10 @@ def survey(
             kept = is_labelled & ids.is_not_null()
             found.ids.update(zip(ids.filter(kept), names.filter(kept), strict=True))
         found.labelled_sizes.update(dict(names.filter(is_labelled).value_counts().rows()))
+        if labelling is not None:
+            blanks = as_text(batch[labelling.columns[0]]).filter(~is_labelled).alias("mark").value_counts()
+            for mark, count in blanks.rows():
+                found.blank_marks[(mark or "").strip()] += count
         found.labelled.add(rows.filter(is_labelled))
         found.unlabelled.add(rows.filter(~is_labelled))
     return found
