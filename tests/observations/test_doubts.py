@@ -250,6 +250,11 @@ DOUBTFUL = {
         "fixed-models",
         "is to replace",
     ),
+    "the teacher passes in the student's place": (
+        pl.DataFrame({"label": TRUTH, "teacher_pred": guesses(0.03), "student_pred": guesses(0.3)}),
+        "fixed-models",
+        "'student_pred' is to replace",
+    ),
     "the baseline passes in the candidate's place": (
         pl.DataFrame({"label": TRUTH, "pred_baseline": guesses(0.03), "pred_candidate": guesses(0.3)}),
         "fixed-models",

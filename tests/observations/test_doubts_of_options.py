@@ -107,10 +107,11 @@ def test_the_graders_score_is_no_confidence():
         pacwise.threshold_table(frame, correct="correct", score="score", require="error<=0.05")
 
 
-def test_a_stream_that_is_sorted_by_confidence_gets_no_verdict(monkeypatch):
-    frame = rows(confidence=SURE, prediction=np.where(SURE > 0.5, TRUTH, guesses(0.02)))
-    pipe(monkeypatch, frame.sort("confidence", descending=True))
-    with pytest.raises(InputError, match="sorted by 'confidence'"):
+@pytest.mark.parametrize("column", ["confidence", "difficulty"])
+def test_a_stream_that_is_sorted_by_confidence_gets_no_verdict(monkeypatch, column):
+    frame = rows(**{column: SURE}, prediction=np.where(SURE > 0.5, TRUTH, guesses(0.02)))
+    pipe(monkeypatch, frame.sort(column, descending=True))
+    with pytest.raises(InputError, match=f"sorted by '{column}'"):
         pacwise.watch(require="error<=0.05")
     pipe(monkeypatch, frame)
     assert pacwise.watch(require="error<=0.05").passed
@@ -374,3 +375,26 @@ def test_a_column_that_only_one_models_file_has_still_raises_its_doubt(tmp_path,
     rows(id=ROW, **{column: cells}).write_csv(tmp_path / "new.csv")
     with pytest.raises(InputError, match=f"--assume {assumption}"):
         certify_table(tmp_path, require="error<=0.1")
+
+
+@pytest.mark.parametrize("is_long", [False, True])
+@pytest.mark.parametrize(
+    ("column", "assumption"),
+    [("fold", "held-out"), ("is_train", "held-out"), ("human_override", "true-labels"), ("latency_ms", None)],
+)
+def test_a_column_that_differs_between_the_models_still_raises_its_doubt(tmp_path, column, assumption, is_long):
+    frames = []
+    for step, model in ((3, "old"), (7, "new")):
+        frame = rows(id=ROW, prediction=guesses(0.04))
+        is_right = (frame["label"] == frame["prediction"]).to_numpy()
+        cells = {"fold": ROW // step % 5, "latency_ms": ROW * step % 499}.get(column, is_right & (ROW % step == 0))
+        frames.append(frame.with_columns(pl.Series(column, cells), model=pl.lit(model)))
+        frames[-1].drop("model").write_csv(tmp_path / f"{model}.csv")
+    alone = certify_table(tmp_path / "new.csv", assume="held-out").doubts
+    assert [doubt.assumption for doubt in alone][:1] == ([assumption] if assumption else [])
+    source, options = (pl.concat(frames), {"model_column": "model", "id": "id"}) if is_long else (tmp_path, {})
+    if assumption is None:
+        assert certify_table(source, require="error<=0.1", **options).passed
+    else:
+        with pytest.raises(InputError, match=f"--assume {assumption}"):
+            certify_table(source, require="error<=0.1", **options)

@@ -1,7 +1,9 @@
 """All the doubts that a table's rows can raise, in one call."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
+from pacwise._printing import listed
 from pacwise.certificate import Doubt, settle
 from pacwise.observations._doubts._mixtures import filter_on_results, odd_models, pooled_runs, uneven_results
 from pacwise.observations._doubts._origins import (
@@ -10,6 +12,7 @@ from pacwise.observations._doubts._origins import (
     training_rows,
     unnamed_folds,
 )
+from pacwise.observations._doubts._own_rows import own_rows
 from pacwise.observations._doubts._repeats import repeated_examples
 from pacwise.observations._doubts._roles import Roles
 from pacwise.observations._doubts._runs_of_mistakes import runs_of_mistakes
@@ -38,7 +41,13 @@ def doubts_about(roles: Roles, notes: list[str]) -> list[Doubt]:
     doubts = [*uneven_results(roles, doubts), *doubts]
     if not any(doubt.assumption == "true-labels" for doubt in doubts):
         doubts += list(failed_grading(roles)) or list(empty_answers(roles)) or list(padding_tokens(roles))
-    return [*unchecked_rows(roles, " ".join(doubt.text for doubt in doubts)), *doubts]
+    doubts = [*unchecked_rows(roles, " ".join(doubt.text for doubt in doubts)), *doubts]
+    for model, own in own_rows(roles):
+        # Repeats were judged by the examples' key, which a model's own columns lack.
+        known = {"independent-rows", *(doubt.assumption for doubt in doubts)}
+        found = (doubt for doubt in doubts_about(own, []) if doubt.assumption not in known)
+        doubts += [replace(doubt, text=f"In the rows of {listed([model])}: {doubt.text}") for doubt in found]
+    return doubts
 
 
 def _signs(roles: Roles) -> Iterator[Doubt]:

@@ -15,8 +15,8 @@ from pacwise.observations._labels import Classes
 from pacwise.observations._tally._tally import tally_values
 from pacwise.tables import Table, as_text, is_plain, words
 
-_FORMER = re.compile(r"(^|_)(old|prev|previous|prod|production|current|live|baseline|champion|legacy)(_|$)")
-_NEWER = re.compile(r"(^|_)(new|candidate|challenger)(_|$)")
+_FORMER = re.compile(r"(^|_)(old|prev|previous|prod|production|current|live|baseline|champion|legacy|teacher)(_|$)")
+_NEWER = re.compile(r"(^|_)(new|candidate|challenger|student|distilled|quantized|pruned)(_|$)")
 _CORRECTIONS = re.compile(r"(^|_)(corrected|fixed|revised|amended|override)(_|$)")
 _FLAG_LIKE = re.compile(
     r"(is|has|was|needs|should)_.+|valid|active|done|complete|(?!.*(tun|train|quantiz|prun|distill))\w{3,}ed"

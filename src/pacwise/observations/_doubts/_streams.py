@@ -1,5 +1,6 @@
 """What matters only to a test that runs on: the order of the lines, and whether the model stays the same."""
 
+import re
 from collections.abc import Iterable, Iterator
 
 import numpy as np
@@ -8,6 +9,10 @@ from pacwise._printing import listed
 from pacwise.certificate import Doubt
 from pacwise.observations._columns import _names as names
 from pacwise.tables import Table, as_text, is_plain, words
+
+_OF_DIFFICULTY = re.compile(
+    r"difficult|hardness|complexity|uncertain|entropy|perplexity|(^|_)(margin|loss|length|len)$"
+)
 
 
 def model_names(table: Table, others: Iterable[str]) -> tuple[str, ...]:
@@ -20,9 +25,12 @@ def model_names(table: Table, others: Iterable[str]) -> tuple[str, ...]:
 
 def sorted_lines(table: Table) -> Iterator[Doubt]:
     """A stream is judged by its first lines, which must not be those that the model is surest of."""
-    for column in filter(names.is_score, table.columns):
+    for column in table.columns:
         numbers = table.try_numbers(table.head()[column].drop_nulls())
         if numbers is None or np.unique(numbers).size < 9:  # so many are in order by chance once in 180,000 times
+            continue
+        # Any other number in order is taken for a clock or a counter.
+        if not (names.is_score(column) or _OF_DIFFICULTY.search(words(column))):
             continue
         if (numbers[1:] >= numbers[:-1]).all() or (numbers[1:] <= numbers[:-1]).all():
             text = f"The lines are sorted by {listed([column])}. Name the file instead of piping it, or shuffle them."
