@@ -3,6 +3,7 @@
 import copy
 import itertools
 import math
+import re
 
 import numpy as np
 import pytest
@@ -220,3 +221,17 @@ def test_per_class_precision_holds_for_the_rare_classes_that_were_lucky():
         naive += any(binomial_lower(claim.count, claim.n, among_labels) > precision for claim in rare if claim.count)
     assert not fails_too_often(ours, 8, 0.05)
     assert fails_too_often(naive, 8, 0.05)
+
+
+@pytest.mark.parametrize("groups", [4, 40])
+def test_the_tables_behind_two_gaps_list_their_groups_in_one_order(groups):
+    random = np.random.default_rng(0)
+    truth, guess, site = (
+        random.integers(2, size=4000),
+        random.integers(2, size=4000),
+        random.integers(groups, size=4000),
+    )
+    names = [f"site{number:02}" for number in site]
+    text = str(pacwise.certify(truth, guess, by=names, metric=["recall_gap", "selection_rate_gap"]))
+    tables = [re.findall(r"site\d\d", part) for part in text.split("out of")[-2:]]
+    assert all(len(table) >= 4 and table == sorted(table) for table in tables)

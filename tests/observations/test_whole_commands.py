@@ -120,6 +120,9 @@ def test_the_verdict_alone_needs_fewer_rows_and_still_holds():
 def test_a_pass_that_is_no_better_than_the_commonest_class_says_so():
     truth = ["fraud"] * 20 + ["fine"] * 980
     assert "no better than always guessing fine" in str(certify(truth, ["fine"] * 1000, require="error<=0.03"))
+    assert "requirement on the error too" in str(
+        certify(truth, ["fraud"] * 1000, positive="fraud", require="recall>=0.8")
+    )
     assert "no better" not in str(certify(truth, truth, require="error<=0.03"))
 
 

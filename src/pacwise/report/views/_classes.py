@@ -59,11 +59,14 @@ def group_rates(leading: Sequence[Claim]) -> Iterator[Grid]:
             continue
         shown.add((form.of, claim.group))
         groups = list(zip(*(claim.parameters[key] for key in ("groups", "hits", "sizes")), strict=True))
-        groups.sort(key=lambda group: -group[1] / group[2] if group[2] else 1)
-        rows = [[name, f"{k:,}", f"{n:,}", _observed(k, n, form)] for name, k, n in groups]
-        if len(rows) > _MOST_GROUPS_SHOWN:
-            half = _MOST_GROUPS_SHOWN // 2
-            rows[half:-half] = [[f"({len(rows) - 2 * half:,} more)", "", "", ""]]
+        # A long list is cut to its highest and lowest rates, but every table has its groups in the same order.
+        by_rate = sorted(groups, key=lambda group: -group[1] / group[2] if group[2] else 1)
+        hidden = set(by_rate[_MOST_GROUPS_SHOWN // 2 : -_MOST_GROUPS_SHOWN // 2])
+        rows = [
+            [name, f"{k:,}", f"{n:,}", _observed(k, n, form)] for name, k, n in groups if (name, k, n) not in hidden
+        ]
+        if hidden:
+            rows.append([f"({len(hidden):,} more, in between)", "", "", ""])
         yield Grid(["group", "count", "out of", f"observed {form.of.words}"], rows)
 
 

@@ -136,9 +136,11 @@ def _verdict_lines(
         meaning = {"proven": "", "refuted": ": the rows show that it is not met", "undecided": ": not proven"}[status]
         yield f"The requirement {requirement.text} is {status}{where}{meaning}."
     if baseline := certificate.details.get("baseline"):
+        is_on_rows = all(isinstance(METRICS[rule.metric].form, Mean) for rule in requirements)
+        advice = "Consider a requirement on " + ("recall or balanced_accuracy." if is_on_rows else "the error too.")
         yield (
             f"But it does no better than always guessing {baseline['class']}, which is wrong on "
-            f"{percent(baseline['error'])} of these rows. Consider a requirement on recall or balanced_accuracy."
+            f"{percent(baseline['error'])} of these rows. {advice}"
         )
     if certificate.settings.get("verdict_only") and certificate.passed:
         yield "The tests reuse one delta, so the verdict holds, but the bounds do not hold together."
