@@ -137,3 +137,35 @@ def test_files_are_parts(tmp_path):
         pacwise.learn(files, label="outcome", files="parts", require="error<=90%")
     with pytest.raises(InputError, match="parts of one table"):
         pacwise.learn(files, label="outcome", files="models")
+
+
+def measured(kind, made_up, seed=0):
+    """Features that say nothing of the outcome, with rows of the rare class made from its others."""
+    generator = np.random.default_rng(seed)
+    real = generator.integers(1, 9, (600, 4)) if kind == "counts" else generator.lognormal(size=(600, 4)).round(3)
+    rare = real[:90]
+    first = generator.integers(90, size=made_up)
+    if kind == "noise":
+        more = rare[first] + generator.normal(0, 0.005, (made_up, 4))
+    else:
+        nearest = np.linalg.norm(rare[:, None] - rare, axis=2).argsort(axis=1)
+        second = nearest[first, generator.integers(1, 6, made_up)]
+        more = rare[first] + generator.random((made_up, 1)) * (rare[second] - rare[first])
+    frame = pl.DataFrame(np.vstack([more, real]).round(5), schema=list("abcd"))
+    return frame.with_columns(outcome=pl.int_range(pl.len()) < made_up + 90).sample(fraction=1, shuffle=True, seed=0)
+
+
+@pytest.mark.parametrize("kind", ["noise", "between", "counts"])
+def test_rows_that_were_made_from_others_stop_a_gate(kind):
+    assert all(doubts(measured(kind, 0, seed)) == () for seed in range(5))
+    frame = measured(kind, 300)
+    assert [doubt.assumption for doubt in doubts(frame)] == ["independent-rows"]
+    with pytest.raises(InputError, match="as after oversampling"):
+        HoldoutClassifier(GaussianNB(), require="error<=90%").fit(frame.drop("outcome").to_numpy(), frame["outcome"])
+
+
+@pytest.mark.parametrize(("column", "values"), [("is_synthetic", (1, 0)), ("source", ("augmented", "original"))])
+def test_a_column_that_marks_made_up_rows_is_a_sign_until_they_are_left_out(column, values):
+    frame = PEOPLE.with_columns(pl.Series(column, np.where(np.arange(300) % 3, *values)))
+    assert "made from others" in doubts(frame)[0].text
+    assert doubts(frame, where=f"{column}={values[1]}") == ()

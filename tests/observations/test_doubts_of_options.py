@@ -398,3 +398,40 @@ def test_a_column_that_differs_between_the_models_still_raises_its_doubt(tmp_pat
     else:
         with pytest.raises(InputError, match=f"--assume {assumption}"):
             certify_table(source, require="error<=0.1", **options)
+
+
+@pytest.mark.parametrize(
+    ("option", "column", "is_upside_down"),
+    [
+        ("correct", "is_hallucination", True),
+        ("correct", "gpt_failed", True),
+        ("reward", "loss", True),
+        ("loss", "is_correct", True),
+        ("correct", "no_error", False),
+        ("correct", "error_checker", False),
+        ("loss", "is_wrong", False),
+    ],
+)
+def test_results_whose_name_says_the_opposite_of_their_option_stop_a_gate(option, column, is_upside_down):
+    found = certify_table({column: (SURE < 0.9) * 1}, **{option: column})
+    assert ["says the opposite" in doubt.text for doubt in found.doubts] == [True] * is_upside_down
+
+
+def test_marks_in_words_mean_what_they_say_under_any_name():
+    assert not certify_table({"toxic": np.where(SURE < 0.9, "pass", "fail")}, correct="toxic").doubts
+
+
+def test_answers_that_a_fallback_gave_are_not_the_models_own():
+    old, own = guesses(0.04), guesses(0.04, seed=2)
+    served = np.where(SURE < 0.15, "fallback_old", "new")
+    frame = pl.DataFrame({"label": TRUTH, "old": old, "new": own, "served_by": served})
+    assert certify_table(frame, prediction="new", require="error<=0.07").passed
+    with pytest.raises(InputError, match="'new' always equals 'old'"):
+        certify_table(frame.with_columns(new=np.where(SURE < 0.15, old, own)), prediction="new", require="error<=0.07")
+
+
+def test_ids_may_start_over_in_each_group_of_by():
+    frame = rows(question_id=ROW % 500, subject=np.repeat(["law", "art", "maths", "music"], 500))
+    assert certify_table(frame, by="subject", require="error<=0.08").passed
+    with pytest.raises(InputError, match="independent-rows"):
+        certify_table(frame.with_columns(label=TRUTH[ROW % 500]), by="subject", require="error<=0.9")

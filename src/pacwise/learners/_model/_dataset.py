@@ -15,7 +15,7 @@ from pacwise.certificate import Data, Doubt, Settings
 from pacwise.learners._model._labels import read_labels
 from pacwise.learners._model._options import TableReading
 from pacwise.learners._model._suspects import filled_for_one_class
-from pacwise.learners._rows._copies import copied_rows
+from pacwise.learners._rows._copies import copy_doubts
 from pacwise.learners._rows._examples import Examples
 from pacwise.learners._rows._split import cluster_codes
 from pacwise.models import Flags, Rows
@@ -91,11 +91,12 @@ def read_dataset(
     cells = pl.DataFrame([frame[name] for name in features])
     clusters = None if settings.cluster is None else cluster_codes(frame[settings.cluster])
 
-    copies = list(copied_rows(cells, labels.places, clusters, labels.names))
+    rows = Rows.of(cells, decimal_comma=table.decimal_comma)
+    copies = copy_doubts(cells, rows, labels.places, clusters, labels.names)
     leaks = filled_for_one_class(cells, labels.places, labels.names)
     doubts = [*labels.doubts, *copies, *leaks, *_shared_doubts(table, settings, notes, has_copies=bool(copies))]
     return Dataset(
-        Examples(Rows.of(cells, decimal_comma=table.decimal_comma), labels.places, labels.names, clusters, left_out),
+        Examples(rows, labels.places, labels.names, clusters, left_out),
         labels.values,
         data,
         (*notes, *labels.notes()),

@@ -10,7 +10,8 @@ import polars as pl
 
 from pacwise._printing import counted, listed
 from pacwise.certificate import Doubt
-from pacwise.models import Flags, Floats, Indices
+from pacwise.learners._rows._made_up import made_up_rows
+from pacwise.models import Flags, Floats, Indices, Rows
 
 _MOST_COLUMNS = 200  # enough to show that a row is unusual
 _UNUSUAL = 0.1  # twins that a row would have by chance, if the columns were independent within its class
@@ -19,7 +20,15 @@ _SHARE_IF_BALANCED = 0.02  # where the classes are exactly as large as each othe
 _FEWEST = 5
 
 
-def copied_rows(
+def copy_doubts(
+    frame: pl.DataFrame, rows: Rows, labels: Indices, clusters: Indices | None, classes: Sequence[str]
+) -> list[Doubt]:
+    """About exact copies, or else about altered ones. Clusters are taken to keep those with their originals."""
+    exact = list(_copied_rows(frame, labels, clusters, classes))
+    return exact if exact or clusters is not None else list(made_up_rows(rows, labels, classes))
+
+
+def _copied_rows(
     frame: pl.DataFrame, labels: Indices, clusters: Indices | None, classes: Sequence[str]
 ) -> Iterator[Doubt]:
     # A column that never repeats is an id, which may have been given after the copying.

@@ -19,7 +19,7 @@ from pacwise.learners._certificates import Seed, split_certificate
 from pacwise.learners._claims import Answers
 from pacwise.learners._goal import Goal
 from pacwise.learners._lecture._base import as_input_error
-from pacwise.learners._rows._copies import copied_rows
+from pacwise.learners._rows._copies import copy_doubts
 from pacwise.learners._rows._examples import baseline
 from pacwise.learners._rows._split import cluster_codes, count_units
 from pacwise.models import Indices, Rows
@@ -86,7 +86,8 @@ class Targets:
         """Whether rows of X were copied. Only a frame or a dense matrix has cells to compare."""
         is_table = hasattr(X, "columns") or (isinstance(X, np.ndarray) and X.ndim == 2 and X.dtype.kind in "biufU")
         cells = [as_series(str(place), column) for place, column in enumerate(_columns(X))] if is_table else []
-        return settle(copied_rows(pl.DataFrame(cells), self.labels, self.clusters, self.names), assume, refuse=refuse)
+        frame = pl.DataFrame(cells)
+        return settle(copy_doubts(frame, Rows.of(frame), self.labels, self.clusters, self.names), assume, refuse=refuse)
 
     def certificate(
         self,

@@ -5,7 +5,14 @@ from dataclasses import replace
 
 from pacwise._printing import listed
 from pacwise.certificate import Doubt, settle
-from pacwise.observations._doubts._mixtures import filter_on_results, odd_models, pooled_runs, uneven_results
+from pacwise.observations._doubts._credit import borrowed_answers, upside_down
+from pacwise.observations._doubts._mixtures import (
+    filter_on_results,
+    marked_copies,
+    odd_models,
+    pooled_runs,
+    uneven_results,
+)
 from pacwise.observations._doubts._origins import (
     cross_validation,
     mixed_splits,
@@ -36,7 +43,8 @@ def doubts_about(roles: Roles, notes: list[str]) -> list[Doubt]:
     if not roles.may_be_training_rows:
         doubts += [*unnamed_folds(roles), *training_rows(roles)]
     repeats = [] if roles.table.scores else list(repeated_examples(roles, notes))
-    repeats = repeats or list(runs_of_mistakes(roles))
+    repeats = repeats or list(runs_of_mistakes(roles)) or list(marked_copies(roles))
+    doubts += [*upside_down(roles), *borrowed_answers(roles)]
     doubts += [*filter_on_results(roles), *odd_models(roles), *pooled_runs(roles, notes), *repeats]
     doubts = [*uneven_results(roles, doubts), *doubts]
     if not any(doubt.assumption == "true-labels" for doubt in doubts):

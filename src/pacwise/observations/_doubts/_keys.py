@@ -105,7 +105,8 @@ def survey_of(roles: Roles, columns: Mapping[str, Key]) -> Survey:
         keys |= _whole_row(roles, free) | dict(list(stems.items())[:1])
     # A key of a few words, such as 'subject', may also be what another key starts over in.
     others = [key for key in columns.values() if key.name not in keys or key.numbers is None]
-    companions = [key for key in others if key.name in roles.unused and _is_companion(key)]
+    beside = {*roles.unused, *roles.settings.groupings}
+    companions = [key for key in others if key.name in beside and _is_companion(key)]
     companions.sort(key=lambda key: key.is_whole)
     return Survey(
         keys, roles.label, roles.results[0], [key.name for key in companions[:_MOST_COMPANIONS]], stems, cluster

@@ -36,6 +36,8 @@ _OF_A_MACHINE = re.compile(r"(.+_)?(system|auto|automatic|automated|bot|model|ma
 _OF_FILLER = re.compile(r"(^|_)(pad|padding|padded|mask|masked|filler|dummy)(_|$)")
 _OF_FAILURE = re.compile(r"time_?d?_?out|fail|error|skip|default|fallback|unparse|exception")
 _OF_COPIES = re.compile(r"augment|synthetic|resampl|oversampl|duplicate|smote|(^|_)(aug|copy|dup|original)(_|$)")
+_OF_MADE_UP = re.compile(r"((is|was)_)?(augmented|aug|synthetic|(re|over|up)sampled|smote)(_(row|sample|flag))?")
+_OF_ORIGINALS = {"original", "real"}
 _OF_MEASURES = re.compile(r"(metric|measure|scorer|check|criterion|assertion|grader|rubric)s?(_name)?")
 
 
@@ -66,6 +68,24 @@ def _pooled_text(column: str, roles: Roles) -> str:
         f"The column {listed([column])} varies, and its rows were pooled. If it tells models apart, {for_models}; "
         f"if it marks repeats of an example, {for_repeats}."
     )
+
+
+def marked_copies(roles: Roles) -> Iterator[Doubt]:
+    """Before learning there are no results to bear a hint out, so a column that marks made-up rows is a sign alone."""
+    if roles.label not in roles.results or roles.settings.cluster is not None:
+        return
+    for column in (name for name in roles.unused if name in roles.few_values):
+        is_flag = roles.is_flag(column) and _OF_MADE_UP.fullmatch(words(column))
+        if not (is_flag or roles.few_values[column] & _OF_ORIGINALS):
+            continue
+        values = sorted(values_of(roles.table, column) or ())
+        if len(values) > 1 and (is_flag or any(_OF_MADE_UP.fullmatch(words(value)) for value in values)):
+            text = (
+                f"The column {listed([column])} marks rows that were made from others, and a model would be scored "
+                f"on those. Keep the originals with --where {column}=VALUE, or name each row's original with --cluster."
+            )
+            yield Doubt(assumption="independent-rows", text=text)
+            return
 
 
 def uneven_results(roles: Roles, raised: list[Doubt]) -> Iterator[Doubt]:
