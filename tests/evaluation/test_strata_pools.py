@@ -194,6 +194,9 @@ def in_one_file(skipped, rows=ROWS):
 TRACES = {
     "a name": {"reviewer_id": pl.when("drawn").then(pl.lit("r7"))},
     "a time": {"opened_at": pl.when("drawn").then(pl.int_range(pl.len()).cast(pl.String) + " s")},
+    "a status": {"status": pl.when("skipped").then(pl.lit("skipped")).when("drawn").then(pl.lit("done"))},
+    "a name, from R": {"by": pl.when("drawn").then(pl.int_range(pl.len()) % 2).cast(pl.String).fill_null("NA")},
+    "seconds": {"seconds": pl.when("drawn").then(pl.int_range(pl.len()) % 50 + 1).otherwise(0)},
     "a flag": {"in_audit": pl.col("drawn")},
     "a mark": {"human": pl.when("skipped").then(pl.lit("N/A")).otherwise("human")},
 }
@@ -214,3 +217,21 @@ def test_a_column_that_only_one_verdict_fills_is_no_trace_of_a_labeller():
         reason=reason, human=pl.when(pl.col("id").is_in(SAMPLE["id"].implode())).then("human")
     )
     assert not pacwise.certify_table(rows, **MARKED).doubts
+
+
+def test_two_exports_may_spell_an_unlabelled_row_differently():
+    blank = pl.when(pl.int_range(pl.len()) < ROWS / 2).then(pl.lit("NA"))
+    assert not pacwise.certify_table(in_one_file(0).select("judge", pl.col("human").fill_null(blank)), **MARKED).doubts
+
+
+def test_the_shares_of_an_endless_pool_are_those_of_the_weights_unrounded():
+    rows = {"human": [False] * 8 + [True] * 1000, "stratum": ["a"] * 8 + ["b"] * 1000, "weight": [5.3] * 8 + [5] * 1000}
+    upper = pacwise.certify_table(rows, correct="human", strata="stratum", weight="weight").claims[0].upper
+    share = 42.4 / 5042.4
+    assert (1 - (upper - share) / (1 - share)) ** 1000 <= 0.05
+
+
+@pytest.mark.parametrize("population", [None, ROWS])
+def test_a_judged_claim_verifies_at_a_tiny_share_of_delta(population):
+    rows = in_one_file(0).select("judge", "human")
+    assert pacwise.verify(pacwise.certify_table(rows, bits=100, population=population, **MARKED)).problems == ()

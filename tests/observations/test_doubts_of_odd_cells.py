@@ -40,3 +40,17 @@ def test_the_count_stands_beside_any_cells(kind, name):
     ].estimate == pytest.approx(mistakes / N)
     rivals = labelled.with_columns(other=pl.Series(TRUTH))
     assert compare_table(rivals, prediction=["prediction", "other"]).data.rows_used == N - 2
+
+
+@pytest.mark.parametrize(
+    "endless",
+    [
+        pl.Series([0, 2**31 - 1, 1 - 2**31, 5] * 50, dtype=pl.Int32).cast(pl.Date),
+        *(pl.Series([0, 2**63 - 1, 1 - 2**63, 5] * 50).cast(pl.Datetime(unit, "UTC")) for unit in ("ms", "us", "ns")),
+    ],
+    ids=["days", "ms", "us", "ns"],
+)
+def test_a_databases_endless_date_blocks_nothing(endless):
+    labels = np.random.default_rng(0).integers(2, size=200)
+    rows = pl.DataFrame({"label": labels, "prediction": labels, "valid_to": endless})
+    assert certify_table(rows, require="error<=5%").passed

@@ -35,10 +35,10 @@ class Stratum:
 
 @dataclass(frozen=True)
 class Stratified(Evidence):
-    """`may_be_relative` says that only weights vouch for the sizes, so the pool may be any number of times larger."""
+    """`weighted_sizes` are each stratum's sum of weights, unrounded, where only weights vouch for the sizes."""
 
     strata: tuple[Stratum, ...]
-    may_be_relative: bool = False
+    weighted_sizes: Mapping[str, float] | None = None
 
     @property
     def size(self) -> int:
@@ -60,7 +60,7 @@ def evidence_in_strata(observed: Predictions, metric: Metric, design: Design) ->
             else:
                 cells = _possible_cells(observed, model, name, counts)
             strata.append(Stratum(name, size, cells))
-        found[model] = {None: Stratified(tuple(strata), observed.sizes_may_be_relative)}
+        found[model] = {None: Stratified(tuple(strata), observed.weighted_sizes)}
     return found
 
 

@@ -1,9 +1,10 @@
 """Theorems on a share of rows, from a sample in strata. docs/reference/strata.md says which is used when."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from functools import partial
 
 from pacwise import bounds
 from pacwise._errors import InputError
@@ -76,7 +77,8 @@ class TwoStrata(Method):
         from pacwise.designs import Stratified
 
         assert isinstance(question.evidence, Stratified)
-        limit = _limit_at_any_scale if question.evidence.may_be_relative else _two_strata_limit
+        sizes = question.evidence.weighted_sizes
+        limit = _two_strata_limit if sizes is None else partial(_limit_also_for_endless_pool, sizes)
         return _bound(question, self.names[0], limit)
 
 
@@ -128,10 +130,12 @@ def _relevant(parts: Sequence[_Part]) -> list[_Part]:
     return [part for part in parts if (part.counted, part.others) != (None, None)]
 
 
-def _limit_at_any_scale(parts: Sequence[_Part], side: Side, log_delta: float) -> Fraction:
-    """A bound on the stated pool that takes no credit for how much of it is labelled: it holds for an endless one."""
-    total = sum(part.size for part in _relevant(parts))
-    endless = [replace(part, size=part.size / total, in_pool=False) for part in parts]
+def _limit_also_for_endless_pool(
+    sizes: Mapping[str, float], parts: Sequence[_Part], side: Side, log_delta: float
+) -> Fraction:
+    """A bound on the stated pool that takes no credit for how much of it is labelled."""
+    total = sum(sizes[part.name] for part in _relevant(parts))
+    endless = [replace(part, size=sizes[part.name] / total, in_pool=False) for part in parts]
     limits = [_two_strata_limit(each, side, log_delta) for each in (parts, endless)]
     return max(limits) if side == "upper" else min(limits)
 

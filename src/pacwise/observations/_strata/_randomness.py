@@ -12,7 +12,7 @@ from pacwise.bounds import log_hypergeometric_cdf
 from pacwise.certificate import Doubt
 from pacwise.observations._columns._names import is_id, is_score
 from pacwise.observations._doubts._weights import is_about_sampling
-from pacwise.observations._labels import loose_key
+from pacwise.observations._labels import ABSENT, loose_key
 from pacwise.observations._strata._splitters import Splitter
 from pacwise.tables import Table, as_text, is_plain, words
 
@@ -20,7 +20,10 @@ _FALSE_ALARM = 1e-4  # for each kind of sign, over all its tests
 _MOST_COLUMNS = 12
 _MOST_VALUES = 30
 _MOST_STRATA = 10
+_ZEROS = ["0", "0.0"]
 _CURE = "Label rows drawn with `pacwise sample`, or give the column that they were drawn by as --strata."
+
+Trace = tuple[str, str | None]  # a column, and a value of it (None: any but 0)
 
 
 @dataclass(frozen=True)
@@ -61,26 +64,33 @@ def unlike_doubts(
         )
 
 
-def traces_of_labelling(labelled: pl.DataFrame, others: pl.DataFrame, columns: Sequence[str]) -> dict[str, str | None]:
-    """The columns that set the labelled rows of a stratum apart, each with the value that does it (None: any value)."""
+def traces_of_labelling(labelled: pl.DataFrame, others: pl.DataFrame, columns: Sequence[str]) -> list[Trace]:
+    """The columns that set the labelled rows of a stratum apart, each with the value that does it."""
     found: list[tuple[_Contrast, str, str | None]] = []
     for _, *sides in _by_stratum(labelled, others):
         for place, column in enumerate(columns):
             own, rest = (side[str(place)] for side in sides)
-            values = as_text(own).str.strip_chars().drop_nulls().unique()
+            values = _filled(own).drop_nulls().unique()
             for value in (None, *values) if values.len() == 1 else (None,):
                 contrasts = _contrasts(*(has_value(cells, value).cast(pl.String) for cells in (own, rest)))
                 found += [(contrast, column, value) for contrast in contrasts if contrast.value == "true"]
-    return {
-        column: value
+    traces = (
+        (column, value)
         for contrast, column, value in found
         if contrast.shares[0] > contrast.shares[1] and contrast.log_chance < math.log(_FALSE_ALARM / len(found))
-    }
+    )
+    return list(dict.fromkeys(traces))
 
 
 def has_value(cells: pl.Series, value: str | None) -> pl.Series:
+    texts = _filled(cells)
+    return ~texts.is_in(_ZEROS).fill_null(True) if value is None else texts.eq_missing(value)
+
+
+def _filled(cells: pl.Series) -> pl.Series:
+    """The cells as text, with null for one that only says that it is empty."""
     texts = as_text(cells).str.strip_chars()
-    return (texts != "" if value is None else texts == value).fill_null(False)
+    return texts.set(texts.str.to_lowercase().is_in(ABSENT).fill_null(False), None)
 
 
 def finer_strata(table: Table, splitter: Splitter, known: Collection[str] = ()) -> list[Doubt]:
@@ -141,7 +151,9 @@ def _by_stratum(labelled: pl.DataFrame, others: pl.DataFrame) -> Iterator[tuple[
 
 def _as_few_values(own: pl.Series, rest: pl.Series, table: Table) -> tuple[pl.Series, pl.Series]:
     """Two columns with their spellings made alike, or their numbers in quarters. Empty, if they are neither."""
-    own, rest = as_text(own).drop_nulls(), as_text(rest).drop_nulls()
+    own, rest = _filled(own).drop_nulls(), _filled(rest).drop_nulls()
+    if rest.is_in(_ZEROS).all() and not own.is_in(_ZEROS).any():
+        return own.clear(), rest  # such as the time spent on labelling
     if max(own.n_unique(), rest.n_unique()) <= _MOST_VALUES:
         keys = {text: listed([loose_key(text, decimal_comma=True)]) for text in (*own.unique(), *rest.unique())}
         own, rest = (cells.replace(keys) for cells in (own, rest))

@@ -36,7 +36,7 @@ class StratifiedRows(Predictions):
 
     pool_sizes: Mapping[str, float]
     pool_files: tuple[SourceFile, ...] = ()
-    sizes_may_be_relative: bool = False
+    weighted_sizes: Mapping[str, float] | None = None
 
 
 def read_stratified(
@@ -83,7 +83,7 @@ def read_stratified(
         population=sizes.total if judge is None else population,
     )
     found = count_labelled(LabelledRows(table, labelling, hidden, splitter), options, given, sizes, notes, pool)
-    found = replace(found, sizes_may_be_relative=weight is not None and population is None)
+    found = replace(found, weighted_sizes=sizes.weighted)
     if judge is None:
         return found
     return replace(found, doubts=[*found.doubts, *overwritten_verdicts(found.table, column, found.rows, found.losses)])

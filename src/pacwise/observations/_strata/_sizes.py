@@ -34,6 +34,7 @@ class Sizes:
     labelled: Mapping[str, int]
     doubts: Sequence[Doubt] = ()
     notes: Sequence[str] = field(default_factory=list)
+    weighted: Mapping[str, float] | None = None  # the sums of the weights, where nothing confirms that they are counts
 
     @property
     def total(self) -> int:
@@ -136,7 +137,8 @@ def sizes_by_weight(
     table: Table, splitter: Splitter, labelling: Labelling, weight: str, *, is_confirmed: bool
 ) -> Sizes:
     found, weights = _labelled_survey(table, splitter, labelling, []), _weights(table, splitter, weight)
-    rows = {name: round(weights[name] * size) for name, size in found.sizes.items()}
+    weighted = {name: weights[name] * size for name, size in found.sizes.items()}
+    rows = {name: round(size) for name, size in weighted.items()}
     if sum(rows.values()) > MAX_N:
         raise InputError(f"The weights in {listed([weight])} add up to over {MAX_N:,} rows, which is the limit.")
     doubts = _unfinished(found)
@@ -153,7 +155,7 @@ def sizes_by_weight(
             f"--population {sum(rows.values())}."
         )
         doubts.append(Doubt(assumption="random-sample", text=text))
-    return Sizes(rows, found.labelled_sizes, doubts)
+    return Sizes(rows, found.labelled_sizes, doubts, weighted=None if is_confirmed else weighted)
 
 
 def _sign_of_relative_weights(weights: Mapping[str, float], drawn: Mapping[str, int]) -> str | None:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pacwise._printing import counted, listed
 from pacwise.certificate import Doubt
 from pacwise.observations._strata._labelled import Labelling
-from pacwise.observations._strata._randomness import has_value, traces_of_labelling
+from pacwise.observations._strata._randomness import Trace, has_value, traces_of_labelling
 from pacwise.observations._strata._survey import Survey
 from pacwise.tables import Table, is_plain
 
@@ -30,6 +30,8 @@ def _second_kind_of_blank(found: Survey, labelling: Labelling) -> str | None:
     if len(found.blank_marks) < 2:
         return None
     (usual, _), (mark, rows) = found.blank_marks.most_common(2)
+    if rows > found.labelled_sizes.total():
+        return None  # more likely two exports that spell an empty cell differently
     mark, usual = (listed([text]) if text else "nothing" for text in (mark, usual))
     return (
         f"{listed(labelling.columns[:1])} holds {mark} in {counted(rows, 'row')}, where the other unlabelled rows "
@@ -40,15 +42,15 @@ def _second_kind_of_blank(found: Survey, labelling: Labelling) -> str | None:
 def _trace_without_label(found: Survey, labelling: Labelling, columns: Sequence[str]) -> str | None:
     """The survey keeps too few rows to show a handful in a large pool, so those are counted in a pass of their own."""
     traces = traces_of_labelling(found.labelled.rows, found.unlabelled.rows, columns)
-    counts: Counter[str] = Counter()
-    for batch in found.table.batches([*labelling.columns, *traces]) if traces else ():
+    counts: Counter[Trace] = Counter()
+    for batch in found.table.batches([*labelling.columns, *(column for column, _ in traces)]) if traces else ():
         others = batch.filter(~labelling.is_labelled(batch))
-        counts.update({column: int(has_value(others[column], value).sum()) for column, value in traces.items()})
-    for column, value in traces.items():
-        if counts[column]:
+        counts.update({(column, value): int(has_value(others[column], value).sum()) for column, value in traces})
+    for column, value in traces:
+        if rows := counts[column, value]:
             state = "filled in" if value is None else listed([value])
             return (
                 f"{listed([column])} is {state} far more often in the labelled rows than in the rest, but also in "
-                f"{counted(counts[column], 'row')} with no label."
+                f"{counted(rows, 'row')} with no label."
             )
     return None

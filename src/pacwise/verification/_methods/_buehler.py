@@ -105,7 +105,7 @@ def _ruled_out(
         return False
     (a, b, c), (first, second) = line, counts
     (low0, high0), (low1, high1) = box = [count.plausible_rates(arb(2000).log() - log_delta) for count in counts]
-    if a * high0 + b * high1 <= c:
+    if a * first.possible_between(low0, high0)[1] + b * second.possible_between(low1, high1)[1] <= c:
         return True
     if not log_delta >= _MIN_LOG_DELTA:
         return False
