@@ -435,3 +435,36 @@ def test_ids_may_start_over_in_each_group_of_by():
     assert certify_table(frame, by="subject", require="error<=0.08").passed
     with pytest.raises(InputError, match="independent-rows"):
         certify_table(frame.with_columns(label=TRUTH[ROW % 500]), by="subject", require="error<=0.9")
+
+
+FAILED = SURE < 0.25
+
+
+@pytest.mark.parametrize(
+    "trace", [{"exception": np.where(FAILED, "out of memory", "")}, {"parse_ok": ~FAILED}, {"timed_out": FAILED}]
+)
+@pytest.mark.parametrize(("option", "best"), [("loss", 0), ("reward", 1), ("correct", 1)])
+def test_failures_that_default_to_the_best_result_raise_a_doubt(trace, option, best):
+    results = 1.0 * (guesses(0.2) == TRUTH) if option == "correct" else np.random.default_rng(3).random(N)
+    for default, doubts in ((results, []), (1 - best, []), (best, ["true-labels"])):
+        found = certify_table({"result": np.where(FAILED, default, results), **trace}, **{option: "result"})
+        assert [doubt.assumption for doubt in found.doubts] == doubts
+
+
+def test_marks_that_contradict_the_predictions_beside_them_stop_a_gate():
+    frame = rows(correct=guesses(0.02) == TRUTH)
+    assert certify_table(frame, correct="correct", require="error<=0.05").passed
+    with pytest.raises(InputError, match="marks are out of date"):
+        certify_table(frame.with_columns(prediction=guesses(0.2, seed=5)), correct="correct", require="error<=0.05")
+
+
+def test_a_chance_of_being_kept_that_the_class_fixes_stops_a_threshold():
+    frame = {"label": TRUTH, "score": TRUTH / 2 + SURE * 0.6, "keep_prob": np.where(TRUTH, 1, 0.02)}
+    with pytest.raises(InputError, match="By 'keep_prob'"):
+        pacwise.threshold_table(frame, score="score", require="precision>=0.85")
+
+
+def test_a_flag_called_training_is_a_sign_only_if_the_results_bear_it_out():
+    assert not certify_table(rows(training=FAILED), prediction="prediction").doubts
+    seen = rows(training=~FAILED, prediction=np.where(FAILED, guesses(0.2), guesses(0.01)))
+    assert [doubt.assumption for doubt in certify_table(seen, prediction="prediction").doubts] == ["held-out"]

@@ -1,11 +1,12 @@
 """All the doubts that a table's rows can raise, in one call."""
 
+import itertools
 from collections.abc import Iterator
 from dataclasses import replace
 
 from pacwise._printing import listed
 from pacwise.certificate import Doubt, settle
-from pacwise.observations._doubts._credit import borrowed_answers, upside_down
+from pacwise.observations._doubts._credit import borrowed_answers, credited_failures, stale_marks, upside_down
 from pacwise.observations._doubts._mixtures import (
     filter_on_results,
     marked_copies,
@@ -48,7 +49,8 @@ def doubts_about(roles: Roles, notes: list[str]) -> list[Doubt]:
     doubts += [*filter_on_results(roles), *odd_models(roles), *pooled_runs(roles, notes), *repeats]
     doubts = [*uneven_results(roles, doubts), *doubts]
     if not any(doubt.assumption == "true-labels" for doubt in doubts):
-        doubts += list(failed_grading(roles)) or list(empty_answers(roles)) or list(padding_tokens(roles))
+        signs = (failed_grading, empty_answers, padding_tokens, credited_failures, stale_marks)
+        doubts += itertools.islice((doubt for sign in signs for doubt in sign(roles)), 1)
     doubts = [*unchecked_rows(roles, " ".join(doubt.text for doubt in doubts)), *doubts]
     for model, own in own_rows(roles):
         # Repeats were judged by the examples' key, which a model's own columns lack.

@@ -1,13 +1,16 @@
-"""Signs that the results credit a model wrongly: they are upside down, or they are another model's."""
+"""Signs that the results credit a model wrongly: they are upside down, out of date, free, or another model's."""
 
 import re
 from collections.abc import Iterator
 
-from pacwise._printing import counted, listed
+from pacwise._printing import counted, listed, percent
 from pacwise.certificate import Doubt
+from pacwise.observations._columns import _names as names
+from pacwise.observations._doubts._effects import Effects
 from pacwise.observations._doubts._key_samples import spread_rows
 from pacwise.observations._doubts._roles import FALSE, TRUE, Roles
-from pacwise.observations._labels import loose_key
+from pacwise.observations._labels import ABSENT, Classes, loose_key
+from pacwise.observations._rows._views import Values
 from pacwise.tables import as_text, words
 
 _OF_BAD = re.compile(
@@ -15,8 +18,15 @@ _OF_BAD = re.compile(
     r"|unsafe|harmful|violat(ed|ion)|jailbroken|loss)(_(flag|flagged|detected|found))?"
 )
 _OF_GOOD = re.compile(r"(.+_)?(correct|right|pass|passed|success|solved|resolved|acc|accuracy|reward)")
+_OF_FAILING = re.compile(
+    r"(^|_)(err|errors?|errored|exception|traceback|crash(ed)?|time_?d?_?out|fail(ed|ure)?|oom)(_|$)"
+)
+_OF_SUCCEEDING = re.compile(
+    r"(?!(is_)?valid$)(.+_)?(ok|valid|parsed|parseable|parsable|graded|judged|scored|succeeded|success|completed|finished)"
+)
+_NO_FAILURE = (*FALSE, *ABSENT, "ok", "-")
 _NEGATED = re.compile(r"(^|_)(no|not|non|without|avoids?|avoided|never|minus)_")
-_MOST_MODELS, _DIFFERENCES_DUE = 10, 5
+_MOST_COLUMNS, _DIFFERENCES_DUE = 10, 5
 
 
 def upside_down(roles: Roles) -> Iterator[Doubt]:
@@ -38,9 +48,56 @@ def upside_down(roles: Roles) -> Iterator[Doubt]:
             return
 
 
+def stale_marks(roles: Roles) -> Iterator[Doubt]:
+    """Rows that are marked right, although their label and their prediction are two different classes."""
+    labels, predictions = names.usual_labels(roles.unused), names.named(roles.unused, names.PREDICTIONS)
+    if not (roles.settings.correct and len(roles.results) == len(labels) == len(predictions) == 1):
+        return
+    label, prediction = labels[0], predictions[0]
+    if not names.is_mark(roles.results[0]) or (effects := Effects.of(roles, [label, prediction])) is None:
+        return
+    classes = Classes([], match="loose", decimal_comma=roles.table.decimal_comma)
+    truths, guesses = classes.keys_of(effects.rows[label]), classes.keys_of(effects.rows[prediction])
+    is_other_class = ((truths != guesses) & guesses.is_in(truths.drop_nulls().unique().implode())).fill_null(False)
+    share = float((is_other_class.to_numpy() & (effects.losses == 0)).mean())
+    if 5 * truths.n_unique() <= truths.len() and share > max(0.01, effects.losses.mean() / 2):
+        text = (
+            f"{listed(roles.results)} marks {percent(share)} of the rows as right although {listed([prediction])} is "
+            f"another class than {listed([label])} there. If the marks are out of date, give --label {label} instead."
+        )
+        yield Doubt(assumption="true-labels", text=text)
+
+
+def credited_failures(roles: Roles) -> Iterator[Doubt]:
+    """Rows that tell of a crash, or of a verdict that could not be read, and that all have the best possible result."""
+    columns = [name for name in roles.unused if not _NEGATED.search(words(name))]
+    columns = [name for name in columns if _OF_FAILING.search(words(name)) or _tells_of_success(roles, name)]
+    if not columns or (effects := Effects.of(roles, columns[:_MOST_COLUMNS])) is None:
+        return
+    for column in columns[:_MOST_COLUMNS]:
+        cells = effects.rows[column]
+        if _tells_of_success(roles, column):
+            failed = Values(tuple(FALSE)).found_in(cells).to_numpy()
+        else:
+            failed = (as_text(cells).is_not_null() & ~Values(_NO_FAILURE).found_in(cells)).to_numpy()
+        is_flawed = effects.losses > 0
+        if failed.all() or is_flawed[failed].any() or failed.sum() * is_flawed[~failed].mean() < _DIFFERENCES_DUE:
+            continue
+        text = (
+            f"The {counted(int(failed.sum()), 'row')} where {listed([column])} tells of a failure all have the best "
+            "possible result. If that is only a default, empty those results, which counts them as the worst."
+        )
+        yield Doubt(assumption="true-labels", text=text)
+        return
+
+
+def _tells_of_success(roles: Roles, column: str) -> bool:
+    return roles.is_flag(column) and bool(_OF_SUCCEEDING.fullmatch(words(column)))
+
+
 def borrowed_answers(roles: Roles) -> Iterator[Doubt]:
     """Where a column names another model, as in 'fallback_old', the results are that model's and never differ."""
-    models = [*roles.results, *roles.alike][:_MOST_MODELS]
+    models = [*roles.results, *roles.alike][:_MOST_COLUMNS]
     named = [
         (column, value, model)
         for column in roles.unused
@@ -55,7 +112,7 @@ def borrowed_answers(roles: Roles) -> Iterator[Doubt]:
         cells = as_text(rows[column])
         spellings = [text for text in cells.drop_nulls().unique() if words(text) == value]
         is_inside = cells.is_in(spellings).fill_null(False)
-        for model in (name for name in roles.results[:_MOST_MODELS] if name != lender):
+        for model in (name for name in roles.results[:_MOST_COLUMNS] if name != lender):
             differs = as_text(rows[model]).ne_missing(as_text(rows[lender]))
             inside, elsewhere = differs.filter(is_inside), differs.filter(~is_inside)
             is_explained = "fallback" in value or column.startswith(_own_name(model))

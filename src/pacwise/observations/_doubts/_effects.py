@@ -58,7 +58,8 @@ class Effects:
     ) -> "Effects | None":
         """None where the rows have no losses, as before a model is learned."""
         settings, results = roles.settings, list(roles.results[:_MOST_MODELS])
-        if roles.label in results or roles.table.scores or not (roles.label or settings.correct or settings.loss):
+        is_numeric = settings.loss or settings.reward
+        if roles.label in results or roles.table.scores or not (roles.label or settings.correct or is_numeric):
             return None
         wanted = [*(name for name in columns if name != FILE), *results, *filter(None, [roles.label])]
         table, wanted = table or roles.table, list(dict.fromkeys(wanted))
@@ -111,9 +112,9 @@ class Effects:
 
 
 def _losses(roles: Roles, rows: pl.DataFrame, column: str) -> Floats:
-    if roles.settings.loss:
-        low, high = roles.settings.ends
-        return np.nan_to_num((roles.table.numbers(rows[column]) - low) / (high - low), nan=1.0)
+    if roles.settings.loss or roles.settings.reward:
+        best, worst = roles.settings.ends if roles.settings.loss else roles.settings.ends[::-1]
+        return np.nan_to_num((roles.table.numbers(rows[column]) - best) / (worst - best), nan=1.0)
     if roles.label is None:
         return are_wrong(rows[column]).to_numpy().astype(np.float64)
     classes = Classes([], match=roles.settings.match or "loose", decimal_comma=roles.table.decimal_comma)

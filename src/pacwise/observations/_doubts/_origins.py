@@ -142,6 +142,8 @@ def split_doubt(column: str, easy: str, hard: str, seen: str) -> Doubt | None:
 
 def _training_flag(table: Table, column: str) -> Iterator[Doubt]:
     """Such as 'is_train' where it is true, or 'held_out' where it is false."""
+    if words(column) in ("training", "trained"):
+        return  # as likely a fact about an employee, so the results must bear it out
     marks_training = bool(_TRAINING_FLAG.fullmatch(words(column)))
     if not (marks_training or _TESTING_FLAG.fullmatch(words(column))):
         return

@@ -49,6 +49,7 @@ def sampling_weights(roles: Roles) -> Iterator[Doubt]:
     if (
         found := named
         or _weights_that_matter(roles)
+        or [name for name in roles.unused if name in few and _is_a_chance_for_each_class(roles, name)]
         or [name for name in numeric[:FEW_VALUES] if _follows_a_stratum(roles, name)]
     ):
         yield Doubt(
@@ -87,6 +88,17 @@ def _weights_that_matter(roles: Roles) -> list[str]:
     for name in numbers.keys() & chances:
         numbers[name] = 1 / np.where((numbers[name] > 1e-300) & (numbers[name] <= 1), numbers[name], np.nan)
     return [name for name, weights in numbers.items() if effects.rises_with(weights)]
+
+
+def _is_a_chance_for_each_class(roles: Roles, column: str) -> bool:
+    """Such as 'keep_prob', which is 1 for the rare class and 0.02 for the other."""
+    if roles.label is None or not (_MAY_BE_CHANCE.search(words(column)) or names.is_score(column)):
+        return False
+    pairs = roles.table.head()[[roles.label, column]].drop_nulls().unique()
+    if pairs[roles.label].is_duplicated().any() or (chances := roles.table.try_numbers(pairs[column])) is None:
+        return False
+    is_fixed = 0 < 10 * pairs.height <= roles.table.head().height
+    return is_fixed and bool(chances.max() <= 1 and 0 < chances.min() <= chances.max() / 2)
 
 
 def _group_sizes(roles: Roles) -> list[str]:
