@@ -95,6 +95,16 @@ def test_each_model_version_in_label_studio_is_a_model():
         open_table(save("a.json", [task | {"predictions": [7]} for task in export]))
 
 
+def test_label_studios_usual_export_has_each_prediction_inside_the_annotation():
+    annotations = [[chosen(label, prediction=chosen("a", id=n))] for n, label in enumerate("aab")] + [[]]
+    export = [{"data": {}, "annotations": each, "predictions": [n]} for n, each in enumerate(annotations)]
+    (claim,) = certify_table(save("a.json", export)).claims
+    assert (claim.count, claim.n) == (1, 3)
+    export[0]["predictions"].append(99)
+    with pytest.raises(InputError, match="only the ids"):
+        open_table(save("a.json", export))
+
+
 def test_label_studio_may_give_a_skipped_task_no_result_and_a_rejected_annotation_is_no_label():
     skipped = {"data": {}, "annotations": [{"result": None, "was_cancelled": True}], "predictions": [{"result": {}}]}
     redone = [chosen("a", id=1, last_action="rejected"), chosen("b", id=2)]

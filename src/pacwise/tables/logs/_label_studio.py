@@ -77,15 +77,22 @@ class LabelStudioTable(HeldTable):
     def _predictions(self, tasks: list[Any]) -> dict[str, dict[int, dict[str, str]]]:
         models: dict[str, dict[int, dict[str, str]]] = defaultdict(dict)
         for row, task in enumerate(tasks):
-            if any(isinstance(prediction, int) for prediction in task.get("predictions") or []):
-                raise InputError(
-                    f"{self.name} holds only the ids of its predictions. Export a snapshot with the predictions in "
-                    'full: "serialization_options": {"predictions": {"only_id": false}}.'
-                )
             # The first of a version counts: a later one may have been made after training on the label.
-            for prediction in sorted(task.get("predictions") or [], key=_order):
+            for prediction in sorted(self._in_full(task), key=_order):
                 models[as_cell(prediction.get("model_version"))].setdefault(row, _choices(prediction))
         return models
+
+    def _in_full(self, task: dict[str, Any]) -> list[dict[str, Any]]:
+        """The usual export lists a task's predictions by id. Its annotations hold a copy of the one then in use."""
+        copies = (annotation.get("prediction") or {} for annotation in task["annotations"])
+        by_id = {copy["id"]: copy for copy in copies if "id" in copy}
+        found = [by_id.get(each) if isinstance(each, int) else each for each in task.get("predictions") or []]
+        if None in found and not all(map(_is_withdrawn, task["annotations"])):
+            raise InputError(
+                f"{self.name} holds only the ids of some predictions. Export a snapshot with the predictions in "
+                'full: "serialization_options": {"predictions": {"only_id": false}}.'
+            )
+        return [prediction for prediction in found if prediction is not None]
 
 
 def _results(answer: dict[str, Any]) -> list[Any]:
