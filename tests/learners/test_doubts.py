@@ -169,3 +169,9 @@ def test_a_column_that_marks_made_up_rows_is_a_sign_until_they_are_left_out(colu
     frame = PEOPLE.with_columns(pl.Series(column, np.where(np.arange(300) % 3, *values)))
     assert "made from others" in doubts(frame)[0].text
     assert doubts(frame, where=f"{column}={values[1]}") == ()
+
+
+def test_the_label_under_another_spelling_is_a_sign_until_it_is_ignored():
+    frame = PEOPLE.with_columns(outcome_encoded=(pl.col("outcome") == "buy").cast(pl.Int8))
+    assert "in another spelling" in doubts(frame)[0].text
+    assert doubts(frame, ignore="outcome_encoded") == ()

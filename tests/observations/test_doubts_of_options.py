@@ -468,3 +468,42 @@ def test_a_flag_called_training_is_a_sign_only_if_the_results_bear_it_out():
     assert not certify_table(rows(training=FAILED), prediction="prediction").doubts
     seen = rows(training=~FAILED, prediction=np.where(FAILED, guesses(0.2), guesses(0.01)))
     assert [doubt.assumption for doubt in certify_table(seen, prediction="prediction").doubts] == ["held-out"]
+
+
+@pytest.mark.parametrize("suffix", ["jsonl", "parquet"])
+@pytest.mark.parametrize(
+    ("field", "cells", "assumption"),
+    [
+        ("split", np.where(FAILED, "test", "train"), "held-out"),
+        ("fold", ROW % 5, "held-out"),
+        ("sample_weight", 1 + 9 * FAILED, "random-sample"),
+        ("lang", np.where(FAILED, "en", "fr"), None),
+    ],
+)
+def test_a_nested_field_raises_the_doubt_that_a_column_would(tmp_path, field, cells, assumption, suffix):
+    frame = rows(about=pl.DataFrame({field: cells, "uid": ROW}).to_struct())
+    (frame.write_ndjson if suffix == "jsonl" else frame.write_parquet)(path := tmp_path / f"rows.{suffix}")
+    assert [doubt.assumption for doubt in certify_table(path).doubts] == ([assumption] if assumption else [])
+    if field == "split":
+        assert certify_table(path, where="about.split=test", require="error<=0.1").passed
+
+
+def test_swapped_options_stop_a_gate():
+    frame = {"ground_truth": TRUTH, "model_output": TRUTH * (SURE < 0.6)}
+    with pytest.raises(InputError, match="are swapped"):
+        certify_table(frame, label="model_output", prediction="ground_truth", require="recall>=0.9")
+
+
+def test_the_frames_of_a_few_clips_are_no_independent_rows_however_well_they_are_predicted():
+    truth = ROW // 250 % 2
+    frame = {"video": ROW // 250, "frame": ROW % 250, "label": truth, "prediction": guesses(0.01, truth)}
+    with pytest.raises(InputError, match="stretches of a few recordings"):
+        certify_table(frame, require="error<=0.05")
+    assert not certify_table(frame, cluster="video", require="error<=0.05").passed
+
+
+def test_a_class_may_be_called_todo_once_it_is_declared():
+    states = np.array(["todo", "done"])
+    frame = {"label": states[TRUTH], "prediction": states[guesses(0.02)]}
+    assert "--classes" in certify_table(frame).doubts[0].text
+    assert not certify_table(frame, classes="todo,done").doubts

@@ -10,8 +10,8 @@ from pacwise._printing import listed
 from pacwise.certificate import Doubt
 from pacwise.learners._rows._examples import Examples
 from pacwise.models import Column, Indices
-from pacwise.observations import is_id
-from pacwise.tables import as_text
+from pacwise.observations import is_id, usual_labels
+from pacwise.tables import as_text, is_plain, words
 
 _SAMPLE = 4000
 # A date or a time, or a number with a currency or a short unit.
@@ -57,6 +57,21 @@ def filled_for_one_class(cells: pl.DataFrame, labels: Indices, classes: Sequence
                 f"{listed([column.name])} is filled in most rows of the class {listed([classes[place]])}, and in "
                 "hardly any other. If it is filled in after the outcome, new rows will not have it: leave it out "
                 "with --ignore."
+            )
+            yield Doubt(assumption="random-sample", text=text)
+
+
+def recoded_labels(cells: pl.DataFrame, label: str, labels: Indices) -> Iterator[Doubt]:
+    """A column such as 'diagnosis_encoded' is named after the label, and has one value for each class."""
+    classes = np.unique(labels).size
+    for column in cells:
+        is_named = f"_{words(label)}_" in f"_{words(column.name)}_" or usual_labels([column.name])
+        if not (is_named and is_plain(column.dtype) and 1 < column.n_unique() == classes <= labels.size / _ENOUGH):
+            continue
+        if pl.DataFrame({"value": column, "label": labels}).n_unique() == classes:
+            text = (
+                f"{listed([column.name])} is {listed([label])} in another spelling, which new rows will not have. "
+                "Leave it out with --ignore."
             )
             yield Doubt(assumption="random-sample", text=text)
 

@@ -4,9 +4,15 @@ import itertools
 from collections.abc import Iterator
 from dataclasses import replace
 
-from pacwise._printing import listed
 from pacwise.certificate import Doubt, settle
-from pacwise.observations._doubts._credit import borrowed_answers, credited_failures, stale_marks, upside_down
+from pacwise.observations._doubts._credit import (
+    borrowed_answers,
+    credited_failures,
+    stale_marks,
+    swapped_columns,
+    upside_down,
+)
+from pacwise.observations._doubts._inner_tables import inner_tables
 from pacwise.observations._doubts._mixtures import (
     filter_on_results,
     marked_copies,
@@ -20,10 +26,9 @@ from pacwise.observations._doubts._origins import (
     training_rows,
     unnamed_folds,
 )
-from pacwise.observations._doubts._own_rows import own_rows
 from pacwise.observations._doubts._repeats import repeated_examples
 from pacwise.observations._doubts._roles import Roles
-from pacwise.observations._doubts._runs_of_mistakes import runs_of_mistakes
+from pacwise.observations._doubts._runs_of_mistakes import runs_of_labels, runs_of_mistakes
 from pacwise.observations._doubts._unchecked import empty_answers, failed_grading, padding_tokens, unchecked_rows
 from pacwise.observations._doubts._unread import unread_columns
 from pacwise.observations._doubts._weights import sampling_weights
@@ -43,20 +48,20 @@ def doubts_about(roles: Roles, notes: list[str]) -> list[Doubt]:
     doubts = [*_signs(roles), *unread_columns(roles.table), *sampling_weights(roles), *cross_validation(roles.table)]
     if not roles.may_be_training_rows:
         doubts += [*unnamed_folds(roles), *training_rows(roles)]
-    repeats = [] if roles.table.scores else list(repeated_examples(roles, notes))
-    repeats = repeats or list(runs_of_mistakes(roles)) or list(marked_copies(roles))
-    doubts += [*upside_down(roles), *borrowed_answers(roles)]
+    repeats = [] if roles.table.scores or roles.is_inner else list(repeated_examples(roles, notes))
+    repeats = repeats or list(runs_of_mistakes(roles)) or list(runs_of_labels(roles)) or list(marked_copies(roles))
+    doubts += [*swapped_columns(roles), *upside_down(roles), *borrowed_answers(roles)]
     doubts += [*filter_on_results(roles), *odd_models(roles), *pooled_runs(roles, notes), *repeats]
     doubts = [*uneven_results(roles, doubts), *doubts]
     if not any(doubt.assumption == "true-labels" for doubt in doubts):
         signs = (failed_grading, empty_answers, padding_tokens, credited_failures, stale_marks)
         doubts += itertools.islice((doubt for sign in signs for doubt in sign(roles)), 1)
     doubts = [*unchecked_rows(roles, " ".join(doubt.text for doubt in doubts)), *doubts]
-    for model, own in own_rows(roles):
-        # Repeats were judged by the examples' key, which a model's own columns lack.
+    for where, own in inner_tables(roles):
+        # Repeats were judged by the examples' key, which these columns lack.
         known = {"independent-rows", *(doubt.assumption for doubt in doubts)}
         found = (doubt for doubt in doubts_about(own, []) if doubt.assumption not in known)
-        doubts += [replace(doubt, text=f"In the rows of {listed([model])}: {doubt.text}") for doubt in found]
+        doubts += [replace(doubt, text=f"{where}: {doubt.text}") for doubt in found]
     return doubts
 
 

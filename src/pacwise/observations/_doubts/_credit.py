@@ -9,6 +9,7 @@ from pacwise.observations._columns import _names as names
 from pacwise.observations._doubts._effects import Effects
 from pacwise.observations._doubts._key_samples import spread_rows
 from pacwise.observations._doubts._roles import FALSE, TRUE, Roles
+from pacwise.observations._doubts._vocabulary import is_a_response
 from pacwise.observations._labels import ABSENT, Classes, loose_key
 from pacwise.observations._rows._views import Values
 from pacwise.tables import as_text, words
@@ -27,6 +28,15 @@ _OF_SUCCEEDING = re.compile(
 _NO_FAILURE = (*FALSE, *ABSENT, "ok", "-")
 _NEGATED = re.compile(r"(^|_)(no|not|non|without|avoids?|avoided|never|minus)_")
 _MOST_COLUMNS, _DIFFERENCES_DUE = 10, 5
+
+
+def swapped_columns(roles: Roles) -> Iterator[Doubt]:
+    """Such as --label model_output --prediction ground_truth, which turns recall into precision."""
+    if roles.label is None or not roles.settings.prediction or not (truths := names.usual_labels(roles.results)):
+        return
+    if (names.is_model(roles.label) or is_a_response(roles.label)) and not names.is_another_label(roles.label):
+        text = f"By their names, the columns are swapped. Give --label {truths[0]} --prediction {roles.label}."
+        yield Doubt(assumption="true-labels", text=text)
 
 
 def upside_down(roles: Roles) -> Iterator[Doubt]:

@@ -59,7 +59,7 @@ def placeholder_doubt(values: Sequence[str], rows: int | None = None) -> Doubt:
     return Doubt(
         assumption="true-labels",
         text=f"The labels hold {listed(values)}{where}, which looks like a placeholder but was counted as a class. "
-        f"If it means 'not labelled', give --unlabelled={_quoted(values[0])}.",
+        f"If it means 'not labelled', give --unlabelled={_quoted(values[0])}; if not, list all with --classes.",
     )
 
 

@@ -4,6 +4,8 @@ import functools
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
+import polars as pl
+
 from pacwise.certificate import Settings
 from pacwise.observations._labels import loose_key
 from pacwise.observations._tally._tally import tally_values
@@ -24,6 +26,7 @@ class Roles:
         taken: Any further columns that an option gave a part, such as groups.
         can_cluster: Whether the command has a --cluster for a cure to point to.
         may_be_training_rows: Whether the claim pays for fitting to these rows.
+        is_inner: Whether the table only sets out some of the columns that lie hidden in another.
     """
 
     table: Table
@@ -34,6 +37,7 @@ class Roles:
     taken: Collection[str] = ()
     can_cluster: bool = True
     may_be_training_rows: bool = False
+    is_inner: bool = False
 
     @property
     def others(self) -> list[str]:
@@ -52,6 +56,7 @@ class Roles:
         head = self.table.head()
         names = [*self.others[:MOST_COLUMNS], *self.results[:1], *filter(None, [self.label])]
         plain = (head[name] for name in names if is_plain(head[name].dtype) and head[name].n_unique() <= FEW_VALUES + 1)
+        plain = (cells for cells in plain if not holds_objects(cells))
         found = {cells.name: {words(text) for text in as_text(cells.unique()).drop_nulls()} for cells in plain}
         return {name: values for name, values in found.items() if values}
 
@@ -65,6 +70,10 @@ class Roles:
 
     def cure_for_repeats(self, key: str) -> str:
         return f"give --cluster {key}" if self.can_cluster else "keep one random row of each"
+
+
+def holds_objects(cells: pl.Series) -> bool:
+    return cells.dtype == pl.Struct or (cells.dtype == pl.String and bool(cells.str.contains(r'^\{\s*"').any()))
 
 
 def values_of(table: Table, column: str) -> set[str] | None:

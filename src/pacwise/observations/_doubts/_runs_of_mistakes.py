@@ -1,4 +1,4 @@
-"""The sign that the rows are consecutive stretches of one recording: at even steps of time, mistakes come in runs."""
+"""The sign that the rows are consecutive stretches of one recording: at even steps of time, results come in runs."""
 
 import re
 from collections.abc import Iterator
@@ -32,6 +32,27 @@ def runs_of_mistakes(roles: Roles) -> Iterator[Doubt]:
             if doubt := _of_clock(roles, column, effects):
                 yield doubt
                 return
+
+
+def runs_of_labels(roles: Roles) -> Iterator[Doubt]:
+    """The frames of a few clips, each of one class. However few the mistakes, the clips are what was drawn."""
+    head = roles.table.head()
+    if roles.settings.cluster is not None or roles.label is None or head.height < 100:
+        return
+    labels = as_text(head[roles.label])
+    changes, shares = labels.ne_missing(labels.shift())[1:].to_numpy(), labels.unique_counts() / labels.len()
+    if changes.mean() > (1 - (shares**2).sum()) / 10:
+        return
+    for column in (name for name in roles.unused[:MOST_COLUMNS] if _OF_TIME.fullmatch(words(name))):
+        steps = np.diff(_times(head[column]))
+        if np.isfinite(steps).all() and _are_shortest(steps).mean() > 0.9 and (steps < 0).any():
+            text = (
+                f"{listed([column])} counts on and starts over, and the label hardly changes in between, so the rows "
+                f"seem to be stretches of a few recordings. Name the column that tells them apart: "
+                f"{roles.cure_for_repeats('RECORDING')}."
+            )
+            yield Doubt(assumption="independent-rows", text=text)
+            return
 
 
 def _may_be_a_clock(cells: pl.Series) -> bool:

@@ -17,7 +17,7 @@ from pacwise.tables.logs._run import Answer, Measure, Run, as_score, digest, exp
 
 PROVIDER_ERROR = 2
 _ADDED_WHILE_RUNNING = ("__", "_conversation", "sessionId")
-_ROW_NUMBER = re.compile(r"Row #(\d{1,9})")  # how promptfoo describes a test that it read from a sheet
+_ROW_NUMBER = re.compile(r"^Row\s#(\d{1,9})")  # how promptfoo describes a test that it read from a sheet
 _NO_ASSERTIONS = "No assertions"
 _REDACTED = "[REDACTED]"  # what promptfoo writes for a variable that looks like a key, as 64 letters in a row do
 
@@ -70,7 +70,7 @@ def read_results(source: Source, results: Iterable[dict[str, Any]], document: An
 def _check_all_tests_ran(run: Run, ran: int, planned: int, entries: list[_Entry]) -> None:
     """A rerun numbers its tests afresh, so only the configuration or the rows of a sheet show what it left out."""
     descriptions = (entry.about["description"] or entry.about["vars"].get("Description") for entry in entries)
-    rows = {int(found[1]) for text in descriptions if (found := _ROW_NUMBER.fullmatch(as_cell(text)))}
+    rows = {int(found[1]) for text in descriptions if (found := _ROW_NUMBER.search(as_cell(text)))}
     if ran < planned:
         gap = f"{ran:,} of the {planned:,} test runs in its configuration"
     elif len(rows) < max(rows, default=0):

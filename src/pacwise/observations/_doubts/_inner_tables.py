@@ -1,0 +1,75 @@
+"""Columns that lie hidden in a table, set out under plain names so that they raise the doubts that they would alone."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import polars as pl
+
+from pacwise._printing import listed
+from pacwise.observations._columns._names import is_mark, is_model, is_score
+from pacwise.observations._doubts._key_samples import spread_rows
+from pacwise.observations._doubts._roles import MOST_COLUMNS, Roles, holds_objects
+from pacwise.observations._rows._joining import JoinedTable
+from pacwise.observations._rows._views import stored
+from pacwise.tables import FrameTable
+
+_MOST_NESTS, _MOST_FIELDS, _MOST_ROWS = 3, 20, 8192
+
+
+def inner_tables(roles: Roles) -> Iterator[tuple[str, Roles]]:
+    """Each with the words that say where it is."""
+    yield from _of_joined_models(roles)
+    yield from _of_nested_fields(roles)
+
+
+def _of_nested_fields(roles: Roles) -> Iterator[tuple[str, Roles]]:
+    """Cells such as {"split": "train", "lang": "en"}, on rows from all over the table."""
+    head, results = roles.table.head(), [*filter(None, [roles.label]), *roles.results[:_MOST_FIELDS]]
+    nests = [cells.name for cells in head[:, :MOST_COLUMNS] if cells.name not in results and holds_objects(cells)]
+    for nest in [] if roles.table.scores else nests[:_MOST_NESTS]:
+        columns = list(dict.fromkeys([nest, *results]))
+        rows = spread_rows(roles.table, columns)[columns]
+        sample = FrameTable(rows.gather_every(1 + rows.height // _MOST_ROWS), roles.table.name)
+        # A field that an option names is a column already, and the place in a list is no name.
+        paths = [
+            path for path in sample.field_names() if path.startswith(f"{nest}.") and path not in roles.table.columns
+        ]
+        by_name = {path.rpartition(".")[2]: path for path in paths if not re.search(r"\.\d+(\.|$)", path)}
+        names = {
+            sample.find(path): name
+            for name, path in list(by_name.items())[:_MOST_FIELDS]
+            if name and name not in results
+        }
+        if names:
+            table = FrameTable(sample.collect([*names, *columns[1:]]).rename(names), roles.table.name)
+            where = f"Inside {listed([nest])} (whose fields are named as in {listed(list(names)[:1])})"
+            yield where, _alone(roles, table, roles.results[:_MOST_FIELDS], ())
+
+
+def _alone(roles: Roles, table: FrameTable, results: Sequence[str], alike: Sequence[str]) -> Roles:
+    table.decimal_comma = roles.table.decimal_comma
+    settings = replace(roles.settings, where=None, id=None, model_column=None, cluster=None)
+    return replace(roles, table=table, settings=settings, results=results, alike=alike, taken=(), is_inner=True)
+
+
+def _of_joined_models(roles: Roles) -> Iterator[tuple[str, Roles]]:
+    """The models that have more columns of their own than results and scores."""
+    joined = stored(roles.table)
+    if not isinstance(joined, JoinedTable):
+        return
+    names_by_model: dict[str, dict[str, str]] = defaultdict(dict)
+    shown, results = set(roles.table.columns), set(roles.results)
+    for column, (model, name) in joined.halves.items():
+        if column in shown:
+            names_by_model[model][column] = name
+    for model, names in names_by_model.items():
+        own_results = [name for column, name in names.items() if column in results]
+        # Here a flag may have been counted as one more model. In a table of its own it would not be.
+        own_results = [name for name in own_results if is_model(name) or is_mark(name)] or own_results
+        if own_results and not all(name in own_results or is_score(name) for name in names.values()):
+            rows = roles.table.collect([*names, *filter(None, [roles.label])])
+            rows = rows.filter(pl.any_horizontal(rows[column].is_not_null() for column in names)).rename(names)
+            alike = [name for column, name in names.items() if column in roles.alike]
+            yield f"In the rows of {listed([model])}", _alone(roles, FrameTable(rows, joined.name), own_results, alike)
