@@ -507,3 +507,29 @@ def test_a_class_may_be_called_todo_once_it_is_declared():
     frame = {"label": states[TRUTH], "prediction": states[guesses(0.02)]}
     assert "--classes" in certify_table(frame).doubts[0].text
     assert not certify_table(frame, classes="todo,done").doubts
+
+
+@pytest.mark.parametrize("digits", [2, 3, 4, 17])
+@pytest.mark.parametrize("spread", [1, 6])
+def test_scores_that_recur_in_one_class_are_a_sign_unless_rounding_explains_it(digits, spread):
+    truth = ROW < 80
+    scores = (1 / (1 + np.exp(spread * (1 - 2 * truth) + np.random.default_rng(4).normal(size=N)))).round(digits)
+    frame = pl.DataFrame({"label": truth, "score": scores}).sample(fraction=1, shuffle=True, seed=0)
+    assert not certify_table(frame, score="score").doubts
+    if digits == 17:
+        more = frame.filter("label").sample(1500, with_replacement=True, seed=0)
+        with pytest.raises(InputError, match="as after oversampling"):
+            pacwise.threshold_table(pl.concat([frame, more]).sort("label"), score="score", require="precision>=0.5")
+
+
+def test_flawless_marks_beside_a_graders_refusals_stop_a_gate():
+    frame = {"judge_output": np.where(FAILED, "False", "True"), "is_correct": [True] * N}
+    with pytest.raises(InputError, match="give --correct judge_output"):
+        certify_table(frame, require="error<=0.05")
+
+
+def test_a_few_mistakes_that_all_had_the_most_tries_show_that_the_others_were_tried_again():
+    tries = np.random.default_rng(5).geometric(0.65, 700)
+    with pytest.raises(InputError, match="'attempts' is under 5"):
+        certify_table({"correct": tries <= 5, "attempts": tries.clip(max=5)}, require="error<=0.05")
+    assert not certify_table({"correct": ROW[:700] % 200 > 0, "attempts": tries.clip(max=5)}).doubts

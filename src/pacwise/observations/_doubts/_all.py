@@ -1,12 +1,13 @@
 """All the doubts that a table's rows can raise, in one call."""
 
 import itertools
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from pacwise.certificate import Doubt, settle
 from pacwise.observations._doubts._credit import (
     borrowed_answers,
+    contradicted_verdicts,
     credited_failures,
     stale_marks,
     swapped_columns,
@@ -26,6 +27,7 @@ from pacwise.observations._doubts._origins import (
     training_rows,
     unnamed_folds,
 )
+from pacwise.observations._doubts._oversampling import oversampled_class
 from pacwise.observations._doubts._repeats import repeated_examples
 from pacwise.observations._doubts._roles import Roles
 from pacwise.observations._doubts._runs_of_mistakes import runs_of_labels, runs_of_mistakes
@@ -49,13 +51,13 @@ def doubts_about(roles: Roles, notes: list[str]) -> list[Doubt]:
     if not roles.may_be_training_rows:
         doubts += [*unnamed_folds(roles), *training_rows(roles)]
     repeats = [] if roles.table.scores or roles.is_inner else list(repeated_examples(roles, notes))
-    repeats = repeats or list(runs_of_mistakes(roles)) or list(runs_of_labels(roles)) or list(marked_copies(roles))
+    repeats = repeats or _first(roles, runs_of_mistakes, runs_of_labels, marked_copies, oversampled_class)
     doubts += [*swapped_columns(roles), *upside_down(roles), *borrowed_answers(roles)]
     doubts += [*filter_on_results(roles), *odd_models(roles), *pooled_runs(roles, notes), *repeats]
     doubts = [*uneven_results(roles, doubts), *doubts]
     if not any(doubt.assumption == "true-labels" for doubt in doubts):
-        signs = (failed_grading, empty_answers, padding_tokens, credited_failures, stale_marks)
-        doubts += itertools.islice((doubt for sign in signs for doubt in sign(roles)), 1)
+        signs = (failed_grading, empty_answers, padding_tokens, credited_failures, stale_marks, contradicted_verdicts)
+        doubts += _first(roles, *signs)
     doubts = [*unchecked_rows(roles, " ".join(doubt.text for doubt in doubts)), *doubts]
     for where, own in inner_tables(roles):
         # Repeats were judged by the examples' key, which these columns lack.
@@ -63,6 +65,11 @@ def doubts_about(roles: Roles, notes: list[str]) -> list[Doubt]:
         found = (doubt for doubt in doubts_about(own, []) if doubt.assumption not in known)
         doubts += [replace(doubt, text=f"{where}: {doubt.text}") for doubt in found]
     return doubts
+
+
+def _first(roles: Roles, *signs: Callable[[Roles], Iterator[Doubt]]) -> list[Doubt]:
+    """Of signs against one assumption, the first that shows is enough."""
+    return list(itertools.islice((doubt for sign in signs for doubt in sign(roles)), 1))
 
 
 def _signs(roles: Roles) -> Iterator[Doubt]:

@@ -25,6 +25,7 @@ _OF_FAILING = re.compile(
 _OF_SUCCEEDING = re.compile(
     r"(?!(is_)?valid$)(.+_)?(ok|valid|parsed|parseable|parsable|graded|judged|scored|succeeded|success|completed|finished)"
 )
+_OF_VERDICTS = re.compile(r"(^|_)(judge|judgement|judgment|grader|grade|verdict)(_|$)")
 _NO_FAILURE = (*FALSE, *ABSENT, "ok", "-")
 _NEGATED = re.compile(r"(^|_)(no|not|non|without|avoids?|avoided|never|minus)_")
 _MOST_COLUMNS, _DIFFERENCES_DUE = 10, 5
@@ -74,6 +75,22 @@ def stale_marks(roles: Roles) -> Iterator[Doubt]:
         text = (
             f"{listed(roles.results)} marks {percent(share)} of the rows as right although {listed([prediction])} is "
             f"another class than {listed([label])} there. If the marks are out of date, give --label {label} instead."
+        )
+        yield Doubt(assumption="true-labels", text=text)
+
+
+def contradicted_verdicts(roles: Roles) -> Iterator[Doubt]:
+    """Marks that are all 'right' beside a grader's verdicts that are not, as when the text 'False' was cast to true."""
+    verdicts = [name for name in roles.unused if _OF_VERDICTS.search(words(name)) and roles.is_flag(name)][:1]
+    if not (verdicts and roles.settings.correct and all(map(names.is_mark, roles.results))):
+        return
+    if (effects := Effects.of(roles, verdicts)) is None or effects.losses.any():
+        return
+    rejected = Values(tuple(FALSE)).found_in(effects.rows[verdicts[0]]).to_numpy()
+    if rejected.sum() >= _DIFFERENCES_DUE and 0.05 <= rejected.mean() < 0.9:
+        text = (
+            f"{listed(roles.results)} marks every row as right, but {listed(verdicts)} says no in "
+            f"{percent(rejected.mean())} of them. If that is the verdict, give --correct {verdicts[0]}."
         )
         yield Doubt(assumption="true-labels", text=text)
 

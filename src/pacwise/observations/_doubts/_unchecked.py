@@ -130,17 +130,30 @@ def _of_empty_cells(roles: Roles, column: str, effects: Effects) -> Doubt | None
 
 def _of_step(roles: Roles, column: str, effects: Effects) -> Doubt | None:
     cells = as_text(effects.rows[column]).fill_null("")
+    if _OF_TRIES.fullmatch(words(column)) and (last := _last_try_of_all_mistakes(cells, effects)):
+        return _tried_again(f"Where {listed([column])} is under {last}")
     for contrast in effects.contrasts(column):
         if contrast.other_rate < 0.5 and _lacks_due_mistakes(roles, effects, (cells == contrast.easy).to_numpy()):
             where = f"Where {listed([column])} is {listed([contrast.easy])}"
             if _OF_TRIES.fullmatch(words(column)):
-                text = (
-                    f"{where}, no row is wrong. If the wrong ones were tried again, give the first try of each, since "
-                    "nobody will know in use which answers to try again."
-                )
-                return Doubt(assumption="fixed-models", text=text)
+                return _tried_again(where)
             return _doubt(where, contrast, contrast.cure_for_unchecked(column))
     return None
+
+
+def _last_try_of_all_mistakes(cells: pl.Series, effects: Effects) -> int | None:
+    """The most tries that a row had, if it is beyond chance that every mistake had so many."""
+    tries, is_wrong = cells.cast(pl.Int64, strict=False).fill_null(0).to_numpy(), effects.losses > 0
+    is_last = tries == tries.max()
+    return int(tries.max()) if is_last[is_wrong].all() and is_last.mean() ** is_wrong.sum() < 1e-3 else None
+
+
+def _tried_again(where: str) -> Doubt:
+    return Doubt(
+        assumption="fixed-models",
+        text=f"{where}, no row is wrong. If the wrong ones were tried again, give the first try of each, since nobody "
+        "will know in use which answers to try again.",
+    )
 
 
 def _doubt(where: str, contrast: Contrast, cure: str) -> Doubt:
