@@ -533,3 +533,25 @@ def test_a_few_mistakes_that_all_had_the_most_tries_show_that_the_others_were_tr
     with pytest.raises(InputError, match="'attempts' is under 5"):
         certify_table({"correct": tries <= 5, "attempts": tries.clip(max=5)}, require="error<=0.05")
     assert not certify_table({"correct": ROW[:700] % 200 > 0, "attempts": tries.clip(max=5)}).doubts
+
+
+def test_synthetic_rows_that_fill_up_one_class_stop_a_threshold_unless_they_are_the_class():
+    frame = pl.DataFrame({"label": TRUTH, "score": TRUTH / 2 + SURE * 0.6})
+    gate = {"score": "score", "require": "precision>=0.85"}
+    assert pacwise.threshold_table(frame.with_columns(is_synthetic=TRUTH == 1), **gate).passed
+    with pytest.raises(InputError, match="made from others"):
+        pacwise.threshold_table(frame.with_columns(is_synthetic=(TRUTH == 1) & (ROW % 20 > 0)), **gate)
+
+
+@pytest.mark.parametrize(
+    ("files", "is_sign"),
+    [
+        ([f"part_{n // 4}{['', '_hflip', '_rot90', '_rot180'][n % 4]}.png" for n in ROW], True),
+        ([f"clips/cam{n % 3}/frame_{n // 3:05}.jpg" for n in ROW], True),
+        ([f"clips/cam{n}/frame_{n % 7}.jpg" for n in ROW], False),
+        ([f"test/{label}/crop_{n}.jpg" for n, label in enumerate(TRUTH)], False),
+    ],
+    ids=["altered", "frames", "one frame of each", "a folder for each class"],
+)
+def test_the_names_of_files_show_versions_of_one_original(files, is_sign):
+    assert ["versions or parts" in doubt.text for doubt in certify_table(rows(file=files)).doubts] == [True] * is_sign

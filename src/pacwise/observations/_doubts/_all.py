@@ -14,9 +14,9 @@ from pacwise.observations._doubts._credit import (
     upside_down,
 )
 from pacwise.observations._doubts._inner_tables import inner_tables
+from pacwise.observations._doubts._made_up import marked_rows, names_of_versions
 from pacwise.observations._doubts._mixtures import (
     filter_on_results,
-    marked_copies,
     odd_models,
     pooled_runs,
     uneven_results,
@@ -51,7 +51,9 @@ def doubts_about(roles: Roles, notes: list[str]) -> list[Doubt]:
     if not roles.may_be_training_rows:
         doubts += [*unnamed_folds(roles), *training_rows(roles)]
     repeats = [] if roles.table.scores or roles.is_inner else list(repeated_examples(roles, notes))
-    repeats = repeats or _first(roles, runs_of_mistakes, runs_of_labels, marked_copies, oversampled_class)
+    repeats = repeats or _first(
+        roles, runs_of_mistakes, runs_of_labels, marked_rows, names_of_versions, oversampled_class
+    )
     doubts += [*swapped_columns(roles), *upside_down(roles), *borrowed_answers(roles)]
     doubts += [*filter_on_results(roles), *odd_models(roles), *pooled_runs(roles, notes), *repeats]
     doubts = [*uneven_results(roles, doubts), *doubts]

@@ -36,8 +36,6 @@ _OF_A_MACHINE = re.compile(r"(.+_)?(system|auto|automatic|automated|bot|model|ma
 _OF_FILLER = re.compile(r"(^|_)(pad|padding|padded|mask|masked|filler|dummy)(_|$)")
 _OF_FAILURE = re.compile(r"time_?d?_?out|fail|error|skip|default|fallback|unparse|exception")
 _OF_COPIES = re.compile(r"augment|synthetic|resampl|oversampl|duplicate|smote|(^|_)(aug|copy|dup|original)(_|$)")
-_OF_MADE_UP = re.compile(r"((is|was)_)?(augmented|aug|synthetic|(re|over|up)sampled|smote)(_(row|sample|flag))?")
-_OF_ORIGINALS = {"original", "real"}
 _OF_MEASURES = re.compile(r"(metric|measure|scorer|check|criterion|assertion|grader|rubric)s?(_name)?")
 
 
@@ -68,24 +66,6 @@ def _pooled_text(column: str, roles: Roles) -> str:
         f"The column {listed([column])} varies, and its rows were pooled. If it tells models apart, {for_models}; "
         f"if it marks repeats of an example, {for_repeats}."
     )
-
-
-def marked_copies(roles: Roles) -> Iterator[Doubt]:
-    """Before learning there are no results to bear a hint out, so a column that marks made-up rows is a sign alone."""
-    if roles.label not in roles.results or roles.settings.cluster is not None:
-        return
-    for column in (name for name in roles.unused if name in roles.few_values):
-        is_flag = roles.is_flag(column) and _OF_MADE_UP.fullmatch(words(column))
-        if not (is_flag or roles.few_values[column] & _OF_ORIGINALS):
-            continue
-        values = sorted(values_of(roles.table, column) or ())
-        if len(values) > 1 and (is_flag or any(_OF_MADE_UP.fullmatch(words(value)) for value in values)):
-            text = (
-                f"The column {listed([column])} marks rows that were made from others, and a model would be scored "
-                f"on those. Keep the originals with --where {column}=VALUE, or name each row's original with --cluster."
-            )
-            yield Doubt(assumption="independent-rows", text=text)
-            return
 
 
 def uneven_results(roles: Roles, raised: list[Doubt]) -> Iterator[Doubt]:
@@ -178,7 +158,7 @@ def _of_column(roles: Roles, column: str, contrast: Contrast) -> Iterator[Doubt]
     elif is_person_like(contrast.easy) and _OF_A_MACHINE.fullmatch(words(contrast.hard)):
         text = f"{seen} If a person answered in the model's place there, put the model's own answers back."
         yield Doubt(assumption="fixed-models", text=text)
-    elif _hints_at_copies(roles, column):
+    elif _hints_at_copies(roles, column) and not _spells_the_label(roles, column):
         text = f"{seen} If those rows are made from others, keep the originals with --where {column}={contrast.hard}."
         yield Doubt(assumption="independent-rows", text=text)
     elif _hints_at_models(roles, column) and not any(map(is_person_like, roles.few_values[column])):
@@ -218,6 +198,14 @@ def odd_models(roles: Roles) -> Iterator[Doubt]:
         f"{listed([column])} was given as --model-column, but it seems that it {reason}. Use --where or --by instead."
     )
     yield Doubt(assumption="fixed-models", text=text)
+
+
+def _spells_the_label(roles: Roles, column: str) -> bool:
+    """As 'is_synthetic' does beside the labels of a detector of fakes."""
+    head = roles.table.head()
+    if roles.label is None:
+        return False
+    return 1 < head[[column, roles.label]].n_unique() == head[column].n_unique() == head[roles.label].n_unique()
 
 
 def _renames_labels(roles: Roles, column: str) -> bool:
