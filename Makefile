@@ -1,6 +1,8 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
+# Most of the libraries' modules are never imported, and the others are compiled when they first are.
+INSTALL := $(BIN)/pip install -q --no-compile -e
 
 .PHONY: demo test lint docs test-engines test-browser test-package test-lowest bench
 
@@ -42,11 +44,13 @@ test-lowest:
 bench: $(VENV)/.has-bench
 	$(BIN)/python benchmarks/run.py $(TOPICS)
 
-$(VENV)/.has-pacwise: pyproject.toml
-	test -x $(BIN)/python || $(PYTHON) -m venv $(VENV)
-	$(BIN)/pip install -q -e .
+$(BIN)/python:
+	$(PYTHON) -m venv $(VENV)
+
+$(VENV)/.has-pacwise: pyproject.toml | $(BIN)/python
+	$(INSTALL) .
 	touch $@
 
-$(VENV)/.has-%: $(VENV)/.has-pacwise
-	$(BIN)/pip install -q -e ".[$*]"
+$(VENV)/.has-%: pyproject.toml | $(BIN)/python
+	$(INSTALL) ".[$*]"
 	touch $@

@@ -188,8 +188,8 @@ def _doubtful(wrong: Counts, n: Counts, rate: float, budget: Budget) -> NDArray[
 
 def _first_failure(wrong: Counts, n: Counts, rate: float, budget: Budget) -> int:
     doubtful = _doubtful(wrong, n, rate, budget)
-    for start in range(0, doubtful.size, 256):
-        block = doubtful[start : start + 256]
-        if not (passes := proves_below(wrong[block], n[block], rate, budget)).all():
+    # Most runs fail at once, so the first block is small.
+    for block in np.split(doubtful, range(8, doubtful.size, 256)):
+        if block.size and not (passes := proves_below(wrong[block], n[block], rate, budget)).all():
             return int(block[np.argmin(passes)])
     return wrong.size

@@ -31,7 +31,7 @@ def _deviance(count: float, n: float, log_p: float) -> float:
     return count * (math.expm1(log_ratio) - log_ratio)
 
 
-def _tail_over_mass(k: float, n: float, odds_against: float) -> float:
+def tail_over_mass(k: float, n: float, odds_against: float) -> float:
     a, m = n - k, 0
     odd = odds_against * k / (a + 1)
     value = upper = 1 - odd
@@ -59,7 +59,7 @@ def root_above(k: float, n: float, log_delta: float, point: float, least_margin:
             return None
         log_p = _log_sigmoid(point)
         mass = constant - _deviance(k, n, log_p) - _deviance(n - k, n, _log_sigmoid(-point))
-        tail = mass + math.log(_tail_over_mass(k, n, math.exp(-point)))
+        tail = mass + math.log(tail_over_mass(k, n, math.exp(-point)))
         spread = (n + 1) * math.exp(log_p) - (k + 1)
         slope = max((n - k) * math.exp(log_p + min(mass - tail, 0)), spread)
         past, margin = (log_delta - tail) / slope, least_margin + 1e-14 * abs(point)

@@ -11,11 +11,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from pacwise.bounds._arguments import Floats
-from pacwise.bounds._scalar import stirling
+from pacwise.bounds._scalar import stirling, tail_over_mass
 
 _LOG_2PI = math.log(2 * math.pi)
 _WIDE = 1000
 _SMALL = 32
+_FEW = 24  # so many cases are quicker one by one than as an array
 _SMALL_STIRLING = np.array([stirling(m) for m in range(_SMALL)])
 
 
@@ -50,6 +51,8 @@ def log_mass(k: Floats, n: Floats, log_p: Floats, log_q: Floats) -> Floats:
 
 def _tail_over_mass(k: Floats, n: Floats, odds_against: Floats) -> Floats:
     """P(Bin <= k)/P(Bin = k) for k below the mean: the even part of Gauss's continued fraction, by Lentz's method."""
+    if k.size <= _FEW:
+        return np.array(list(map(tail_over_mass, k.tolist(), n.tolist(), odds_against.tolist())), dtype=np.float64)
     a, z = n - k, odds_against
     result = np.empty_like(k)
     index = np.arange(k.size)
