@@ -1,8 +1,9 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
-# Most of the libraries' modules are never imported, and the others are compiled when they first are.
+# pip would compile every module on one core, the libraries' own tests included.
 INSTALL := $(BIN)/pip install -q --no-compile -e
+COMPILE := $(BIN)/python -m compileall -qq -j 0 -x '/tests/' $(VENV)/lib src || true
 
 .PHONY: demo test lint docs test-engines test-browser test-package test-lowest bench
 
@@ -49,8 +50,10 @@ $(BIN)/python:
 
 $(VENV)/.has-pacwise: pyproject.toml | $(BIN)/python
 	$(INSTALL) .
+	$(COMPILE)
 	touch $@
 
 $(VENV)/.has-%: pyproject.toml | $(BIN)/python
 	$(INSTALL) ".[$*]"
+	$(COMPILE)
 	touch $@
