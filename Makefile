@@ -5,13 +5,17 @@ BIN := $(VENV)/bin
 INSTALL := $(BIN)/pip install -q --no-compile -e
 COMPILE := $(BIN)/python -m compileall -qq -j 0 -x '/tests/' $(VENV)/lib src || true
 
-.PHONY: demo test lint docs test-engines test-browser test-package test-lowest bench
+.PHONY: demo test test-long lint docs test-engines test-browser test-package test-lowest bench
 
 demo: $(VENV)/.has-pacwise
 	$(BIN)/pacwise certify examples/predictions.csv
 
 test: $(VENV)/.has-test
 	$(BIN)/pytest -q -n auto --maxprocesses 4 --dist worksteal
+
+# The sweeps and simulations that take two seconds or more each.
+test-long: $(VENV)/.has-test
+	$(BIN)/pytest -q -n auto --maxprocesses 4 --dist worksteal -m long
 
 lint: $(VENV)/.has-lint
 	$(BIN)/ruff check .
@@ -35,12 +39,12 @@ test-browser: $(VENV)/.has-test $(VENV)/.has-browser
 test-package: $(VENV)/.has-test $(VENV)/.has-package
 	$(BIN)/pytest -q -m package
 
-# The quick tests again, with every dependency at the lowest version that pyproject.toml allows.
+# The quick and the long tests again, with every dependency at the lowest version that pyproject.toml allows.
 test-lowest:
 	$(PYTHON) -m venv --clear .venv-lowest
 	$(PYTHON) .ci/lowest_versions.py > .venv-lowest/constraints.txt
 	.venv-lowest/bin/pip install -q -c .venv-lowest/constraints.txt -e ".[test]"
-	.venv-lowest/bin/pytest -q -n auto --maxprocesses 4 --dist worksteal
+	.venv-lowest/bin/pytest -q -n auto --maxprocesses 4 --dist worksteal -m 'not engines and not browser and not package'
 
 bench: $(VENV)/.has-bench
 	$(BIN)/python benchmarks/run.py $(TOPICS)

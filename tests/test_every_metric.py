@@ -74,6 +74,7 @@ def true_estimate(name, certificate):
     return VALUES[name](TRUTH, GUESS)
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("command", COMMANDS)
 @pytest.mark.parametrize("name", METRICS)
 def test_a_metric_is_estimated_rightly_or_refused(cli, name, command):

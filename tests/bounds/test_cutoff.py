@@ -42,6 +42,7 @@ CHANCES = {
 }
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("n", [300, 1000])
 @pytest.mark.parametrize("shape", CHANCES)
 def test_no_proven_rule_breaks_the_promise_on_precision_more_often_than_delta(shape, n):
@@ -50,6 +51,7 @@ def test_no_proven_rule_breaks_the_promise_on_precision_more_often_than_delta(sh
     assert found > (225 if shape == "good at the top" else 0)
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("shape", ["flat with ties", "good at the top"])
 def test_the_promise_holds_for_sorted_files(shape):
     assert not is_too_many(precision_failures(CHANCES[shape], 700, 250, sort=True)[0], 250)

@@ -46,6 +46,7 @@ def worst_miss(limits, n, most, highest_rate):
     return worst
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(("n", "most", "highest_rate"), [(1, 1, 1), (20, 20, 1), (100, 27, 0.1), (10**5, 20, 6e-5)])
 def test_each_limit_fails_at_most_half_of_delta_of_the_time(n, most, highest_rate):
     assert 0.02 < worst_miss(lower_limits(n, most), n, most, highest_rate) <= 0.025

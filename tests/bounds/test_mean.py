@@ -37,6 +37,7 @@ def test_a_small_variance_gives_a_far_smaller_gap_than_hoeffding():
     assert hoeffding_upper(losses.sum(), 1000) - losses.mean() > 0.038
 
 
+@pytest.mark.long
 @given(st.lists(st.floats(-3, 7), min_size=1, max_size=30), st.randoms())
 def test_the_bounds_hold_the_mean_stay_in_range_and_ignore_order(losses, random):
     lower, upper = mean_lower(losses, loss_range=(-3, 7)), mean_upper(losses, loss_range=(-3, 7))

@@ -120,6 +120,7 @@ def test_plan_compare_takes_the_expected_disagreement_by_either_name(cli):
     assert plans[0] == plans[1]
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("kind", ["RuleSet", "Stump", "Box", "Halfspace", "Tree", "Scorecard", "Holdout", "Interval"])
 def test_learners_are_built_alike(kind):
     x = np.linspace(0, 1, 200)[:, None]

@@ -85,6 +85,7 @@ CASES = [
 CLASSES = [case[0] for case in CASES]
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(("concepts", "dim", "low", "high", "oracle"), CASES, ids=map(repr, CLASSES))
 @settings(max_examples=15)
 @given(seed=st.integers(0, 2**32), n=st.integers(1, 6))

@@ -162,6 +162,7 @@ def check(concepts, x, expected):
     assert result.vc_dimension == len(shattered[-1]) <= concepts.vc_dimension
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(("concepts", "dim", "low", "high", "oracle"), CASES, ids=map(repr, CLASSES[:-1]))
 @settings(max_examples=6)
 @given(seed=st.integers(0, 2**32), n=st.sampled_from([5, 4, 2]))

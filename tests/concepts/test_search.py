@@ -46,6 +46,7 @@ def test_tables_agree_with_brute_force(seed, points, hypotheses, density):
     check(vc(table), table)
 
 
+@pytest.mark.long
 @settings(max_examples=120)
 @given(st.integers(0, 2**32), st.integers(1, 22), st.floats(0, 1), st.booleans())
 def test_graphs_agree_with_brute_force(seed, vertices, density, is_open):
@@ -65,6 +66,7 @@ def every_set_found(table, size, cell_words=_dense.CELL_WORDS):
     return found
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(("points", "hypotheses", "size"), [(21, 150, 6), (19, 420, 7), (17, 1100, 8), (27, 64, 5)])
 def test_pruning_loses_no_shattered_set(points, hypotheses, size):
     """Sizes at which shattered sets are rare, so that nearly all the work is done on repacked cells."""

@@ -172,6 +172,7 @@ def test_ranks_by_rewards_and_by_clusters():
     assert verify(certificate, data=rows).problems == ()
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("kind", ["correct", "loss"])
 def test_equal_models_are_seldom_given_different_ranks(kind):
     def failures(delta):

@@ -202,6 +202,7 @@ TRACES = {
 }
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("rows", [ROWS, 300_000])
 @pytest.mark.parametrize("trace", TRACES.values(), ids=TRACES)
 def test_a_few_rows_that_were_drawn_and_passed_over_stop_a_gate(trace, rows):

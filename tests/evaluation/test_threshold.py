@@ -17,6 +17,7 @@ def flagged(certificate, scores):
     return scores > certificate.threshold if certificate.details["operator"] == ">" else scores >= certificate.threshold
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(("n", "least_recall"), [(500, 0.13), (2000, 0.68)])
 def test_precision_is_kept_and_recall_is_high(n, least_recall):
     cuts = [threshold(*draw(n, seed), require="precision>=0.9").threshold for seed in range(80)]

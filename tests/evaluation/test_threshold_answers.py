@@ -14,6 +14,7 @@ ROW = np.arange(700)
 ANSWERS = {"correct": (ROW % 40 > 0) & ((ROW >= 200) | (ROW % 2 == 0)), "confidence": ROW / 700}
 
 
+@pytest.mark.long
 def test_the_error_among_answered_rows_is_kept_where_the_plain_reading_of_the_curve_breaks_it():
     random, broken, answered = np.random.default_rng(0), np.zeros(2), 0
     for _ in range(60):

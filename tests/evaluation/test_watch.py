@@ -325,6 +325,7 @@ def test_writers_at_the_same_time_lose_no_rows(tmp_path, feed):
     assert feed(paths[0]) == (8, 80)
 
 
+@pytest.mark.long
 def test_an_open_pipe_is_answered_at_once_and_shares_its_state_and_a_kill_loses_nothing(tmp_path, feed):
     state = tmp_path / "state.json"
     command = [sys.executable, "-m", "pacwise", "watch", "--require", LIMIT, "--state", state, "--json"]

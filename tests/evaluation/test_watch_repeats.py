@@ -56,6 +56,7 @@ RETURNS = {
 }
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     ("before", "after"), [("ids", "ids"), ("numbered", "numbered"), ("ids", "classes"), ("classes", "marks")]
 )
@@ -179,6 +180,7 @@ def pipe(tmp_path, monkeypatch):
     return run
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("shape", SHAPES)
 @pytest.mark.parametrize("order", ["pipe pipe", "pipe file", "file pipe"])
 def test_piped_rows_are_not_counted_twice_and_new_ones_are_added(feed, pipe, shape, order):

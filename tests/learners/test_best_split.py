@@ -121,6 +121,7 @@ def test_with_a_table_as_the_population_and_an_unstable_learner_the_bound_holds_
     assert fails_too_often(uncorrected, trials, delta)
 
 
+@pytest.mark.long
 def test_the_whole_command_keeps_the_guarantee_on_files_sorted_by_label(tmp_path, monkeypatch):
     """Any model is wrong on at least 30%, since the one column says nothing."""
     generator, file = np.random.default_rng(0), tmp_path / "sorted.csv"

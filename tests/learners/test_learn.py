@@ -184,6 +184,7 @@ def test_single_precision_labels_come_back_as_they_are_written():
     assert Model.from_dict(pacwise.learn(frame, label="repaid", model="stump").to_dict()).classes == (0, 0.1)
 
 
+@pytest.mark.long
 def test_many_classes_go_to_the_averaged_model_or_to_positive():
     model = pacwise.learn(LOANS, label="job")
     assert [claim.model for claim in model.certificate.claims] == ["averaged model"]

@@ -31,6 +31,7 @@ def gated():
     return pacwise.learn(PAYMENTS, label="fraud", require="recall>=60%", metric="precision", seed=0)
 
 
+@pytest.mark.long
 def test_it_trains_for_the_requirement_and_counts_on_a_plain_hold_out(gated):
     precision, recall = gated.certificate.claims
     scored = PAYMENTS[split_rows(PAYMENTS["fraud"].to_numpy(), None, 0, test_size=0.5).scored]

@@ -42,6 +42,7 @@ def people(n, noise=0.0, seed=0):
     return frame, np.where(truth ^ (generator.random(n) < noise), "yes", "no")
 
 
+@pytest.mark.long
 @every_family
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.SkipTestWarning")
 def test_it_is_a_scikit_learn_estimator(estimator):
@@ -116,6 +117,7 @@ def test_a_printed_scorecard_can_be_applied_by_hand():
     assert model.certificate_.claims[0].upper < 0.11
 
 
+@pytest.mark.long
 @every_family
 def test_with_a_table_as_the_population_the_bound_fails_no_more_often_than_delta(estimator):
     X, y = people(3000, noise=0.15)
@@ -133,6 +135,7 @@ def test_with_a_table_as_the_population_the_bound_fails_no_more_often_than_delta
     assert binom.sf(observed_too_low - 1, trials, delta) < 0.01  # the training error itself would fail this test
 
 
+@pytest.mark.long
 def test_pure_noise_in_a_thousand_columns_promises_nothing():
     generator = np.random.default_rng(0)
     columns = {f"x{place}": generator.integers(0, 3, 80) for place in range(1000)}

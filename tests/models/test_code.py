@@ -81,6 +81,7 @@ def test_the_kraft_sum_of_all_small_models_is_at_most_one(lengths):
     assert 1 / 8 < total <= 1  # so a code that were three bits shorter would fail
 
 
+@pytest.mark.long
 def test_a_random_codeword_decodes_to_each_model_as_often_as_its_length_claims(lengths):
     """The chances of all outcomes add up to 1, so this is Kraft's inequality for large models too."""
     draws, generator, seen = 1500, random.Random(0), Counter()

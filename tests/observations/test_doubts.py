@@ -446,6 +446,7 @@ ORDINARY = {
 }
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("case", DOUBTFUL)
 def test_a_doubt_is_shown_stops_a_gate_and_can_be_overruled(case):
     frame, assumption, said = DOUBTFUL[case]
@@ -461,6 +462,7 @@ def test_a_doubt_is_shown_stops_a_gate_and_can_be_overruled(case):
     assert pacwise.verify(overruled, data=frame).problems == ()
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("case", DOUBTFUL)
 def test_verify_finds_a_doubt_that_was_taken_out(case):
     frame, assumption, _ = DOUBTFUL[case]

@@ -28,6 +28,7 @@ CELLS = {
 }
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("name", NAMES)
 @pytest.mark.parametrize("kind", CELLS)
 def test_the_count_stands_beside_any_cells(kind, name):

@@ -16,6 +16,7 @@ from pacwise import InputError, certify, certify_table
 from pacwise.bounds import binomial_upper
 
 
+@pytest.mark.long
 def test_thirty_models_near_one_half_on_open_ended_answers():
     random, n, trials = np.random.default_rng(0), 100, 60
     truth, ours, among_the_lucky = 0.56, 0, 0
@@ -68,6 +69,7 @@ def passes(source, **options):
         return False
 
 
+@pytest.mark.long
 @settings(max_examples=40)
 @given(
     mistakes=st.integers(15, 24),

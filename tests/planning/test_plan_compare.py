@@ -18,6 +18,7 @@ def exact_power(n, epsilon, disagreement, delta):
     return power
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     ("options", "delta"),
     [

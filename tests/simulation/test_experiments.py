@@ -98,6 +98,7 @@ def risks(learner, problem, trials, **options):
     return check_pac(learner, problem, n=100, epsilon=0.05, trials=trials, test_size=200, **options).risks.tolist()
 
 
+@pytest.mark.long
 def test_the_seed_fixes_the_result_for_any_number_of_workers():
     with joblib.parallel_config(backend="threading"):
         assert all(risks(*case) == risks(*case, n_jobs=3) != risks(*case, seed=1) for case in CASES)

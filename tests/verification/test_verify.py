@@ -35,6 +35,7 @@ KINDS = {
 }
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("kind", KINDS)
 def test_a_certificate_verifies_and_a_bound_a_hair_tighter_does_not(kind):
     document = KINDS[kind]().to_dict()
