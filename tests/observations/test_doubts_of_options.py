@@ -555,3 +555,26 @@ def test_synthetic_rows_that_fill_up_one_class_stop_a_threshold_unless_they_are_
 )
 def test_the_names_of_files_show_versions_of_one_original(files, is_sign):
     assert ["versions or parts" in doubt.text for doubt in certify_table(rows(file=files)).doubts] == [True] * is_sign
+
+
+@pytest.mark.parametrize(
+    ("column", "values"),
+    [("prediction_source", ("manual", "model")), ("how", ("human_override", "auto")), ("corrected_by_human", (1, 0))],
+)
+def test_a_column_may_say_in_words_that_a_person_gave_the_answer(column, values):
+    is_mended = (guesses(0.15) != TRUTH) & (ROW % 20 > 0)
+    frame = rows(prediction=np.where(is_mended, TRUTH, guesses(0.15)), **{column: np.where(is_mended, *values)})
+    with pytest.raises(InputError, match="a person overruled the model"):
+        certify_table(frame, prediction="prediction", require="error<=0.05")
+
+
+@pytest.mark.parametrize("option", ["prediction", "correct"])
+def test_the_other_models_of_a_leaderboard_raise_no_doubt_by_their_names(option):
+    names = ["mine", "features_no_aug", "open-weight-models", "augment_agent", "auto_review", "padded", "system_2"]
+    truth = ROW % 5
+    right = {
+        name: 0.3 * (truth > 0) + 0.1 * np.random.default_rng(seed).random(N) < SURE for seed, name in enumerate(names)
+    }
+    classes = {"label": truth, **{name: np.where(marks, truth, (truth + 1) % 5) for name, marks in right.items()}}
+    frame = pl.DataFrame(right if option == "correct" else classes).sample(fraction=1, shuffle=True, seed=0)
+    assert certify_table(frame, **{option: "mine"}).doubts == ()

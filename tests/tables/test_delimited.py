@@ -274,3 +274,9 @@ def test_rows_of_missing_marks_can_be_kept(read, content, marks, skipped):
     table.keep_empty_rows()
     assert (table.collect()["a"].to_list(), table.lines_skipped) == (marks, skipped)
     assert any("Skipped" in note for note in table.notes) == bool(skipped)
+
+
+def test_cells_between_spaces_are_one_column_and_the_error_says_so(read):
+    table, _ = read("y_true y_pred\n1 1\n0 1\n")
+    with pytest.raises(InputError, match="If spaces separate the cells"):
+        table.find("y_true")

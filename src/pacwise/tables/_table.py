@@ -117,6 +117,8 @@ class Table(ABC):
 
     def choices(self) -> str:
         """A sentence for an error message that lists the columns."""
+        if not self.headerless and len(self.columns) == 1 and " " in self.columns[0]:
+            return f"Its one column is {listed(self.columns)}. If spaces separate the cells, save it with commas."
         if not self.headerless:
             inner = f" These can be named too: {listed(fields, 30)}." if (fields := self.field_names()) else ""
             return f"Its columns are {listed(self.columns, 30)}.{inner}"

@@ -1,18 +1,21 @@
 """What the doubts are told about a table."""
 
 import functools
+import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 import polars as pl
 
 from pacwise.certificate import Settings
+from pacwise.observations._doubts._vocabulary import is_model_family
 from pacwise.observations._labels import loose_key
 from pacwise.observations._tally._tally import tally_values
 from pacwise.tables import Table, as_text, is_plain, words
 
 TRUE, FALSE = {"1", "yes", "y", "t"}, {"0", "no", "n", "f"}  # as `loose_key` spells them
 FEW_VALUES = 20
+_MANY_RIVALS = 5
 MOST_COLUMNS = 200  # of a wider table, only the first columns and those with a known name are looked at
 
 
@@ -56,9 +59,20 @@ class Roles:
         head = self.table.head()
         names = [*self.others[:MOST_COLUMNS], *self.results[:1], *filter(None, [self.label])]
         plain = (head[name] for name in names if is_plain(head[name].dtype) and head[name].n_unique() <= FEW_VALUES + 1)
-        plain = (cells for cells in plain if not holds_objects(cells))
+        plain = (cells for cells in plain if not (holds_objects(cells) or self._is_a_rival(cells)))
         found = {cells.name: {words(text) for text in as_text(cells.unique()).drop_nulls()} for cells in plain}
         return {name: values for name, values in found.items() if values}
+
+    def _is_a_rival(self, cells: pl.Series) -> bool:
+        """Another model that was left out. The rows that it finds easy are easy, whatever its name hints at."""
+        if cells.name not in self.alike or cells.name in self.results or re.match("(is|has|was)_", words(cells.name)):
+            return False
+        if self.label is None:
+            return is_model_family(cells.name) or len(self.alike) >= _MANY_RIVALS
+        labels = as_text(self.table.head()[self.label])
+        by_chance = labels.unique_counts().to_numpy().max() / labels.len()
+        agrees = as_text(cells).eq_missing(labels).to_numpy().mean() > (1 + 3 * by_chance) / 4
+        return bool(agrees) or is_model_family(cells.name)
 
     def is_flag(self, column: str) -> bool:
         return column in self.few_values and {loose_key(value) for value in self.few_values[column]} <= TRUE | FALSE

@@ -12,8 +12,7 @@ from pacwise.certificate import Doubt
 from pacwise.observations._columns import _names as names
 from pacwise.observations._doubts._effects import Contrast, Effects
 from pacwise.observations._doubts._roles import MOST_COLUMNS, TRUE, Roles
-from pacwise.observations._doubts._vocabulary import OF_LABELLING, is_a_response, is_an_advice
-from pacwise.observations._rows._views import Values
+from pacwise.observations._doubts._vocabulary import OF_LABELLING, is_a_response, is_an_advice, is_person_like
 from pacwise.tables import as_text, words
 
 _OF_REVIEW = re.compile(f"{OF_LABELLING.pattern}|updated|edited|modified|corrected|overrid")
@@ -21,7 +20,12 @@ _OF_PROGRESS = re.compile(r"(.+_)?(status|state|stage|queue|resolution|dispositi
 _OF_TRIES = re.compile(r"(.+_)?(attempts?|retry|retries|try|tries)(_.+)?")
 _OF_REMARKS = re.compile(r"(judge|grader?|grading|eval)_(reason|explanation|rationale|comment|note|error)|^reason$")
 _NOT_GRADED = r"(?i)default(ing|ed|s)? to (a )?(pass|true|correct|1)|(could not|failed to|unable to) (parse|grade)"
-_OF_MENDING = re.compile(r"overrid|overrul|(human|manual(ly)?|agent|operator)_(edit|correct|fix)")
+_OF_MENDING = re.compile(
+    r"overrid|overrul|(human|manual(ly)?|agent|operator)_(edit|correct|fix)|(edited|corrected|fixed)_by"
+)
+_OF_AUTHORS = re.compile(
+    r"(pred|prediction|answer|output|decision)_(source|origin|author)|(predicted|answered|decided)_by"
+)
 _PAD = r"(?i)^\s*(\[pad\]|<\|?pad(ding)?\|?>|_+pad_*)\s*$"
 _MISTAKES_DUE = 8  # that none of so many happens by chance is about 1 in 3,000
 _FEWEST_MENDED = 10
@@ -32,7 +36,7 @@ def unchecked_rows(roles: Roles, said: str) -> Iterator[Doubt]:
     head = roles.table.head()
     columns = [name for name in roles.unused[:MOST_COLUMNS] if listed([name]) not in said and not names.is_mark(name)]
     sparse = [name for name in columns if as_text(head[name]).has_nulls()]
-    mending = [name for name in columns if roles.is_flag(name) and _OF_MENDING.search(words(name))]
+    mending = {name: values for name in columns if (values := _values_of_mending(roles, name))}
     steps = [name for name in columns if _may_be_a_step(roles, name)]
     if (sparse or steps) and (first := Effects.of(roles, [*sparse, *steps], first_rows=True)):
         # Most columns are cleared by the first rows, which saves reading the table again.
@@ -44,7 +48,7 @@ def unchecked_rows(roles: Roles, said: str) -> Iterator[Doubt]:
         return
     for column in wanted:
         doubt = (
-            (_of_mended_answers(column, effects) if column in mending else None)
+            (_of_mended_answers(column, mending[column], effects) if column in mending else None)
             or (_of_empty_cells(roles, column, effects) if column in sparse else None)
             or (_of_step(roles, column, effects) if column in steps else None)
         )
@@ -182,9 +186,20 @@ def _lacks_due_mistakes(roles: Roles, effects: Effects, part: Mask) -> bool:
     return bool((due.sum() if roles.label is None else due[:-1].sum()) >= _MISTAKES_DUE)
 
 
-def _of_mended_answers(column: str, effects: Effects) -> Doubt | None:
+def _values_of_mending(roles: Roles, column: str) -> set[str]:
+    """The values, as words, by which a column says that a person gave the answer."""
+    values = roles.few_values.get(column, set())
+    if roles.is_flag(column):
+        return {*TRUE, "true"} if _OF_MENDING.search(words(column)) else set()
+    names_authors = _OF_AUTHORS.fullmatch(words(column))
+    found = {value for value in values if _OF_MENDING.search(value) or (names_authors and is_person_like(value))}
+    return {value for value in found if not value.startswith(("no_", "not_"))}
+
+
+def _of_mended_answers(column: str, values: set[str], effects: Effects) -> Doubt | None:
     """Where a person overruled the model, its own answer can hardly be right every time."""
-    is_set = Values(tuple(TRUE)).found_in(effects.rows[column])
+    cells = as_text(effects.rows[column])
+    is_set = cells.is_in([text for text in cells.drop_nulls().unique() if words(text) in values]).fill_null(False)
     if (mended := int(is_set.sum())) < _FEWEST_MENDED or effects.losses[is_set.to_numpy()].mean() > 0.25:
         return None
     return Doubt(
