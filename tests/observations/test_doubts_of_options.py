@@ -578,3 +578,8 @@ def test_the_other_models_of_a_leaderboard_raise_no_doubt_by_their_names(option)
     classes = {"label": truth, **{name: np.where(marks, truth, (truth + 1) % 5) for name, marks in right.items()}}
     frame = pl.DataFrame(right if option == "correct" else classes).sample(fraction=1, shuffle=True, seed=0)
     assert certify_table(frame, **{option: "mine"}).doubts == ()
+
+
+@pytest.mark.parametrize(("folder", "doubts"), [("training/data/test", 0), ("test/data/train", 1)])
+def test_the_deepest_folder_that_names_a_split_decides(folder, doubts):
+    assert len(certify_table(rows(path=[f"/data/{folder}/img_{n}.jpg" for n in ROW])).doubts) == doubts

@@ -161,7 +161,7 @@ def _of_column(roles: Roles, column: str, contrast: Contrast) -> Iterator[Doubt]
     elif _hints_at_copies(roles, column) and not _spells_the_label(roles, column):
         text = f"{seen} If those rows are made from others, keep the originals with --where {column}={contrast.hard}."
         yield Doubt(assumption="independent-rows", text=text)
-    elif _hints_at_models(roles, column) and not any(map(is_person_like, roles.few_values[column])):
+    elif _hints_at_models(roles, column) and not _names_labellers(roles, column):
         cure = f"give --model-column {column}" if roles.takes_model_column else f"keep one with --where {column}=NAME"
         text = f"{seen} If it tells models apart, their rows were pooled: {cure}."
         yield Doubt(assumption="fixed-models", text=text)
@@ -198,6 +198,10 @@ def odd_models(roles: Roles) -> Iterator[Doubt]:
         f"{listed([column])} was given as --model-column, but it seems that it {reason}. Use --where or --by instead."
     )
     yield Doubt(assumption="fixed-models", text=text)
+
+
+def _names_labellers(roles: Roles, column: str) -> bool:
+    return any(map(is_person_like, roles.few_values[column])) or words(column).startswith(("labeled", "labelled"))
 
 
 def _spells_the_label(roles: Roles, column: str) -> bool:

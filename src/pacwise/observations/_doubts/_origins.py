@@ -33,6 +33,7 @@ _NEARNESS_TO_TRAINING = re.compile(
 _TRAINING_FLAG = re.compile(r"((is|in|was|for|used|seen)_)*(train|training|trained|trained_on)(_(set|split|data|row))?")
 _TESTING_FLAG = re.compile(r"((is|in)_)?(hold_?out|held_?out)(_set)?|(is|in)_test(_set)?|test_set")
 _TRAINING_IN_PATH = r"(?i)^(\S*[/\\])?train(ing)?([/\\]\S*\d|[_-]\d)\S*$"
+_TEST_INSIDE_TRAINING = r"(?i)train(ing)?[/\\](\S*[/\\])?(test|val|valid|validation|dev|eval|holdout)[/\\]"
 _SPLIT_IN_PATH = r"(?i)^(\S*[/\\])?(train(ing)?|test(ing)?|val|valid|validation|dev|eval|holdout)[/\\_-]\S*$"
 _TRAINING_FOLDER = re.compile(
     r"train|(split|set|subset|phase|stage|partition)_train(ing)?|train(ing)?_(preds?|predictions|set|split|data|results|scores)"
@@ -209,7 +210,9 @@ def _training_paths(roles: Roles) -> Iterator[Doubt]:
     ]
     for cells in spread_rows(roles.table, columns)[columns] if columns else ():
         column = cells.name
-        for cell in cells.filter(cells.str.contains(_TRAINING_IN_PATH)).head(1):
+        for cell in cells.filter(
+            cells.str.contains(_TRAINING_IN_PATH) & ~cells.str.contains(_TEST_INSIDE_TRAINING)
+        ).head(1):
             text = f"The column {listed([column])} names training rows, as in {listed([cell])}. Certify on other rows."
             yield Doubt(assumption="held-out", text=text)
 
