@@ -583,3 +583,35 @@ def test_the_other_models_of_a_leaderboard_raise_no_doubt_by_their_names(option)
 @pytest.mark.parametrize(("folder", "doubts"), [("training/data/test", 0), ("test/data/train", 1)])
 def test_the_deepest_folder_that_names_a_split_decides(folder, doubts):
     assert len(certify_table(rows(path=[f"/data/{folder}/img_{n}.jpg" for n in ROW])).doubts) == doubts
+
+
+def test_rows_that_timed_out_and_are_all_right_stop_a_gate():
+    frame = rows(status=np.where(SURE < 0.1, "timeout", "ok"))
+    assert certify_table(frame, require="error<=0.05").passed
+    with pytest.raises(InputError, match="'status' tells of a failure"):
+        certify_table(frame.with_columns(prediction=np.where(SURE < 0.1, TRUTH, guesses(0.02))), require="error<=0.05")
+
+
+def test_a_count_of_anything_is_a_weight_if_it_changes_the_result_many_times_over():
+    is_wrong = guesses(0.02) != TRUTH
+    assert not certify_table(rows(n_tokens=(20 + ROW % 37) * (1 + 2 * is_wrong))).doubts
+    assert "By 'n_orders'" in certify_table(rows(n_orders=(2 + ROW % 7) * (1 + 40 * is_wrong))).doubts[0].text
+
+
+def test_a_flag_for_fitting_marks_training_rows():
+    frame = rows(used_for_fitting=~FAILED, prediction=np.where(FAILED, guesses(0.2), guesses(0.002)))
+    assert [doubt.assumption for doubt in certify_table(frame, prediction="prediction").doubts] == ["held-out"]
+
+
+def test_a_file_that_is_a_copy_down_to_its_scores_proves_no_model_as_good_as_another(tmp_path):
+    rows(id=ROW, confidence=SURE).write_csv(tmp_path / "old.csv")
+    rows(id=ROW, confidence=SURE**2).write_csv(tmp_path / "new.csv")
+    gate = {"files": "models", "require": "error_difference>=-0.01"}
+    assert compare_table(tmp_path, **gate).passed
+    rows(id=ROW, confidence=SURE, run="b").write_csv(tmp_path / "new.csv")
+    with pytest.raises(InputError, match="a copy or a cache"):
+        compare_table(tmp_path, **gate)
+
+
+def test_the_label_may_be_called_fold():
+    assert certify_table(rows().rename({"label": "fold"}), label="fold", require="error<=0.05").passed

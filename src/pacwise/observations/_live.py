@@ -134,7 +134,7 @@ class OutcomeStream:
         table = _stand_in(name_columns(header, self._name)[0], self._name)
         conditions = conditions_of(self._options.get("where"), table, self._options.get("match"))
         varying = [name for name in table.columns if name not in conditions or len(conditions[name].texts) > 1]
-        self._accept(list(cross_validation(_stand_in(varying, self._name))))
+        self._accept(list(cross_validation(_stand_in(varying, self._name), self._options.get("label"))))
         label, result = _chosen_columns(table, self._options, self.notes)
         place = table.columns.index
         reader = self._by_mark(place(result), result) if label is None else self._by_label(place(label), place(result))

@@ -98,7 +98,7 @@ def read_rivals(source: object, models: Sequence[str] | None, options: Reading, 
 def _chosen_and_counted(table: Table, options: Reading, *, can_cluster: bool) -> Predictions:
     given = row_settings(table, options)
     _refuse_mixtures(table, options)
-    refuse_void_rows(table, given.assume)
+    refuse_void_rows(table, options.get("label"), given.assume)
     keys, notes = _keys(table, options), []
     if can_cluster and given.id is not None and "cluster" not in keys and has_repeats(table, given.id):
         keys["cluster"] = given.id

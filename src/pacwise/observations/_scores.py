@@ -90,7 +90,7 @@ def _beside_answers(table: Table, score: str | None, options: Reading) -> Scores
 def _beside_labels(table: Table, options: ScoreOptions, metrics: Collection[str]) -> Scores:
     score, positive, match = options.get("score"), options.get("positive"), options.get("match")
     given = row_settings(table, only(Reading, only(Rows, options)))
-    refuse_void_rows(table, given.assume)
+    refuse_void_rows(table, options.get("label"), given.assume)
     label = options.get("label")
     score, label, notes = _columns(table, score, label)
     if given.unlabelled:

@@ -8,6 +8,7 @@ from pacwise.certificate import Doubt, settle
 from pacwise.observations._doubts._credit import (
     borrowed_answers,
     contradicted_verdicts,
+    copied_results,
     credited_failures,
     stale_marks,
     swapped_columns,
@@ -37,9 +38,9 @@ from pacwise.observations._doubts._weights import sampling_weights
 from pacwise.tables import Table
 
 
-def refuse_void_rows(table: Table, assume: object) -> None:
+def refuse_void_rows(table: Table, label: str | None, assume: object) -> None:
     """Where a column's name and its values both say that no bound holds, there is no certificate, gate or not."""
-    settle([*cross_validation(table), *mixed_splits(table)], assume, refuse=True)
+    settle([*cross_validation(table, label), *mixed_splits(table)], assume, refuse=True)
 
 
 def doubts_about(roles: Roles, notes: list[str]) -> list[Doubt]:
@@ -47,14 +48,19 @@ def doubts_about(roles: Roles, notes: list[str]) -> list[Doubt]:
 
     A hint too weak to stop a gate is added to `notes`.
     """
-    doubts = [*_signs(roles), *unread_columns(roles.table), *sampling_weights(roles), *cross_validation(roles.table)]
+    doubts = [
+        *_signs(roles),
+        *unread_columns(roles.table),
+        *sampling_weights(roles),
+        *cross_validation(roles.table, roles.label),
+    ]
     if not roles.may_be_training_rows:
         doubts += [*unnamed_folds(roles), *training_rows(roles)]
     repeats = [] if roles.table.scores or roles.is_inner else list(repeated_examples(roles, notes))
     repeats = repeats or _first(
         roles, runs_of_mistakes, runs_of_labels, marked_rows, names_of_versions, oversampled_class
     )
-    doubts += [*swapped_columns(roles), *upside_down(roles), *borrowed_answers(roles)]
+    doubts += [*swapped_columns(roles), *upside_down(roles), *borrowed_answers(roles), *copied_results(roles)]
     doubts += [*filter_on_results(roles), *odd_models(roles), *pooled_runs(roles, notes), *repeats]
     doubts = [*uneven_results(roles, doubts), *doubts]
     if not any(doubt.assumption == "true-labels" for doubt in doubts):

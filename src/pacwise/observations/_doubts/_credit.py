@@ -8,10 +8,11 @@ from pacwise.certificate import Doubt
 from pacwise.observations._columns import _names as names
 from pacwise.observations._doubts._effects import Effects
 from pacwise.observations._doubts._key_samples import spread_rows
-from pacwise.observations._doubts._roles import FALSE, TRUE, Roles
+from pacwise.observations._doubts._roles import FALSE, FEW_VALUES, TRUE, Roles
 from pacwise.observations._doubts._vocabulary import is_a_response
 from pacwise.observations._labels import ABSENT, Classes, loose_key
-from pacwise.observations._rows._views import Values
+from pacwise.observations._rows._joining import JoinedTable
+from pacwise.observations._rows._views import Values, stored
 from pacwise.tables import as_text, words
 
 _OF_BAD = re.compile(
@@ -28,7 +29,7 @@ _OF_SUCCEEDING = re.compile(
 _OF_VERDICTS = re.compile(r"(^|_)(judge|judgement|judgment|grader|grade|verdict)(_|$)")
 _NO_FAILURE = (*FALSE, *ABSENT, "ok", "-")
 _NEGATED = re.compile(r"(^|_)(no|not|non|without|avoids?|avoided|never|minus)_")
-_MOST_COLUMNS, _DIFFERENCES_DUE = 10, 5
+_MOST_COLUMNS, _DIFFERENCES_DUE, _MISTAKES_DUE = 10, 5, 3
 
 
 def swapped_columns(roles: Roles) -> Iterator[Doubt]:
@@ -99,16 +100,21 @@ def credited_failures(roles: Roles) -> Iterator[Doubt]:
     """Rows that tell of a crash, or of a verdict that could not be read, and that all have the best possible result."""
     columns = [name for name in roles.unused if not _NEGATED.search(words(name))]
     columns = [name for name in columns if _OF_FAILING.search(words(name)) or _tells_of_success(roles, name)]
+    states = {name: values for name in roles.unused if (values := _states_of_failure(roles, name))}
+    columns = list(dict.fromkeys([*columns, *states]))
     if not columns or (effects := Effects.of(roles, columns[:_MOST_COLUMNS])) is None:
         return
     for column in columns[:_MOST_COLUMNS]:
         cells = effects.rows[column]
-        if _tells_of_success(roles, column):
+        if column in states:
+            texts = [text for text in as_text(cells).drop_nulls().unique() if words(text) in states[column]]
+            failed = as_text(cells).is_in(texts).fill_null(False).to_numpy()
+        elif _tells_of_success(roles, column):
             failed = Values(tuple(FALSE)).found_in(cells).to_numpy()
         else:
             failed = (as_text(cells).is_not_null() & ~Values(_NO_FAILURE).found_in(cells)).to_numpy()
         is_flawed = effects.losses > 0
-        if failed.all() or is_flawed[failed].any() or failed.sum() * is_flawed[~failed].mean() < _DIFFERENCES_DUE:
+        if failed.all() or is_flawed[failed].any() or failed.sum() * is_flawed[~failed].mean() < _MISTAKES_DUE:
             continue
         text = (
             f"The {counted(int(failed.sum()), 'row')} where {listed([column])} tells of a failure all have the best "
@@ -116,6 +122,13 @@ def credited_failures(roles: Roles) -> Iterator[Doubt]:
         )
         yield Doubt(assumption="true-labels", text=text)
         return
+
+
+def _states_of_failure(roles: Roles, column: str) -> set[str]:
+    """Such as 'timeout' in a status. Any other column with such values may be a topic, or a class."""
+    values = roles.few_values.get(column, set()) if words(column).endswith(("status", "state")) else set()
+    failures = {value for value in values if _OF_FAILING.search(value) and not _NEGATED.search(value)}
+    return failures - roles.few_values.get(roles.label or "", set())
 
 
 def _tells_of_success(roles: Roles, column: str) -> bool:
@@ -152,6 +165,21 @@ def borrowed_answers(roles: Roles) -> Iterator[Doubt]:
                 )
                 yield Doubt(assumption="fixed-models", text=text)
                 return
+
+
+def copied_results(roles: Roles) -> Iterator[Doubt]:
+    """Two models' files that agree in every prediction, and in every digit of every score."""
+    joined, head = stored(roles.table), roles.table.head()
+    if not isinstance(joined, JoinedTable) or len(roles.results) != 2 or not joined.sources:
+        return
+    shared = [name for name in roles.unused if name not in joined.halves and names.is_score(name)]
+    shared = [name for name in shared if head[name].n_unique() > max(head.height / 2, FEW_VALUES)]
+    if shared and as_text((rows := roles.table.collect(roles.results))[:, 0]).eq_missing(as_text(rows[:, 1])).all():
+        text = (
+            f"{listed(roles.results)} agree in every row, and so does their {listed(shared[:1])}, so one may be a copy "
+            "or a cache of the other. Run each model afresh."
+        )
+        yield Doubt(assumption="fixed-models", text=text)
 
 
 def _own_name(model: str) -> str:

@@ -98,8 +98,8 @@ class Effects:
                 found.append((sigmas, value, Contrast(value, rate, rest, others)))
         return [contrast for _, _, contrast in sorted(found, reverse=True)]
 
-    def rises_with(self, numbers: Floats) -> bool:
-        """Whether weighting the rows by these numbers would raise the mean loss by half, and not by chance."""
+    def rises_with(self, numbers: Floats, factor: float = 1.5) -> bool:
+        """Whether weighting the rows by these numbers would raise the mean loss by a factor, and not by chance."""
         known = np.isfinite(numbers)
         weights, losses = numbers[known], self.losses[known]
         if weights.size < 3 or weights.min() < 0 or weights.min() == weights.max() or not losses.std():
@@ -108,7 +108,7 @@ class Effects:
         # A few huge weights would drown the rest, so the heaviest rows are also compared with the others.
         tried = [weights, *(1.0 * (weights > np.quantile(weights, share)) for share in (0.9, 0.98))]
         sigmas = max(np.corrcoef(each, losses)[0, 1] for each in tried if each.std()) * math.sqrt(weights.size)
-        return bool(weights @ losses / weights.sum() > 1.5 * losses.mean() and sigmas > _SIGMAS + 2)
+        return bool(weights @ losses / weights.sum() > factor * losses.mean() and sigmas > _SIGMAS + 2)
 
 
 def _losses(roles: Roles, rows: pl.DataFrame, column: str) -> Floats:

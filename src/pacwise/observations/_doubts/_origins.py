@@ -19,7 +19,7 @@ _FOLD_NAME = re.compile(
     r"((cv|k|test|val|validation|outer|inner)_?)?folds?(_?(id|idx|index|num|number|no))?|resample|cv_split"
 )
 _FOLD_VALUE = re.compile(r"(cv_?|k_?)?fold_?\d+(_?rep_?\d+)?|(cv|split)_?\d+")
-_TRAINING = re.compile(r"(.+_)?(train|training|trn|tr|fit|fitted|in_?sample|seen)(_?\d+|_.+|set|val)?")
+_TRAINING = re.compile(r"(.+_)?(train|training|trn|tr|fit|fitted|fitting|in_?sample|seen)(_?\d+|_.+|set|val)?")
 _TESTING = re.compile(
     r"(.+_)?(test|testing|tst|te|val|valid|validation|dev|eval|evaluation|hold_?out|held_?out|out_?of_?(sample|time)"
     r"|oot|oos|unseen|calib|calibration|assessment|external)(_?\d+|_.+|set)?"
@@ -48,9 +48,10 @@ def is_training_word(cell: str) -> bool:
     return cell.strip().lower() in {"train", "training"}
 
 
-def cross_validation(table: Table) -> Iterator[Doubt]:
-    """A column that is named as folds are."""
-    return _folds(table, [column for column in table.columns if _FOLD_NAME.fullmatch(words(column))])
+def cross_validation(table: Table, label: str | None) -> Iterator[Doubt]:
+    """A column that is named as folds are, unless it was given as the label, as a protein's fold may be."""
+    columns = [column for column in table.columns if label is None or words(column) != words(label)]
+    return _folds(table, [column for column in columns if _FOLD_NAME.fullmatch(words(column))])
 
 
 def unnamed_folds(roles: Roles) -> Iterator[Doubt]:
@@ -209,10 +210,8 @@ def _training_paths(roles: Roles) -> Iterator[Doubt]:
         cells.name for cells in texts if cells.name not in roles.few_values and cells.str.contains(_SPLIT_IN_PATH).any()
     ]
     for cells in spread_rows(roles.table, columns)[columns] if columns else ():
-        column = cells.name
-        for cell in cells.filter(
-            cells.str.contains(_TRAINING_IN_PATH) & ~cells.str.contains(_TEST_INSIDE_TRAINING)
-        ).head(1):
+        column, is_tested = cells.name, cells.str.contains(_TEST_INSIDE_TRAINING)
+        for cell in cells.filter(cells.str.contains(_TRAINING_IN_PATH) & ~is_tested).head(1):
             text = f"The column {listed([column])} names training rows, as in {listed([cell])}. Certify on other rows."
             yield Doubt(assumption="held-out", text=text)
 

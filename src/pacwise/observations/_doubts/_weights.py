@@ -23,6 +23,7 @@ _MAY_BE_WEIGHT = re.compile(
 )
 _ROWS = "(row|record|example|sample|case|item|message|email|request|query|querie|call|event|ticket|transaction)s?"
 _COUNT_OF_ROWS = re.compile(f"(n|num|total)_{_ROWS}|{_ROWS}_(count|cnt)")
+_COUNT = re.compile(r"(n|num|total)_.+|.+_(count|cnt)")
 _MAY_BE_CHANCE = re.compile(r"(^|_)(rate|frac|fraction|ratio|propensity|keep|kept|sampled?|pi)(_|$)")
 _OF_ONE_CLASS = re.compile(r"(^|_)(neg|pos|negatives?|positives?|majority|minority)_")
 _SAMPLING_NAME = re.compile(
@@ -79,15 +80,19 @@ def _weights_that_matter(roles: Roles) -> list[str]:
     head = roles.table.head()
     chances = [name for name in roles.unused if _MAY_BE_CHANCE.search(words(name)) and name in roles.few_values]
     columns = [*chances, *(name for name in roles.unused if _MAY_BE_WEIGHT.search(words(name))), *_group_sizes(roles)]
+    others: list[str] = []
     if head.width <= _MOST_GROUPED:  # in a wider table, such a count is more likely a feature
         columns += [name for name in roles.unused if _COUNT_OF_ROWS.fullmatch(words(name))]
+        # A count of anything else, such as tokens, often goes with mistakes, so it must change the result far more.
+        others = [name for name in roles.unused if _COUNT.fullmatch(words(name)) and name not in columns]
+    columns += others
     columns = [name for name in columns if roles.table.try_numbers(head[name]) is not None]
     if not columns or (effects := Effects.of(roles, columns)) is None:
         return []
     numbers = {name: found for name in columns if (found := roles.table.try_numbers(effects.rows[name])) is not None}
     for name in numbers.keys() & chances:
         numbers[name] = 1 / np.where((numbers[name] > 1e-300) & (numbers[name] <= 1), numbers[name], np.nan)
-    return [name for name, weights in numbers.items() if effects.rises_with(weights)]
+    return [name for name, weights in numbers.items() if effects.rises_with(weights, 5 if name in others else 1.5)]
 
 
 def _is_a_chance_for_each_class(roles: Roles, column: str) -> bool:
