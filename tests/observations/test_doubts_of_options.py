@@ -615,3 +615,9 @@ def test_a_file_that_is_a_copy_down_to_its_scores_proves_no_model_as_good_as_ano
 
 def test_the_label_may_be_called_fold():
     assert certify_table(rows().rename({"label": "fold"}), label="fold", require="error<=0.05").passed
+
+
+@pytest.mark.parametrize(("stated", "doubts"), [(N, []), (N + 1, ["random-sample"])])
+def test_a_footer_that_counts_more_rows_than_there_are_raises_a_doubt(tmp_path, stated, doubts):
+    (path := tmp_path / "rows.txt").write_text(rows().write_csv(separator="|") + f"({stated} rows)\n")
+    assert [doubt.assumption for doubt in certify_table(path).doubts] == doubts

@@ -16,6 +16,7 @@ _OF_TRAINING = re.compile(
 )
 _OF_TESTING = re.compile(r"(^|_)(test|val|validation|dev|hold_?out|held_?out|out_of_(sample|time)|unseen)(_|$)")
 _SOME_OF_THE_ROWS = re.compile(r"(?i)(\d[\d,]{0,14}) of (\d[\d,]{0,14}) (rows|records|results|items|entries)")
+_ROW_COUNT = re.compile(r"(?i)\(?(\d{1,14}) (rows|records)")
 _OF_A_TOTAL = re.compile(
     r"total|(total|num|n)_(rows|records|examples|samples|items|docs|documents|questions|tests|cases|requests)"
 )
@@ -37,6 +38,14 @@ def signs_in_titles(titles: Sequence[str], where: str) -> Iterator[Sign]:
             text = f"The title of {where} says {listed([found[0]])}, so a filter may have left mistakes out."
             yield Sign("random-sample", text, "Export all the rows.")
             return
+
+
+def signs_in_footers(footers: Iterable[str], rows: int, where: str) -> Iterator[Sign]:
+    """A database's '(1000 rows)' under fewer rows than that."""
+    stated = max((int(found[1]) for found in map(_ROW_COUNT.match, footers) if found), default=0)
+    if stated > rows:
+        text = f"The footer of {where} speaks of {stated:,} rows, but it has {rows:,}."
+        yield Sign("random-sample", text, _ADD_THEM)
 
 
 def signs_beside_rows(document: Mapping[str, Any], key: str, where: str) -> Iterator[Sign]:

@@ -82,6 +82,6 @@ def _first(roles: Roles, *signs: Callable[[Roles], Iterator[Doubt]]) -> list[Dou
 
 def _signs(roles: Roles) -> Iterator[Doubt]:
     used = {None, roles.label, *roles.results, *roles.taken}
-    for sign in roles.table.signs:
+    for sign in (*roles.table.signs, *(sign for source in roles.table.sources for sign in source.signs)):
         if sign.column in used and not (sign.is_about_fitting and roles.may_be_training_rows):
             yield Doubt(assumption=sign.assumption, text=f"{sign.text} {sign.cure}")

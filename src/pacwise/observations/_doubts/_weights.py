@@ -57,7 +57,7 @@ def sampling_weights(roles: Roles) -> Iterator[Doubt]:
             assumption="random-sample",
             text=f"By {listed(found)}, it seems that some kinds of row were drawn more often than others, and then the "
             "plain rates are not the true ones. `pacwise certify` takes the predictions or marks of such a sample (not "
-            "scores), given --strata with --weight or --pool.",
+            "scores), given --strata with --weight or --pool. If it counts rows, give each of them a row of its own.",
         )
 
 

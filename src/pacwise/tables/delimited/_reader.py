@@ -9,6 +9,7 @@ import polars as pl
 from pacwise._errors import InputError
 from pacwise.tables._formulas import unguarded
 from pacwise.tables._limits import HEAD_ROWS
+from pacwise.tables._surroundings import signs_in_footers
 from pacwise.tables.delimited._blocks import parse, regular
 from pacwise.tables.delimited._header import INVISIBLE, MOST_TITLES, find_layout, is_blank
 from pacwise.tables.delimited._row_filter import RowFilter, text_frames
@@ -64,6 +65,7 @@ class DelimitedTable(StoredTable):
         text, positions = self.sources[0].text(advance), self._positions(names)
         splitter, row_filter = Splitter(self._separator, self.name), RowFilter(self._layout, self.name)
         row_filter.keeps_empty_rows = self._keeps_empty_rows
+        height = 0
         for block in text.blocks(BLOCK):
             block = self._below_header(block, splitter)
             starts_afresh = row_filter.is_settled and not splitter.inside_quotes
@@ -78,11 +80,15 @@ class DelimitedTable(StoredTable):
                 rows = row_filter.rows(splitter.feed(block.decode()))
                 frames = text_frames(rows, names, positions, self._layout.stride)
             for frame in frames:
+                height += frame.height
                 yield pl.DataFrame([unguarded(series) for series in frame]) if b"'" in block else frame
         splitter.close()
         if self._keeps_empty_rows:
             yield from text_frames(row_filter.last_rows(), names, positions, self._layout.stride)
         self.lines_skipped, notes = row_filter.finish(splitter.line - 1)
+        if names:
+            height += self.lines_skipped - len(row_filter.footers)  # a database counts a row of nulls too
+            self.sources[0].signs = list(signs_in_footers(row_filter.footers, height, self.name))
         self._replace_pass_notes([*text.notes, *notes])
 
     def _below_header(self, block: bytes, splitter: Splitter) -> bytes:

@@ -44,6 +44,7 @@ class RowFilter:
         # Where some names come only once, a name that has not come before is no sign of a footer.
         rare = (cell for cell, count in layout.first_cells.items() if count == 1 and not _SUMMARY.fullmatch(cell))
         self._rare_names = set(filter(_NAME.fullmatch, rare))
+        self.footers: set[str] = set()  # their first cells
         self._held: list[Record] = []
         self._empty_rows: list[int] = []  # the lines of those that will be kept if data follows
         self._in_data = False  # whether the rows in hand that look like footers have turned out to be data
@@ -162,6 +163,7 @@ class RowFilter:
                     "Remove it if it is a footer, or else move it above another row."
                 )
             self._skip("footer", line, cells)
+            self.footers.add(bare(cells[0]))
         self._held.clear()
         self._in_data = False
 

@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import IO
 
 from pacwise._errors import InputError
+from pacwise.tables._facts import Sign
 from pacwise.tables.files._compression import CHUNK, chunks_of, unpacked
 from pacwise.tables.files._text import Text
 
@@ -25,6 +26,7 @@ class Source:
         self.partition = partition or {}
         self.path = Path(os.path.abspath(name))  # noqa: PTH100 - as it was named, with no links followed
         self._path = Path(name).absolute()
+        self.signs: list[Sign] = []  # those that only a whole pass over its rows shows
         self._hasher: threading.Thread | None = None
         self._digest: str | None = None
         with self._reporting():
