@@ -621,3 +621,30 @@ def test_the_label_may_be_called_fold():
 def test_a_footer_that_counts_more_rows_than_there_are_raises_a_doubt(tmp_path, stated, doubts):
     (path := tmp_path / "rows.txt").write_text(rows().write_csv(separator="|") + f"({stated} rows)\n")
     assert [doubt.assumption for doubt in certify_table(path).doubts] == doubts
+
+
+def test_scores_that_a_join_repeated_stop_a_threshold_whatever_the_key_is_called():
+    frame = pl.DataFrame({"ticket_no": ROW, "label": TRUTH, "score": TRUTH / 2 + SURE}).head(130).sort("label")
+    joined = frame.join(pl.DataFrame({"tag": list("abcdef")}), how="cross", maintain_order="left")
+    with pytest.raises(InputError, match="780 rows have only 130 values"):
+        pacwise.threshold_table(joined, score="score", require="recall>=0.9")
+    percentiles = {"label": ROW >= 1000, "score": ROW // 20 / 100}
+    assert not certify_table(percentiles, score="score").doubts
+
+
+def test_predictions_that_only_the_other_models_score_gives_stop_a_gate():
+    old, new = TRUTH / 2 + SURE * 0.55, TRUTH / 4 + SURE[::-1] * 0.75
+    frame = {"label": TRUTH, "old_prob": old, "new_prob": new, "old_pred": 1 * (old > 0.5), "new_pred": 1 * (old > 0.5)}
+    gate = {"models": ["old_pred", "new_pred"], "require": "error_difference>=-0.01"}
+    assert compare_table(frame | {"new_prob": old**2}, **gate).passed
+    with pytest.raises(InputError, match="no cut-off on 'new_prob'"):
+        compare_table(frame, **gate)
+
+
+def test_the_surest_rows_of_a_longer_table_stop_a_gate(tmp_path):
+    frame = rows(confidence=1 - np.random.default_rng(6).exponential(0.04, N)).with_row_index("")
+    frame.sample(600, seed=0).sort("confidence", descending=True).write_csv(path := tmp_path / "rows.csv")
+    assert certify_table(path, require="error<=0.05").passed
+    frame.top_k(600, by="confidence").sort("confidence", descending=True).write_csv(path)
+    with pytest.raises(InputError, match="only the surest were kept"):
+        certify_table(path, require="error<=0.05")

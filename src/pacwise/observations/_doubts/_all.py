@@ -14,6 +14,7 @@ from pacwise.observations._doubts._credit import (
     swapped_columns,
     upside_down,
 )
+from pacwise.observations._doubts._guesses import stale_predictions
 from pacwise.observations._doubts._inner_tables import inner_tables
 from pacwise.observations._doubts._made_up import marked_rows, names_of_versions
 from pacwise.observations._doubts._mixtures import (
@@ -28,10 +29,10 @@ from pacwise.observations._doubts._origins import (
     training_rows,
     unnamed_folds,
 )
-from pacwise.observations._doubts._oversampling import oversampled_class
 from pacwise.observations._doubts._repeats import repeated_examples
 from pacwise.observations._doubts._roles import Roles
 from pacwise.observations._doubts._runs_of_mistakes import runs_of_labels, runs_of_mistakes
+from pacwise.observations._doubts._scores import copied_scores, surest_rows
 from pacwise.observations._doubts._unchecked import empty_answers, failed_grading, padding_tokens, unchecked_rows
 from pacwise.observations._doubts._unread import unread_columns
 from pacwise.observations._doubts._weights import sampling_weights
@@ -57,10 +58,15 @@ def doubts_about(roles: Roles, notes: list[str]) -> list[Doubt]:
     if not roles.may_be_training_rows:
         doubts += [*unnamed_folds(roles), *training_rows(roles)]
     repeats = [] if roles.table.scores or roles.is_inner else list(repeated_examples(roles, notes))
-    repeats = repeats or _first(
-        roles, runs_of_mistakes, runs_of_labels, marked_rows, names_of_versions, oversampled_class
-    )
-    doubts += [*swapped_columns(roles), *upside_down(roles), *borrowed_answers(roles), *copied_results(roles)]
+    repeats = repeats or _first(roles, runs_of_mistakes, runs_of_labels, marked_rows, names_of_versions, copied_scores)
+    doubts += [
+        *swapped_columns(roles),
+        *upside_down(roles),
+        *borrowed_answers(roles),
+        *copied_results(roles),
+        *stale_predictions(roles),
+        *surest_rows(roles),
+    ]
     doubts += [*filter_on_results(roles), *odd_models(roles), *pooled_runs(roles, notes), *repeats]
     doubts = [*uneven_results(roles, doubts), *doubts]
     if not any(doubt.assumption == "true-labels" for doubt in doubts):

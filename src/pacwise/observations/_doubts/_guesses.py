@@ -10,6 +10,7 @@ import polars as pl
 from pacwise._printing import listed
 from pacwise.certificate import Doubt
 from pacwise.observations._columns import _names as names
+from pacwise.observations._doubts._roles import Roles
 from pacwise.observations._doubts._vocabulary import is_a_response, is_model_family, is_model_like, is_person_like
 from pacwise.observations._labels import Classes
 from pacwise.observations._tally._tally import tally_values
@@ -149,6 +150,24 @@ def label_follows_score(
             )
             yield Doubt(assumption="true-labels", text=text)
             return
+
+
+def stale_predictions(roles: Roles) -> Iterator[Doubt]:
+    """Two models that never differ, although only one of their two scores gives those predictions."""
+    head, scores = roles.table.head(), [name for name in roles.unused if names.is_score(name)]
+    if not (roles.settings.prediction and len(roles.results) == len(scores) == 2):
+        return
+    one, other = (as_text(head[name]) for name in roles.results)
+    if not one.eq_missing(other).all():
+        return
+    numbers = {name: found for name in scores if (found := roles.table.try_numbers(head[name])) is not None}
+    unused = [name for name, own in numbers.items() if not _is_cut_from(own, one)]
+    if len(numbers) == 2 and len(unused) == 1:
+        text = (
+            f"{listed(roles.results)} never differ, and no cut-off on {listed(unused)} gives them, so one may be a "
+            "copy of the other. Predict afresh."
+        )
+        yield Doubt(assumption="fixed-models", text=text)
 
 
 def label_of_a_pipeline(table: Table, label: str, left_out: Sequence[str], classes: Classes) -> Iterator[Doubt]:

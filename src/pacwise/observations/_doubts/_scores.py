@@ -1,4 +1,4 @@
-"""The sign that one class was oversampled: its scores recur, far apart, while those of another class do not."""
+"""Signs in a model's scores of how the rows were chosen: some were copied, or only the surest were kept."""
 
 from collections.abc import Iterator
 
@@ -11,12 +11,14 @@ from pacwise.certificate import Doubt
 from pacwise.observations._columns import _names as names
 from pacwise.observations._doubts._key_samples import spread_rows
 from pacwise.observations._doubts._roles import FEW_VALUES, Roles
+from pacwise.observations._doubts._statistics import Repeats
 from pacwise.tables import as_text
 
 _FEWEST_COPIED, _FEWEST_OTHERS = 10, 50
+_ALL_ROWS_BELOW = 2**15  # `spread_rows` leaves rows out only when it gives more than this
 
 
-def oversampled_class(roles: Roles) -> Iterator[Doubt]:
+def copied_scores(roles: Roles) -> Iterator[Doubt]:
     label, head = roles.label, roles.table.head()
     if label is None or label in roles.results or roles.settings.cluster is not None:
         return
@@ -32,6 +34,13 @@ def oversampled_class(roles: Roles) -> Iterator[Doubt]:
     frame = (
         pl.DataFrame({"label": as_text(rows[label]), "score": numbers}).drop_nulls().filter(pl.col("score").is_finite())
     )
+    if _recur_equally_often(frame):
+        text = (
+            f"{frame.height:,} rows have only {frame['score'].n_unique():,} values of {listed(scores)}, equally often "
+            "and with one label each, as after a join that repeats examples. Keep one row of each."
+        )
+        yield Doubt(assumption="independent-rows", text=text)
+        return
     by_class = {
         name: own["score"].to_numpy() for (name,), own in frame.sort("label").group_by("label", maintain_order=True)
     }
@@ -45,6 +54,34 @@ def oversampled_class(roles: Roles) -> Iterator[Doubt]:
             )
             yield Doubt(assumption="independent-rows", text=text)
             return
+
+
+def surest_rows(roles: Roles) -> Iterator[Doubt]:
+    """Rows sorted by a high confidence, beside an index that shows how many more there were."""
+    head, indices = roles.table.head(), roles.table.index_columns[:1]
+    for column in filter(names.is_score, roles.unused if indices else ()):
+        sure = roles.table.try_numbers(head[column])
+        if sure is None or np.unique(sure).size < _FEWEST_OTHERS or not (np.diff(sure) <= 0).all():
+            continue
+        rows = spread_rows(roles.table, [column, *indices])
+        sure, places = (roles.table.try_numbers(rows[name]) for name in (column, *indices))
+        if sure is None or places is None or rows.height >= _ALL_ROWS_BELOW or not 0.6 < sure.min() < sure.max() <= 1:
+            continue
+        # Confidences thin out towards the lowest, unless they were cut off there.
+        least, tenth, fifth = np.quantile(sure, [0, 0.1, 0.2])
+        if places.max() > 1.5 * rows.height and tenth - least < 2 * (fifth - tenth):
+            text = (
+                f"The rows are sorted by {listed([column])} and stop short at {least:.3g}, and their index runs to "
+                f"{places.max():,.0f}. If only the surest were kept, give all the rows."
+            )
+            yield Doubt(assumption="random-sample", text=text)
+            return
+
+
+def _recur_equally_often(frame: pl.DataFrame) -> bool:
+    scores = frame["score"].to_numpy()
+    has_one_label_each = frame.n_unique() == frame["score"].n_unique()
+    return has_one_label_each and _are_copies(scores, scores) and Repeats(frame.select(key="score"), ()).is_designed
 
 
 def _are_copies(scores: Floats, control: Floats) -> bool:
