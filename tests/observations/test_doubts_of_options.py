@@ -648,3 +648,14 @@ def test_the_surest_rows_of_a_longer_table_stop_a_gate(tmp_path):
     frame.top_k(600, by="confidence").sort("confidence", descending=True).write_csv(path)
     with pytest.raises(InputError, match="only the surest were kept"):
         certify_table(path, require="error<=0.05")
+
+
+def test_one_mistake_at_the_last_of_four_tries_is_a_sign():
+    tries = np.repeat([1, 2, 3, 4], [414, 130, 42, 14])
+    assert "'attempt' is under 4" in certify_table({"correct": ROW[:600] < 599, "attempt": tries}).doubts[0].text
+
+
+def test_a_file_is_named_as_a_model_although_it_has_a_version_of_its_own(tmp_path):
+    for name, error in (("v1", 0.07), ("v2", 0.02)):
+        rows(id=ROW, prediction=guesses(error), model_version=name).write_csv(tmp_path / f"{name}.csv")
+    assert compare_table(tmp_path, models=["v1", "v2"], require="error_difference>=0").passed

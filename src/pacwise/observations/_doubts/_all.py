@@ -59,14 +59,8 @@ def doubts_about(roles: Roles, notes: list[str]) -> list[Doubt]:
         doubts += [*unnamed_folds(roles), *training_rows(roles)]
     repeats = [] if roles.table.scores or roles.is_inner else list(repeated_examples(roles, notes))
     repeats = repeats or _first(roles, runs_of_mistakes, runs_of_labels, marked_rows, names_of_versions, copied_scores)
-    doubts += [
-        *swapped_columns(roles),
-        *upside_down(roles),
-        *borrowed_answers(roles),
-        *copied_results(roles),
-        *stale_predictions(roles),
-        *surest_rows(roles),
-    ]
+    doubts += [*_first(roles, swapped_columns, upside_down), *surest_rows(roles)]
+    doubts += _first(roles, borrowed_answers, copied_results, stale_predictions)
     doubts += [*filter_on_results(roles), *odd_models(roles), *pooled_runs(roles, notes), *repeats]
     doubts = [*uneven_results(roles, doubts), *doubts]
     if not any(doubt.assumption == "true-labels" for doubt in doubts):

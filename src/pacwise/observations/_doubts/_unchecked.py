@@ -146,10 +146,10 @@ def _of_step(roles: Roles, column: str, effects: Effects) -> Doubt | None:
 
 
 def _last_try_of_all_mistakes(cells: pl.Series, effects: Effects) -> int | None:
-    """The most tries that a row had, if it is beyond chance that every mistake had so many."""
+    """The most tries that a row had, if it is unlikely to be chance that every mistake had so many."""
     tries, is_wrong = cells.cast(pl.Int64, strict=False).fill_null(0).to_numpy(), effects.losses > 0
     is_last = tries == tries.max()
-    return int(tries.max()) if is_last[is_wrong].all() and is_last.mean() ** is_wrong.sum() < 0.02 else None
+    return int(tries.max()) if is_last[is_wrong].all() and is_last.mean() ** is_wrong.sum() < 0.1 else None
 
 
 def _tried_again(where: str) -> Doubt:

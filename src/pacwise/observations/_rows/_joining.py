@@ -29,7 +29,8 @@ class JoinedTable(FrameTable):
     outcomes: Sequence[str] = ()
 
     def find(self, name: str) -> str:
-        own = [column for column, (model, half) in self.halves.items() if model == name and not names.is_score(half)]
+        halves = {column: half for column, (model, half) in self.halves.items() if model == name}
+        own = [column for column, half in halves.items() if not (names.is_score(half) or names.is_run(half))]
         own = [column for column in own if names.is_model(column)] or own
         return own[0] if len(own) == 1 and name not in self.columns else super().find(name)
 
