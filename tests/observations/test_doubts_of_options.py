@@ -659,3 +659,11 @@ def test_a_file_is_named_as_a_model_although_it_has_a_version_of_its_own(tmp_pat
     for name, error in (("v1", 0.07), ("v2", 0.02)):
         rows(id=ROW, prediction=guesses(error), model_version=name).write_csv(tmp_path / f"{name}.csv")
     assert compare_table(tmp_path, models=["v1", "v2"], require="error_difference>=0").passed
+
+
+def test_rows_that_a_join_did_not_match_and_that_were_filled_with_zeros_stop_a_gate():
+    merge = np.where(FAILED, "both", "left_only")
+    with pytest.raises(InputError, match="'_merge' tells of a failure"):
+        certify_table(
+            rows(label=TRUTH * FAILED, prediction=guesses(0.15) * FAILED, _merge=merge), require="error<=0.05"
+        )

@@ -126,7 +126,10 @@ def credited_failures(roles: Roles) -> Iterator[Doubt]:
 
 def _states_of_failure(roles: Roles, column: str) -> set[str]:
     """Such as 'timeout' in a status. Any other column with such values may be a topic, or a class."""
-    values = roles.few_values.get(column, set()) if words(column).endswith(("status", "state")) else set()
+    values = roles.few_values.get(column, set())
+    if values and values <= {"both", "left_only", "right_only"}:
+        return {"left_only", "right_only"}  # the rows for which a join by pandas found no match
+    values = values if words(column).endswith(("status", "state")) else set()
     failures = {value for value in values if _OF_FAILING.search(value) and not _NEGATED.search(value)}
     return failures - roles.few_values.get(roles.label or "", set())
 
