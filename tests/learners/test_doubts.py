@@ -175,3 +175,8 @@ def test_the_label_under_another_spelling_is_a_sign_until_it_is_ignored():
     frame = PEOPLE.with_columns(outcome_encoded=(pl.col("outcome") == "buy").cast(pl.Int8))
     assert "in another spelling" in doubts(frame)[0].text
     assert doubts(frame, ignore="outcome_encoded") == ()
+
+
+def test_an_index_is_a_sign_where_the_rows_were_numbered_class_by_class():
+    assert doubts(PEOPLE.with_row_index("level_0")) == ()
+    assert "class by class" in doubts(PEOPLE.sort("outcome").with_row_index("level_0"))[0].text

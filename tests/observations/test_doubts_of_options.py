@@ -598,8 +598,9 @@ def test_a_count_of_anything_is_a_weight_if_it_changes_the_result_many_times_ove
     assert "By 'n_orders'" in certify_table(rows(n_orders=(2 + ROW % 7) * (1 + 40 * is_wrong))).doubts[0].text
 
 
-def test_a_flag_for_fitting_marks_training_rows():
-    frame = rows(used_for_fitting=~FAILED, prediction=np.where(FAILED, guesses(0.2), guesses(0.002)))
+@pytest.mark.parametrize("column", ["used_for_fitting", "used_for_finetuning"])
+def test_a_flag_for_fitting_marks_training_rows(column):
+    frame = rows(**{column: ~FAILED}, prediction=np.where(FAILED, guesses(0.2), guesses(0.002)))
     assert [doubt.assumption for doubt in certify_table(frame, prediction="prediction").doubts] == ["held-out"]
 
 
@@ -667,3 +668,16 @@ def test_rows_that_a_join_did_not_match_and_that_were_filled_with_zeros_stop_a_g
         certify_table(
             rows(label=TRUTH * FAILED, prediction=guesses(0.15) * FAILED, _merge=merge), require="error<=0.05"
         )
+
+
+def test_the_top_of_a_ranking_stops_a_threshold():
+    frame = pl.DataFrame({"label": TRUTH, "score": TRUTH / 2 + SURE}).sort("score", descending=True)
+    assert pacwise.threshold_table(frame.with_columns(total_scored=N), score="score", require="recall>=0.9").passed
+    with pytest.raises(InputError, match="top of a ranking"):
+        pacwise.threshold_table(frame.with_columns(total_scored=10 * N), score="score", require="recall>=0.9")
+
+
+def test_a_baseline_that_was_pasted_a_row_off_is_not_beaten():
+    frame = {"label": TRUTH, "old": np.roll(guesses(0.03), 1), "new": guesses(0.15)}
+    with pytest.raises(InputError, match="moved by one row"):
+        compare_table(frame, models=["old", "new"], require="error_difference>=-0.01")

@@ -9,7 +9,7 @@ import polars as pl
 from pacwise._printing import listed
 from pacwise.certificate import Doubt
 from pacwise.learners._rows._examples import Examples
-from pacwise.models import Column, Indices
+from pacwise.models import Column, Indices, Rows
 from pacwise.observations import is_id, usual_labels
 from pacwise.tables import as_text, is_plain, words
 
@@ -74,6 +74,17 @@ def recoded_labels(cells: pl.DataFrame, label: str, labels: Indices) -> Iterator
                 "Leave it out with --ignore."
             )
             yield Doubt(assumption="random-sample", text=text)
+
+
+def telling_ids(rows: Rows, labels: Indices) -> Iterator[Doubt]:
+    """A number that counts the rows of a table that was sorted by class gives the label away, for these rows only."""
+    guessing = labels.size - np.bincount(labels).max()
+    for name, column in rows.columns.items() if guessing >= _ENOUGH else ():
+        is_a_counter = (is_id(name) or words(name) == "level_0") and column.holds_numbers
+        if is_a_counter and _is_like_an_id(name, column) and _fewest_mistakes(column, labels) <= guessing / 100:
+            text = f"{listed([name])} only numbers the rows, class by class. Leave it out with --ignore."
+            yield Doubt(assumption="random-sample", text=text)
+            return
 
 
 def _columns(names: list[str], verb: str) -> str:

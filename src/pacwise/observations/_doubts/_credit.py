@@ -30,6 +30,7 @@ _OF_VERDICTS = re.compile(r"(^|_)(judge|judgement|judgment|grader|grade|verdict)
 _NO_FAILURE = (*FALSE, *ABSENT, "ok", "-")
 _NEGATED = re.compile(r"(^|_)(no|not|non|without|avoids?|avoided|never|minus)_")
 _MOST_COLUMNS, _DIFFERENCES_DUE, _MISTAKES_DUE = 10, 5, 3
+_FEWEST_TO_SHIFT = 150  # rows. In fewer, a model that only guesses may gain as much by chance
 
 
 def swapped_columns(roles: Roles) -> Iterator[Doubt]:
@@ -183,6 +184,20 @@ def copied_results(roles: Roles) -> Iterator[Doubt]:
             "or a cache of the other. Run each model afresh."
         )
         yield Doubt(assumption="fixed-models", text=text)
+
+
+def shifted_predictions(roles: Roles) -> Iterator[Doubt]:
+    """A rival whose column was pasted a row off loses to anything."""
+    if roles.label is None or not roles.settings.prediction or len(roles.results) < 2:
+        return
+    head = roles.table.head()
+    labels = as_text(head[roles.label])
+    for model in roles.results[:_MOST_COLUMNS] if head.height >= _FEWEST_TO_SHIFT else ():
+        right, *moved = (int(as_text(head[model]).shift(step).eq_missing(labels).sum()) for step in (0, 1, -1))
+        if max(moved) - right > head.height / 4:
+            text = f"{listed([model])} fits the labels far better when it is moved by one row. Line the columns up."
+            yield Doubt(assumption="true-labels", text=text)
+            return
 
 
 def _own_name(model: str) -> str:

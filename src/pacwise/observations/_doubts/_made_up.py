@@ -68,8 +68,9 @@ def names_of_versions(roles: Roles) -> Iterator[Doubt]:
             return  # a folder for each class
     yield Doubt(
         assumption="independent-rows",
-        text=f"By {listed(files)}, {counted(rows.height, 'row')} are versions or parts of only {sources.n_unique():,} "
-        f"originals. Add a column that names the original, and {roles.cure_for_repeats('ORIGINAL')}.",
+        text=f"By {listed(files)}, {counted(rows.height, 'row')} are versions or parts of at most "
+        f"{sources.n_unique():,} originals. Add a column that names the original, and "
+        f"{roles.cure_for_repeats('ORIGINAL')}.",
     )
 
 

@@ -119,6 +119,11 @@ def _names_a_split(value: str) -> bool:
     return is_training(value) or _is_testing(value)
 
 
+def _tells_of_use(column: str) -> bool:
+    """Such as 'used_for_finetuning'. Whatever the use was, it should not have made those rows easier."""
+    return bool(re.match("((is|was)_)?used_(for|in|to)_", words(column))) and not _is_testing(column)
+
+
 def may_be_a_split(roles: Roles, column: str) -> bool:
     """A hint, which `split_doubt` judges once the results are known to differ. The first rows may show one value."""
     values = roles.few_values[column]
@@ -126,7 +131,7 @@ def may_be_a_split(roles: Roles, column: str) -> bool:
         is_split(column)
         or any(map(_names_a_split, values))
         or len(values) == 1
-        or (roles.is_flag(column) and _names_a_split(column))
+        or (roles.is_flag(column) and (_names_a_split(column) or _tells_of_use(column)))
     )
 
 
@@ -134,7 +139,11 @@ def split_doubt(column: str, easy: str, hard: str, seen: str) -> Doubt | None:
     """The doubt, if the rows on which the model does far better are called training rows, or the others test rows."""
     is_flag_set, is_flag_clear = loose_key(easy) in TRUE, loose_key(easy) in FALSE
     is_numbered = is_split(column) and easy.isdecimal()
-    by_name = is_numbered or (is_flag_set and is_training(column)) or (is_flag_clear and _is_testing(column))
+    by_name = (
+        is_numbered
+        or (is_flag_set and (is_training(column) or _tells_of_use(column)))
+        or (is_flag_clear and _is_testing(column))
+    )
     may_have_been_seen = not _is_testing(easy) or _TUNING.fullmatch(words(easy))
     if not (by_name or is_training(easy) or (_is_testing(hard) and may_have_been_seen)):
         return None

@@ -12,7 +12,7 @@ from pacwise.observations._columns import _names as names
 from pacwise.observations._doubts._key_samples import spread_rows
 from pacwise.observations._doubts._roles import FEW_VALUES, Roles
 from pacwise.observations._doubts._statistics import Repeats
-from pacwise.tables import as_text
+from pacwise.tables import as_text, words
 
 _FEWEST_COPIED, _FEWEST_OTHERS = 10, 50
 _ALL_ROWS_BELOW = 2**15  # `spread_rows` leaves rows out only when it gives more than this
@@ -73,6 +73,23 @@ def surest_rows(roles: Roles) -> Iterator[Doubt]:
             text = (
                 f"The rows are sorted by {listed([column])} and stop short at {least:.3g}, and their index runs to "
                 f"{places.max():,.0f}. If only the surest were kept, give all the rows."
+            )
+            yield Doubt(assumption="random-sample", text=text)
+            return
+
+
+def top_of_a_ranking(roles: Roles) -> Iterator[Doubt]:
+    """Rows in falling order of a score, beside a total that is far above their number."""
+    head = roles.table.head()
+    totals = [name for name in roles.unused if words(name).startswith("total_") and head[name].n_unique() == 1]
+    for column in filter(names.is_score, [*roles.results, *roles.unused] if totals else ()):
+        scores, total = (roles.table.try_numbers(head[name]) for name in (column, totals[0]))
+        if scores is None or total is None or np.unique(scores).size < _FEWEST_OTHERS or (np.diff(scores) > 0).any():
+            continue
+        if (rows := spread_rows(roles.table, [column]).height) < min(_ALL_ROWS_BELOW, total[0] / 1.5):
+            text = (
+                f"The {rows:,} rows are sorted by {listed([column])}, and {listed(totals[:1])} is {total[0]:,.0f}. If "
+                "they are only the top of a ranking, give all the rows or a random sample."
             )
             yield Doubt(assumption="random-sample", text=text)
             return
