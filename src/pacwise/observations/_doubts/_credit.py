@@ -8,7 +8,7 @@ from pacwise.certificate import Doubt
 from pacwise.observations._columns import _names as names
 from pacwise.observations._doubts._effects import Effects
 from pacwise.observations._doubts._key_samples import spread_rows
-from pacwise.observations._doubts._roles import FALSE, FEW_VALUES, TRUE, Roles
+from pacwise.observations._doubts._roles import FALSE, FEW_VALUES, TRUE, Roles, has_words
 from pacwise.observations._doubts._vocabulary import is_a_response
 from pacwise.observations._labels import ABSENT, Classes, loose_key
 from pacwise.observations._rows._joining import JoinedTable
@@ -108,8 +108,7 @@ def credited_failures(roles: Roles) -> Iterator[Doubt]:
     for column in columns[:_MOST_COLUMNS]:
         cells = effects.rows[column]
         if column in states:
-            texts = [text for text in as_text(cells).drop_nulls().unique() if words(text) in states[column]]
-            failed = as_text(cells).is_in(texts).fill_null(False).to_numpy()
+            failed = has_words(cells, states[column]).to_numpy()
         elif _tells_of_success(roles, column):
             failed = Values(tuple(FALSE)).found_in(cells).to_numpy()
         else:
@@ -153,9 +152,8 @@ def borrowed_answers(roles: Roles) -> Iterator[Doubt]:
         return
     rows = spread_rows(roles.table, list(dict.fromkeys([*(column for column, _, _ in named), *models])))
     for column, value, lender in named:
-        cells = as_text(rows[column])
-        spellings = [text for text in cells.drop_nulls().unique() if words(text) == value]
-        is_inside = cells.is_in(spellings).fill_null(False)
+        is_inside = has_words(rows[column], [value])
+        spellings = as_text(rows[column]).filter(is_inside)
         for model in (name for name in roles.results[:_MOST_COLUMNS] if name != lender):
             differs = as_text(rows[model]).ne_missing(as_text(rows[lender]))
             inside, elsewhere = differs.filter(is_inside), differs.filter(~is_inside)

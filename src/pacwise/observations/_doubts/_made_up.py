@@ -50,13 +50,15 @@ def marked_rows(roles: Roles) -> Iterator[Doubt]:
 
 def names_of_versions(roles: Roles) -> Iterator[Doubt]:
     """Files such as 'part_7.png' and 'part_7_hflip.png', or 'clip_2/frame_1.jpg' and 'clip_2/frame_2.jpg'."""
+    if roles.settings.cluster is not None:
+        return
     head = roles.table.head()
     texts = (head[name] for name in roles.unused[:MOST_COLUMNS] if head[name].dtype == pl.String)
     files = [
         cells.name for cells in texts if cells.name not in roles.few_values and not cells.str.contains(" .* ").any()
     ]
     files = [name for name in files if _bare(head[name]).str.contains(_ENDING).any()][:1]
-    if not files or roles.settings.cluster is not None:
+    if not files:
         return
     rows = spread_rows(roles.table, [*files, *filter(None, [roles.label])]).unique(files).drop_nulls(files)
     sources = _bare(rows[files[0]]).str.replace(_ENDING, "")

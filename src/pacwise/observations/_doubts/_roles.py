@@ -86,6 +86,12 @@ class Roles:
         return f"give --cluster {key}" if self.can_cluster else "keep one random row of each"
 
 
+def has_words(cells: pl.Series, values: Collection[str]) -> pl.Series:
+    """Which cells are one of these values, given as `Roles.few_values` gives them."""
+    texts = as_text(cells)
+    return texts.is_in([text for text in texts.drop_nulls().unique() if words(text) in values]).fill_null(False)
+
+
 def holds_objects(cells: pl.Series) -> bool:
     return cells.dtype == pl.Struct or (cells.dtype == pl.String and bool(cells.str.contains(r'^\{\s*"').any()))
 

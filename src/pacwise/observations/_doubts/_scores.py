@@ -58,10 +58,9 @@ def copied_scores(roles: Roles) -> Iterator[Doubt]:
 
 def surest_rows(roles: Roles) -> Iterator[Doubt]:
     """Rows sorted by a high confidence, beside an index that shows how many more there were."""
-    head, indices = roles.table.head(), roles.table.index_columns[:1]
+    indices = roles.table.index_columns[:1]
     for column in filter(names.is_score, roles.unused if indices else ()):
-        sure = roles.table.try_numbers(head[column])
-        if sure is None or np.unique(sure).size < _FEWEST_OTHERS or not (np.diff(sure) <= 0).all():
+        if not _falls(roles, column):
             continue
         rows = spread_rows(roles.table, [column, *indices])
         sure, places = (roles.table.try_numbers(rows[name]) for name in (column, *indices))
@@ -83,8 +82,7 @@ def top_of_a_ranking(roles: Roles) -> Iterator[Doubt]:
     head = roles.table.head()
     totals = [name for name in roles.unused if words(name).startswith("total_") and head[name].n_unique() == 1]
     for column in filter(names.is_score, [*roles.results, *roles.unused] if totals else ()):
-        scores, total = (roles.table.try_numbers(head[name]) for name in (column, totals[0]))
-        if scores is None or total is None or np.unique(scores).size < _FEWEST_OTHERS or (np.diff(scores) > 0).any():
+        if not _falls(roles, column) or (total := roles.table.try_numbers(head[totals[0]])) is None:
             continue
         if (rows := spread_rows(roles.table, [column]).height) < min(_ALL_ROWS_BELOW, total[0] / 1.5):
             text = (
@@ -93,6 +91,12 @@ def top_of_a_ranking(roles: Roles) -> Iterator[Doubt]:
             )
             yield Doubt(assumption="random-sample", text=text)
             return
+
+
+def _falls(roles: Roles, column: str) -> bool:
+    """Whether the first rows hold many different numbers, none above the one before it."""
+    numbers = roles.table.try_numbers(roles.table.head()[column])
+    return numbers is not None and np.unique(numbers).size >= _FEWEST_OTHERS and not (np.diff(numbers) > 0).any()
 
 
 def _recur_equally_often(frame: pl.DataFrame) -> bool:

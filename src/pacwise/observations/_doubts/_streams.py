@@ -25,12 +25,10 @@ def model_names(table: Table, others: Iterable[str]) -> tuple[str, ...]:
 
 def sorted_lines(table: Table) -> Iterator[Doubt]:
     """A stream is judged by its first lines, which must not be those that the model is surest of."""
-    for column in table.columns:
+    # Any other number in order is taken for a clock or a counter.
+    for column in (name for name in table.columns if names.is_score(name) or _OF_DIFFICULTY.search(words(name))):
         numbers = table.try_numbers(table.head()[column].drop_nulls())
         if numbers is None or np.unique(numbers).size < 9:  # so many are in order by chance once in 180,000 times
-            continue
-        # Any other number in order is taken for a clock or a counter.
-        if not (names.is_score(column) or _OF_DIFFICULTY.search(words(column))):
             continue
         if (numbers[1:] >= numbers[:-1]).all() or (numbers[1:] <= numbers[:-1]).all():
             text = f"The lines are sorted by {listed([column])}. Name the file instead of piping it, or shuffle them."

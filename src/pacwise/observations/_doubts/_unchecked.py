@@ -11,7 +11,7 @@ from pacwise.bounds import Mask
 from pacwise.certificate import Doubt
 from pacwise.observations._columns import _names as names
 from pacwise.observations._doubts._effects import Contrast, Effects
-from pacwise.observations._doubts._roles import MOST_COLUMNS, TRUE, Roles
+from pacwise.observations._doubts._roles import MOST_COLUMNS, TRUE, Roles, has_words
 from pacwise.observations._doubts._vocabulary import OF_LABELLING, is_a_response, is_an_advice, is_person_like
 from pacwise.tables import as_text, words
 
@@ -198,8 +198,7 @@ def _values_of_mending(roles: Roles, column: str) -> set[str]:
 
 def _of_mended_answers(column: str, values: set[str], effects: Effects) -> Doubt | None:
     """Where a person overruled the model, its own answer can hardly be right every time."""
-    cells = as_text(effects.rows[column])
-    is_set = cells.is_in([text for text in cells.drop_nulls().unique() if words(text) in values]).fill_null(False)
+    is_set = has_words(effects.rows[column], values)
     if (mended := int(is_set.sum())) < _FEWEST_MENDED or effects.losses[is_set.to_numpy()].mean() > 0.25:
         return None
     return Doubt(
