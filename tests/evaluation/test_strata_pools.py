@@ -236,3 +236,15 @@ def test_the_shares_of_an_endless_pool_are_those_of_the_weights_unrounded():
 def test_a_judged_claim_verifies_at_a_tiny_share_of_delta(population):
     rows = in_one_file(0).select("judge", "human")
     assert pacwise.verify(pacwise.certify_table(rows, bits=100, population=population, **MARKED)).problems == ()
+
+
+def test_labels_on_just_the_rows_with_complaints_are_no_random_draw():
+    complaints = pl.when("drawn").then(pl.int_range(pl.len()) % 3 + 1).otherwise(0)
+    rows = in_one_file(0).select("judge", "human", complaints=complaints)
+    assert "random draw" in pacwise.certify_table(rows, **MARKED).doubts[0].text
+
+
+def test_a_value_called_none_counts_when_a_sample_is_held_against_its_pool():
+    pool = POOL.drop("id").with_columns(severity=pl.Series(["none", "none", "low", "high"] * (ROWS // 4)))
+    sample = drawn_from(pool.with_columns(human="judge").filter(pl.col("severity") != "none"))
+    assert "'severity' is 'none'" in doubts(sample, pool)

@@ -464,8 +464,9 @@ def test_a_chance_of_being_kept_that_the_class_fixes_stops_a_threshold():
         pacwise.threshold_table(frame, score="score", require="precision>=0.85")
 
 
-def test_a_flag_called_training_is_a_sign_only_if_the_results_bear_it_out():
-    assert not certify_table(rows(training=FAILED), prediction="prediction").doubts
+def test_a_flag_called_training_is_a_sign_whatever_the_results():
+    for flag in (FAILED, np.ones(N, bool)):
+        assert "marks training rows" in certify_table(rows(training=flag), prediction="prediction").doubts[0].text
     seen = rows(training=~FAILED, prediction=np.where(FAILED, guesses(0.2), guesses(0.01)))
     assert [doubt.assumption for doubt in certify_table(seen, prediction="prediction").doubts] == ["held-out"]
 
@@ -681,3 +682,10 @@ def test_a_baseline_that_was_pasted_a_row_off_is_not_beaten():
     frame = {"label": TRUTH, "old": np.roll(guesses(0.03), 1), "new": guesses(0.15)}
     with pytest.raises(InputError, match="moved by one row"):
         compare_table(frame, models=["old", "new"], require="error_difference>=-0.01")
+
+
+@pytest.mark.parametrize("flag", ["in_train", "used_for_finetuning", "human_override"])
+def test_a_flag_among_a_leaderboards_marks_is_still_a_sign(flag):
+    marks = {f"system_{seed}": guesses(0.1, seed=seed) == TRUTH for seed in range(6)}
+    frame = {**marks, "mine": marks["system_0"] | ~FAILED, flag: ~FAILED}
+    assert certify_table(frame, correct="mine").doubts

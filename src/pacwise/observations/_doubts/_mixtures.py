@@ -12,7 +12,7 @@ from pacwise.certificate import Doubt
 from pacwise.observations._columns import _names as names
 from pacwise.observations._doubts._effects import Contrast, Effects, are_wrong
 from pacwise.observations._doubts._key_samples import FILE
-from pacwise.observations._doubts._origins import is_split, is_training, may_be_a_split, split_doubt
+from pacwise.observations._doubts._origins import is_split, is_training, may_be_a_split, split_doubt, tells_of_use
 from pacwise.observations._doubts._roles import FEW_VALUES, Roles, values_of
 from pacwise.observations._doubts._vocabulary import (
     OF_LABELLING,
@@ -72,6 +72,7 @@ def uneven_results(roles: Roles, raised: list[Doubt]) -> Iterator[Doubt]:
     """Columns and files that hint at a mixture, where the results bear the hint out."""
     said = " ".join(doubt.text for doubt in raised)
     few = [name for name in roles.unused if name in roles.few_values and listed([name]) not in said]
+    few = [name for name in few if is_training(name) or tells_of_use(name) or not roles.is_a_rival(name)]
     columns = [
         name
         for name in few

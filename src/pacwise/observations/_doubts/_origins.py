@@ -119,7 +119,7 @@ def _names_a_split(value: str) -> bool:
     return is_training(value) or _is_testing(value)
 
 
-def _tells_of_use(column: str) -> bool:
+def tells_of_use(column: str) -> bool:
     """Such as 'used_for_finetuning'. Whatever the use was, it should not have made those rows easier."""
     return bool(re.match("((is|was)_)?used_(for|in|to)_", words(column))) and not _is_testing(column)
 
@@ -131,7 +131,7 @@ def may_be_a_split(roles: Roles, column: str) -> bool:
         is_split(column)
         or any(map(_names_a_split, values))
         or len(values) == 1
-        or (roles.is_flag(column) and (_names_a_split(column) or _tells_of_use(column)))
+        or (roles.is_flag(column) and (_names_a_split(column) or tells_of_use(column)))
     )
 
 
@@ -141,7 +141,7 @@ def split_doubt(column: str, easy: str, hard: str, seen: str) -> Doubt | None:
     is_numbered = is_split(column) and easy.isdecimal()
     by_name = (
         is_numbered
-        or (is_flag_set and (is_training(column) or _tells_of_use(column)))
+        or (is_flag_set and (is_training(column) or tells_of_use(column)))
         or (is_flag_clear and _is_testing(column))
     )
     may_have_been_seen = not _is_testing(easy) or _TUNING.fullmatch(words(easy))
@@ -153,8 +153,6 @@ def split_doubt(column: str, easy: str, hard: str, seen: str) -> Doubt | None:
 
 def _training_flag(table: Table, column: str) -> Iterator[Doubt]:
     """Such as 'is_train' where it is true, or 'held_out' where it is false."""
-    if words(column) in ("training", "trained"):
-        return  # as likely a fact about an employee, so the results must bear it out
     marks_training = bool(_TRAINING_FLAG.fullmatch(words(column)))
     if not (marks_training or _TESTING_FLAG.fullmatch(words(column))):
         return

@@ -59,12 +59,13 @@ class Roles:
         head = self.table.head()
         names = [*self.others[:MOST_COLUMNS], *self.results[:1], *filter(None, [self.label])]
         plain = (head[name] for name in names if is_plain(head[name].dtype) and head[name].n_unique() <= FEW_VALUES + 1)
-        plain = (cells for cells in plain if not (holds_objects(cells) or self._is_a_rival(cells)))
+        plain = (cells for cells in plain if not holds_objects(cells))
         found = {cells.name: {words(text) for text in as_text(cells.unique()).drop_nulls()} for cells in plain}
         return {name: values for name, values in found.items() if values}
 
-    def _is_a_rival(self, cells: pl.Series) -> bool:
+    def is_a_rival(self, column: str) -> bool:
         """Another model that was left out. The rows that it finds easy are easy, whatever its name hints at."""
+        cells = self.table.head()[column]
         if cells.name not in self.alike or cells.name in self.results or re.match("(is|has|was)_", words(cells.name)):
             return False
         if self.label is None:

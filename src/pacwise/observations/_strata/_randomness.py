@@ -1,6 +1,7 @@
 """Signs that the labelled rows are not a random draw from their strata."""
 
 import math
+import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 
@@ -11,6 +12,7 @@ from pacwise._printing import listed, number, percent
 from pacwise.bounds import log_hypergeometric_cdf
 from pacwise.certificate import Doubt
 from pacwise.observations._columns._names import is_id, is_score
+from pacwise.observations._doubts._vocabulary import OF_LABELLING
 from pacwise.observations._doubts._weights import is_about_sampling
 from pacwise.observations._labels import ABSENT, loose_key
 from pacwise.observations._strata._splitters import Splitter
@@ -20,6 +22,7 @@ _FALSE_ALARM = 1e-4  # for each kind of sign, over all its tests
 _MOST_COLUMNS = 12
 _MOST_VALUES = 30
 _MOST_STRATA = 10
+_OF_THE_WORK = re.compile(rf"{OF_LABELLING.pattern}|^(by|rater|seconds|minutes|lead_time|time_spent)$")
 _ZEROS = ["0", "0.0"]
 _CURE = "Label rows drawn with `pacwise sample`, or give the column that they were drawn by as --strata."
 
@@ -52,6 +55,7 @@ def unlike_doubts(
         (contrast, column, stratum)
         for stratum, own, rest in _by_stratum(labelled, others)
         for place, column in enumerate(columns)
+        if not _is_the_labellers(column, rest[str(place)])
         for contrast in _contrasts(*_as_few_values(own[str(place)], rest[str(place)], table))
     ]
     if _is_significant([contrast for contrast, _, _ in found]):
@@ -62,6 +66,11 @@ def unlike_doubts(
             f"{listed([column])} is {contrast.value} in {percent(contrast.shares[0])} of them, and in "
             f"{percent(contrast.shares[1])} of the pool. {_CURE}",
         )
+
+
+def _is_the_labellers(column: str, unlabelled: pl.Series) -> bool:
+    """Whether a column is about the labelling, and holds only 'NA' or 0 in the other rows."""
+    return bool(_OF_THE_WORK.search(words(column))) and not has_value(unlabelled, None).any()
 
 
 def traces_of_labelling(labelled: pl.DataFrame, others: pl.DataFrame, columns: Sequence[str]) -> list[Trace]:
@@ -151,9 +160,7 @@ def _by_stratum(labelled: pl.DataFrame, others: pl.DataFrame) -> Iterator[tuple[
 
 def _as_few_values(own: pl.Series, rest: pl.Series, table: Table) -> tuple[pl.Series, pl.Series]:
     """Two columns with their spellings made alike, or their numbers in quarters. Empty, if they are neither."""
-    own, rest = _filled(own).drop_nulls(), _filled(rest).drop_nulls()
-    if rest.is_in(_ZEROS).all() and not own.is_in(_ZEROS).any():
-        return own.clear(), rest  # such as the time spent on labelling
+    own, rest = as_text(own).drop_nulls(), as_text(rest).drop_nulls()
     if max(own.n_unique(), rest.n_unique()) <= _MOST_VALUES:
         keys = {text: listed([loose_key(text, decimal_comma=True)]) for text in (*own.unique(), *rest.unique())}
         own, rest = (cells.replace(keys) for cells in (own, rest))
