@@ -27,7 +27,7 @@ from pacwise.observations._rows._joining import JoinedTable
 from pacwise.observations._rows._opening import open_rows, row_settings
 from pacwise.observations._rows._views import only_at, stored
 from pacwise.observations._scored._reading import read_score_columns
-from pacwise.observations._tally._tally import has_repeats
+from pacwise.observations._tally._repeated import has_repeats
 from pacwise.tables import Table
 
 MAX_GROUPS = 10_000
@@ -98,7 +98,8 @@ def read_rivals(source: object, models: Sequence[str] | None, options: Reading, 
 def _chosen_and_counted(table: Table, options: Reading, *, can_cluster: bool) -> Predictions:
     given = row_settings(table, options)
     _refuse_mixtures(table, options)
-    refuse_void_rows(table, options.get("label"), given.assume)
+    # What the first rows show is refused before a column such as 'fold' can be taken for anything else.
+    refuse_void_rows(table, options.get("label"), given.assume, by_first_rows=True)
     keys, notes = _keys(table, options), []
     if can_cluster and given.id is not None and "cluster" not in keys and has_repeats(table, given.id):
         keys["cluster"] = given.id
@@ -109,6 +110,7 @@ def _chosen_and_counted(table: Table, options: Reading, *, can_cluster: bool) ->
             options, "correct" if all(map(is_mark, table.outcomes)) else "prediction", table.outcomes
         )
     found = _counted(table, keys, options)
+    refuse_void_rows(table, options.get("label"), given.assume)
     if not found.rows["count"].sum():
         raise InputError(f"{table.name} has no rows. Give at least one.")
     if found.set_aside:

@@ -13,13 +13,16 @@ from pacwise._printing import counted, listed
 from pacwise.bounds import GRID, checked_range
 from pacwise.observations._columns import _detection
 from pacwise.observations._columns import _names as names
+from pacwise.observations._doubts._first_pass import while_counting
 from pacwise.observations._doubts._guesses import answer_key
 from pacwise.observations._doubts._miscounts import loosely_matched_codes, rounded_codes
+from pacwise.observations._doubts._roles import MOST_COLUMNS
+from pacwise.observations._labels import Classes
 from pacwise.observations._matching import Pairs
 from pacwise.observations._outcomes import Predictions, marks_of
 from pacwise.observations._rows._views import Values, emptied, without_rows_of
 from pacwise.observations._tally._tally import MAX_CLASSES, Keys, tally_losses, tally_values
-from pacwise.tables import Table, is_plain, words
+from pacwise.tables import Table, as_text, is_plain, words
 
 
 def chosen_columns(table: Table, asked: Names, allowed: Sequence[str], flag: str) -> list[str]:
@@ -118,6 +121,14 @@ def _possible_predictions(table: Table, keys: Keys, asked: list[str] | None) -> 
     return models, models != usual or not usual
 
 
+def _likeliest(table: Table, models: Sequence[str], keys: Keys) -> Sequence[str]:
+    """Of the columns that may be models, those that the first rows speak for."""
+    if len(models) > MOST_COLUMNS:
+        return models
+    classes = Classes(as_text(table.head()[keys["label"]]), match="loose")
+    return _detection.look_like_predictions(table, models, classes) or models
+
+
 def _read_predicted(table: Table, keys: Keys, asked: list[str] | None, options: Reading) -> Predictions:
     models, detect = _possible_predictions(table, keys, asked)
     if keys["label"] in models:
@@ -126,7 +137,8 @@ def _read_predicted(table: Table, keys: Keys, asked: list[str] | None, options: 
         )
     if (unlabelled := Values.of(options.get("unlabelled"), options.get("match"))).texts:
         table = emptied(table, [keys["label"]], unlabelled)
-    tally = tally_values(table, keys, models, _detection.MOST_VALUES if detect else MAX_CLASSES)
+    counted_rows = while_counting(table, keys, _likeliest(table, models, keys) if detect else models, options.get("id"))
+    tally = tally_values(counted_rows, keys, models, _detection.MOST_VALUES if detect else MAX_CLASSES)
     if detect and tally.crowded and tally.rows["label"].n_unique() > _detection.MOST_VALUES / 10:
         tally = tally_values(table, keys, models, MAX_CLASSES)  # among open-ended answers, many wrong ones are normal
     if not tally.rows["count"].sum():
@@ -192,7 +204,7 @@ def read_marks(table: Table, keys: Keys, asked: Names, options: Reading) -> Pred
     models = chosen_columns(table, asked, [column for column in possible if column in matches], "--correct")
     matches = [column for column in matches if column in free]
     table = _without_unlabelled(table, models, options)
-    tally = tally_values(table, keys, models, 1000)
+    tally = tally_values(while_counting(table, keys, models, options.get("id")), keys, models, 1000)
     for position in tally.crowded:
         raise InputError(f"The column {listed([models[position]])} holds more than right/wrong marks. Check --correct.")
     wrong = [tally.cells.clear()]
@@ -233,7 +245,7 @@ def read_losses(
     ]
     models = chosen_columns(table, asked, [name for name in numeric if name in matches], f"--{kind}")
     table = _without_unlabelled(table, models, options)
-    tally = tally_losses(table, keys, models, ends)
+    tally = tally_losses(while_counting(table, keys, models, options.get("id")), keys, models, ends)
     return Predictions(
         table=table,
         kind=kind,

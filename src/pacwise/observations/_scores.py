@@ -18,6 +18,7 @@ from pacwise.observations._columns import _names as names
 from pacwise.observations._columns._detection import cannot_tell
 from pacwise.observations._doubts._all import doubts_about, refuse_void_rows
 from pacwise.observations._doubts._choices import graders_score, harmless_positives, outliers_as_negatives
+from pacwise.observations._doubts._first_pass import while_counting
 from pacwise.observations._doubts._flagged import only_flagged_rows
 from pacwise.observations._doubts._guesses import other_labels
 from pacwise.observations._doubts._labelling import Labelling
@@ -96,7 +97,7 @@ def _beside_labels(table: Table, options: ScoreOptions, metrics: Collection[str]
     score, label, notes = _columns(table, score, label)
     if given.unlabelled:
         table = emptied(table, [label], Values.of(given.unlabelled, match))
-    values, spellings, places = _read(table, score, label)
+    values, spellings, places = _read(while_counting(table, {"label": label}, [score], given.id), score, label)
     classes = Classes(spellings, match=match, decimal_comma=table.decimal_comma)
     key, labelled = classes.positive(positive), places >= 0
     is_positive = np.array([classes.key(text) == key for text in spellings])[places[labelled]]

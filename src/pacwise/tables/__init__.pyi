@@ -10,6 +10,7 @@ from ._numbers import is_number as is_number
 from ._numbers import read_numbers as read_numbers
 from ._open import as_certified as as_certified
 from ._open import open_table as open_table
+from ._parts import FILE as FILE
 from ._parts import PartsTable as PartsTable
 from ._table import Table as Table
 from ._workbook import LabelForm as LabelForm
@@ -19,6 +20,7 @@ from .delimited._header import INVISIBLE as INVISIBLE
 from .files._finding import find_sources as find_sources
 from .files._sources import Source as Source
 from .files._sources import standard_input as standard_input
+from .files._stored import StoredTable as StoredTable
 from .frames._engines import EngineTable as EngineTable
 from .frames._frames import FrameTable as FrameTable
 from .frames._series import as_series as as_series

@@ -15,6 +15,7 @@ from pacwise.tables._table import stacked
 from pacwise.tables.files._stored import Advance, StoredTable
 from pacwise.tables.frames._series import spelled_out
 
+FILE = "(file)"  # can be asked for like a column: the number of the part that a row is in
 _NO_VALUE = ("", "__HIVE_DEFAULT_PARTITION__")
 _MOST_NOTES = 10
 
@@ -117,18 +118,18 @@ class PartsTable(StoredTable):
     def _through_parts(
         self, names: list[str], rows: Callable[[StoredTable, list[str]], Iterator[pl.DataFrame]]
     ) -> Iterator[pl.DataFrame]:
-        for part, own in self._parts:
+        for number, (part, own) in enumerate(self._parts):
             partition = {key: value for key, value in part.sources[0].partition.items() if value not in _NO_VALUE}
             for frame in rows(part, [own[name] for name in names if name in own]):
-                yield self._conformed(frame, names, own, partition)
+                yield self._conformed(frame, names, own, {FILE: number, **partition})
 
     def _conformed(
-        self, frame: pl.DataFrame, names: list[str], own: dict[str, str], partition: dict[str, str]
+        self, frame: pl.DataFrame, names: list[str], own: dict[str, str], constants: dict[str, object]
     ) -> pl.DataFrame:
         columns = [
             _cast(frame[own[name]], self._kinds[name]).alias(name)
             if name in own
-            else pl.Series(name, [partition.get(name)], dtype=self._kinds[name]).new_from_index(0, frame.height)
+            else pl.Series(name, [constants.get(name)], self._kinds.get(name, pl.Int32)).new_from_index(0, frame.height)
             for name in names
         ]
         return pl.DataFrame(columns)

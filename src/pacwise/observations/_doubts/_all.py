@@ -38,11 +38,12 @@ from pacwise.observations._doubts._scores import copied_scores, floor_of_confide
 from pacwise.observations._doubts._unchecked import empty_answers, failed_grading, padding_tokens, unchecked_rows
 from pacwise.observations._doubts._unread import unread_columns
 from pacwise.observations._doubts._weights import sampling_weights
-from pacwise.tables import Table
+from pacwise.tables import FrameTable, Table
 
 
-def refuse_void_rows(table: Table, label: str | None, assume: object) -> None:
+def refuse_void_rows(table: Table, label: str | None, assume: object, *, by_first_rows: bool = False) -> None:
     """Where a column's name and its values both say that no bound holds, there is no certificate, gate or not."""
+    table = FrameTable(table.head(), table.name) if by_first_rows else table
     settle([*cross_validation(table, label), *mixed_splits(table)], assume, refuse=True)
 
 

@@ -13,7 +13,8 @@ from pacwise.bounds import Floats, Mask
 from pacwise.certificate import Doubt, Settings
 from pacwise.observations._columns import _names as names
 from pacwise.observations._doubts._effects import Effects
-from pacwise.observations._doubts._roles import MOST_COLUMNS, Roles, values_of
+from pacwise.observations._doubts._roles import FEW_VALUES, MOST_COLUMNS, Roles, values_of
+from pacwise.observations._doubts._spread import glance
 from pacwise.observations._doubts._vocabulary import is_person_like
 from pacwise.observations._labels import loose_key
 from pacwise.observations._rows._views import Values, conditions_of, stored
@@ -37,18 +38,25 @@ def outliers_as_negatives(rows: Mapping[str, int]) -> Iterator[Doubt]:
 
 def harmless_positives(table: Table, label: str, positive: str) -> Iterator[Doubt]:
     """Where the positive class was not named, and another column calls it 'benign' or the like."""
-    head = table.head()
-    is_positive = Values((positive,)).found_in(head[label])
-    for column in (name for name in table.columns[:MOST_COLUMNS] if is_plain(head[name].dtype)):
-        own = as_text(head[column].filter(is_positive)).unique()
+    texts = [cells.name for cells in table.head()[:, :MOST_COLUMNS] if _holds_few_words(cells) and cells.name != label]
+    if not texts:
+        return
+    rows = glance(table, [label, *texts])
+    is_positive = Values((positive,)).found_in(rows[label])
+    for column in texts:
+        own = as_text(rows[column].filter(is_positive)).unique()
         is_harmless = own.len() == 1 and _HARMLESS.fullmatch(words(own[0] or ""))
-        if is_harmless and own[0] not in as_text(head[column].filter(~is_positive)):
+        if is_harmless and own[0] not in as_text(rows[column].filter(~is_positive)):
             text = (
                 f"{listed([positive])} was taken for the positive class, but {listed([column])} calls it "
                 f"{listed(own)}. Choose with --positive."
             )
             yield Doubt(assumption="true-labels", text=text)
             return
+
+
+def _holds_few_words(cells: pl.Series) -> bool:
+    return cells.dtype in (pl.String, pl.Categorical, pl.Enum) and cells.n_unique() <= FEW_VALUES
 
 
 def passed_over(table: Table, settings: Settings) -> tuple[str, int] | None:

@@ -9,7 +9,7 @@ from pacwise._printing import counted, listed
 from pacwise.certificate import Doubt
 from pacwise.observations._doubts._effects import Effects
 from pacwise.observations._doubts._guesses import is_mostly_empty, is_named_for_corrections
-from pacwise.observations._doubts._roles import MOST_COLUMNS, Roles
+from pacwise.observations._doubts._roles import Roles
 from pacwise.observations._labels import Classes
 from pacwise.tables import as_text, words
 
@@ -21,10 +21,10 @@ def unmerged_corrections(roles: Roles) -> Iterator[Doubt]:
     """A second-best class differs from the label too, but the model is not flawless beside it."""
     if roles.label is None:
         return
-    head = roles.table.head()
-    unnamed = [name for name in roles.unused[:MOST_COLUMNS] if not is_named_for_corrections(name)]  # see `other_labels`
-    sparse = [name for name in unnamed if is_mostly_empty(head[name])]
-    columns = [name for name in sparse if _corrections(roles, head[roles.label], head[name]) >= _FEWEST]
+    rows = roles.glance
+    unnamed = [name for name in roles.examined if not is_named_for_corrections(name)]  # see `other_labels`
+    sparse = [name for name in unnamed if is_mostly_empty(rows[name])]
+    columns = [name for name in sparse if _corrections(roles, rows[roles.label], rows[name]) >= _FEWEST]
     if not columns or (effects := Effects.of(roles, columns)) is None:
         return
     for column in columns:

@@ -7,8 +7,8 @@ from pacwise._printing import counted, listed, percent
 from pacwise.certificate import Doubt
 from pacwise.observations._columns import _names as names
 from pacwise.observations._doubts._effects import Effects
-from pacwise.observations._doubts._key_samples import spread_rows
 from pacwise.observations._doubts._roles import FALSE, FEW_VALUES, TRUE, Roles, has_words
+from pacwise.observations._doubts._spread import spread_rows
 from pacwise.observations._doubts._vocabulary import is_a_response
 from pacwise.observations._labels import ABSENT, Classes, loose_key
 from pacwise.observations._rows._joining import JoinedTable
@@ -30,6 +30,7 @@ _OF_VERDICTS = re.compile(r"(^|_)(judge|judgement|judgment|grader|grade|verdict)
 _NO_FAILURE = (*FALSE, *ABSENT, "ok", "-")
 _NEGATED = re.compile(r"(^|_)(no|not|non|without|avoids?|avoided|never|minus)_")
 _MOST_COLUMNS, _DIFFERENCES_DUE, _MISTAKES_DUE = 10, 5, 3
+_FEWEST_LENT = 10  # rows
 _FEWEST_TO_SHIFT = 150  # rows. In fewer, a model that only guesses may gain as much by chance
 
 
@@ -160,7 +161,10 @@ def borrowed_answers(roles: Roles) -> Iterator[Doubt]:
             is_fallback = "fallback" in value or _tells_of_a_fallback(column, value)
             is_explained = is_fallback or column.startswith(_own_name(model))
             due = inside.len() * elsewhere.sum() / max(elsewhere.len(), 1)
-            if is_explained and not inside.any() and due >= _DIFFERENCES_DUE:
+            is_spelled_out = (
+                is_fallback and f"_to_{_own_name(lender)}_" in f"_{value}_" and inside.len() >= _FEWEST_LENT
+            )
+            if not inside.any() and (is_spelled_out or (is_explained and due >= _DIFFERENCES_DUE)):
                 text = (
                     f"In the {counted(inside.len(), 'row')} where {listed([column])} is {listed(spellings[:1])}, "
                     f"{listed([model])} always equals {listed([lender])}. If it gave no answer of its own there, "

@@ -3,7 +3,7 @@
 import contextlib
 import math
 import shlex
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,12 +11,11 @@ import polars as pl
 
 from pacwise._errors import InputError
 from pacwise.bounds import Floats
-from pacwise.observations._doubts._key_samples import FILE, spread_rows
-from pacwise.observations._doubts._roles import Roles
+from pacwise.observations._doubts._roles import MOST_RESULTS, Roles
+from pacwise.observations._doubts._spread import spread_rows
 from pacwise.observations._labels import Classes, is_right
-from pacwise.tables import Table, as_text
+from pacwise.tables import FILE, Table, as_text
 
-_MOST_MODELS = 30
 _SIGMAS = 3.0
 
 
@@ -54,16 +53,20 @@ class Effects:
 
     @classmethod
     def of(
-        cls, roles: Roles, columns: Sequence[str], table: Table | None = None, *, first_rows: bool = False
+        cls,
+        roles: Roles,
+        columns: Sequence[str],
+        table: Table | None = None,
+        *,
+        sample: Callable[[Table, Sequence[str]], pl.DataFrame] = spread_rows,
     ) -> "Effects | None":
         """None where the rows have no losses, as before a model is learned."""
-        settings, results = roles.settings, list(roles.results[:_MOST_MODELS])
+        settings, results = roles.settings, list(roles.results[:MOST_RESULTS])
         is_numeric = settings.loss or settings.reward
         if roles.label in results or roles.table.scores or not (roles.label or settings.correct or is_numeric):
             return None
         wanted = [*(name for name in columns if name != FILE), *results, *filter(None, [roles.label])]
-        table, wanted = table or roles.table, list(dict.fromkeys(wanted))
-        rows = table.head()[wanted] if first_rows else spread_rows(table, wanted)
+        rows = sample(table or roles.table, list(dict.fromkeys(wanted)))
         if roles.label is not None:
             rows = rows.filter(as_text(rows[roles.label]).is_not_null())
         with contextlib.suppress(InputError):  # rows that --where leaves out may hold anything

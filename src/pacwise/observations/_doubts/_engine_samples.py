@@ -1,4 +1,4 @@
-"""The samples of `_key_samples` for a lazy frame: the rows of a few keys, those that repeat first."""
+"""The samples of `_key_samples` and `_spread` for a lazy frame: the rows of a few keys, those that repeat first."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -6,8 +6,9 @@ from typing import Any
 import narwhals as nw
 import polars as pl
 
-from pacwise.observations._doubts._key_samples import FILE, Survey, numbered_batches, sample_keys, spread_rows
-from pacwise.tables import EngineTable
+from pacwise.observations._doubts._key_samples import Survey, sample_keys
+from pacwise.observations._doubts._spread import batches_with_files, glance, in_one_file, spread_rows
+from pacwise.tables import FILE, EngineTable
 
 _ROWS, _SPREAD_ROWS = 1000, 5000
 
@@ -28,13 +29,18 @@ def _in_engine(table: EngineTable, survey: Survey) -> dict[str, pl.DataFrame]:
             found, more = table.fetch(first), table.fetch(last)
             found = pl.concat([found.join(more, on=by, how="anti"), more])
         found.columns = list(aliases)
-        samples[key] = survey.hashed(found, key)
+        samples[key] = survey.described(in_one_file(found), survey.hashes(found, key)).drop_nulls("key")
     return samples
 
 
-@numbered_batches.register
-def _first_rows(table: EngineTable, columns: Sequence[str]) -> Iterator[tuple[int, pl.DataFrame]]:
-    yield 0, table.head()[list(columns)]
+@batches_with_files.register
+def _first_rows(table: EngineTable, columns: Sequence[str]) -> Iterator[pl.DataFrame]:
+    yield in_one_file(table.head()[list(columns)])
+
+
+@glance.register
+def _glance_in_engine(table: EngineTable, columns: Sequence[str]) -> pl.DataFrame:
+    return spread_rows(table, list(dict.fromkeys(columns))).drop(FILE)
 
 
 @spread_rows.register
@@ -43,7 +49,7 @@ def _spread_in_engine(table: EngineTable, columns: Sequence[str]) -> pl.DataFram
     share = _SPREAD_ROWS / max(table.fetch(rows.select(nw.len())).item() or 0, _SPREAD_ROWS)
     found = table.fetch(nw.from_native(_sampled(rows.to_native(), share)) if share < 1 else rows)
     found.columns = list(columns)
-    return found.with_columns(pl.lit(0, pl.Int32).alias(FILE))
+    return in_one_file(found)
 
 
 def _sampled(native: Any, share: float) -> Any:

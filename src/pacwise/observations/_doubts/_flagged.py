@@ -10,8 +10,8 @@ from pacwise._printing import listed
 from pacwise.certificate import Doubt
 from pacwise.metrics import PRECISION
 from pacwise.observations._columns import _names as names
-from pacwise.observations._doubts._key_samples import spread_rows
 from pacwise.observations._doubts._roles import TRUE, Roles
+from pacwise.observations._doubts._spread import spread_rows
 from pacwise.observations._labels import loose_key
 from pacwise.tables import as_text, words
 
@@ -22,7 +22,9 @@ _FEWEST_ROWS = 50
 
 def only_flagged_rows(roles: Roles, metrics: Collection[str], *, are_scores: bool) -> Iterator[Doubt]:
     """`are_scores` says whether the results are scores, or else predictions."""
-    if roles.label is None or set(metrics) <= {PRECISION.name} or not _evidence(roles, roles.table.head(), are_scores):
+    if roles.label is None or set(metrics) <= {PRECISION.name}:
+        return
+    if not are_scores and roles.table.head()[roles.results[0]].n_unique() > 1:
         return
     columns = [roles.results[0], *(name for name in roles.unused if _may_show_it(name))]
     if seen := _evidence(roles, spread_rows(roles.table, columns), are_scores):

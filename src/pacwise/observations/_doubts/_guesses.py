@@ -11,6 +11,7 @@ from pacwise._printing import listed
 from pacwise.certificate import Doubt
 from pacwise.observations._columns import _names as names
 from pacwise.observations._doubts._roles import Roles
+from pacwise.observations._doubts._spread import glance
 from pacwise.observations._doubts._vocabulary import is_a_response, is_model_family, is_model_like, is_person_like
 from pacwise.observations._labels import Classes
 from pacwise.observations._tally._tally import tally_values
@@ -103,19 +104,22 @@ def other_labels(
 
     A column of corrections, which is empty where the label was right, counts even if the label was named.
     """
-    head = table.head()
-    corrections = [name for name in columns if is_named_for_corrections(name) and is_mostly_empty(head[name])]
+    columns = [
+        name for name in columns if names.is_another_label(name) and (is_guess or is_named_for_corrections(name))
+    ]
+    if not columns:
+        return
+    rows = glance(table, [label, *columns])
+    corrections = [name for name in columns if is_named_for_corrections(name) and is_mostly_empty(rows[name])]
     columns = columns if is_guess else corrections
-    numbered = [name for name in columns if names.is_another_label(name) and words(name)[-1:].isdecimal()]
+    numbered = [name for name in columns if words(name)[-1:].isdecimal()]
     if len(numbered) > 1:  # the annotators behind one agreed label
         columns = [name for name in columns if name not in numbered]
-    for column in (name for name in columns if names.is_another_label(name) and is_plain(head[name].dtype)):
-        keys = classes.keys_of(head[column]).drop_nulls()
-        if keys.is_in(list(classes.names)).sum() < 0.9 * keys.len():
+    for column in columns:
+        keys = classes.keys_of(rows[column])
+        if keys.is_in(list(classes.names)).sum() < 0.9 * keys.count():
             continue
-        if column not in corrections and not _agree_beyond_chance(
-            classes.keys_of(head[label]), classes.keys_of(head[column])
-        ):
+        if column not in corrections and not _agree_beyond_chance(classes.keys_of(rows[label]), keys):
             continue
         cells = tally_values(table, {"label": label}, [column], len(classes.names) + 100).cells.drop_nulls()
         other = classes.keys_of(cells["value"])
@@ -140,7 +144,7 @@ def is_mostly_empty(cells: pl.Series) -> bool:
 
 
 def _agree_beyond_chance(labels: pl.Series, others: pl.Series) -> bool:
-    """Also true where the first rows cannot tell, as when they are sorted or the second column is blank in them."""
+    """Also true where too few rows have both to tell."""
     both = pl.DataFrame({"label": labels, "other": others}).drop_nulls()
     shares = (
         both["label"]
@@ -155,15 +159,13 @@ def label_follows_score(
     table: Table, label: str, model: str, columns: Sequence[str], classes: Classes
 ) -> Iterator[Doubt]:
     """A 'label' that a cut-off on a score reproduces, while the 'prediction' it does not, is the model's own output."""
-    head = table.head()
     if len(classes.names) != 2 or names.is_model(model):
         return
-    for column in (name for name in columns if names.is_score(name) and is_plain(head[name].dtype)):
-        if (scores := table.try_numbers(head[column])) is None:
+    for column in filter(names.is_score, columns):
+        labels, predictions, cells = glance(table, [label, model, column])
+        if (scores := table.try_numbers(cells)) is None:
             continue
-        if _is_cut_from(scores, classes.keys_of(head[label])) and not _is_cut_from(
-            scores, classes.keys_of(head[model])
-        ):
+        if _is_cut_from(scores, classes.keys_of(labels)) and not _is_cut_from(scores, classes.keys_of(predictions)):
             text = (
                 f"{listed([label])} was taken for the true labels, but it is a cut-off on {listed([column])}, as a "
                 f"prediction is. If {listed([model])} holds the truth, give --label {model} --prediction {label}."
@@ -174,13 +176,14 @@ def label_follows_score(
 
 def stale_predictions(roles: Roles) -> Iterator[Doubt]:
     """Two models that never differ, although only one of their two scores gives those predictions."""
-    head, scores = roles.table.head(), [name for name in roles.unused if names.is_score(name)]
+    scores = [name for name in roles.unused if names.is_score(name)]
     if not (roles.settings.prediction and len(roles.results) == len(scores) == 2):
         return
-    one, other = (as_text(head[name]) for name in roles.results)
+    rows = glance(roles.table, [*roles.results, *scores])
+    one, other = (as_text(rows[name]) for name in roles.results)
     if not one.eq_missing(other).all():
         return
-    numbers = {name: found for name in scores if (found := roles.table.try_numbers(head[name])) is not None}
+    numbers = {name: found for name in scores if (found := roles.table.try_numbers(rows[name])) is not None}
     unused = [name for name, own in numbers.items() if not _is_cut_from(own, one)]
     if len(numbers) == 2 and len(unused) == 1:
         text = (
@@ -199,7 +202,7 @@ def label_of_a_pipeline(table: Table, label: str, left_out: Sequence[str], class
     if scores is None or (scores < 1 / len(classes.names)).any():
         return
     for column in (name for name in left_out if not (is_model_like(name) or names.is_model(name))):
-        labels, others = classes.keys_of(head[label]), classes.keys_of(head[column])
+        labels, others = map(classes.keys_of, glance(table, [label, column]))
         if (labels != others).any() and _agree_beyond_chance(labels, others):
             text = (
                 f"{listed([label])} was taken for the true labels, but with the score beside it, it looks like a "
@@ -213,12 +216,15 @@ def answer_key(table: Table, marks: str, columns: Sequence[str]) -> Iterator[Dou
     """Beside answers that are yes or no, a column 'correct' of yes and no may hold the right answers."""
     head = table.head()
     plain = [name for name in columns if is_plain(head[name].dtype) and not names.is_mark(name)]
-    key = _first_words(head[marks]).drop_nulls().unique().implode()
-    alike = [name for name in plain if _first_words(head[name]).is_in(key).sum() >= 0.8 * head.height]
-    alike = [name for name in alike if _first_words(head[name]).n_unique() > 1]
+    if not (plain := list(filter(_may_hold_answers, plain))):
+        return
+    rows = glance(table, [marks, *plain])
+    key = _first_words(rows[marks]).drop_nulls().unique().implode()
+    alike = [name for name in plain if _first_words(rows[name]).is_in(key).sum() >= 0.8 * rows.height]
+    alike = [name for name in alike if _first_words(rows[name]).n_unique() > 1]
     if any(words(name) == "answer" for name in alike) and len(alike) > 1:
         return  # that is the key
-    for column in filter(_may_hold_answers, alike):
+    for column in alike:
         text = (
             f"{listed([marks])} was taken for right/wrong marks, but {listed([column])} holds the same values. If "
             f"those are answers, give --label {marks} --prediction {column}; if not, --correct {marks}."

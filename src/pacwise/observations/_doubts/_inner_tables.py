@@ -9,8 +9,8 @@ import polars as pl
 
 from pacwise._printing import listed
 from pacwise.observations._columns._names import is_id, is_mark, is_model, is_score
-from pacwise.observations._doubts._key_samples import spread_rows
 from pacwise.observations._doubts._roles import MOST_COLUMNS, Roles, holds_objects
+from pacwise.observations._doubts._spread import spread_rows
 from pacwise.observations._rows._joining import JoinedTable
 from pacwise.observations._rows._views import stored
 from pacwise.tables import FrameTable

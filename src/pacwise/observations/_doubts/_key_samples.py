@@ -1,19 +1,21 @@
 """For a column that may name examples: all the rows of a bounded sample of its values, as hashes."""
 
 import functools
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+import weakref
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
 import polars as pl
 
+from pacwise.observations._doubts._spread import batches_with_files
 from pacwise.observations._labels import as_cluster, as_whole
-from pacwise.observations._rows._files import are_several_files
-from pacwise.observations._rows._views import View, stored
-from pacwise.tables import PartsTable, Table, as_text
+from pacwise.observations._tally._repeated import Repeated, RepeatFinder, id_hashes
+from pacwise.tables import FILE, Table, as_text
 
-FILE = "(file)"  # stands among the companions for the file that a row is in
 ENDINGS = (r"[_\-/\\#:|@][^_\-/\\#:|@]*$", r"\.\d+(\.[A-Za-z]\w{0,4})*$")  # the last word, or a number between dots
-_MOST_ROWS, _MOST_SPREAD_ROWS = 2**19, 2**16
+_MOST_ROWS = 2**17
+_ALL_HASHES = 2**64 - 1
+_HASH = "(hash)"
 
 
 @dataclass(frozen=True)
@@ -22,9 +24,11 @@ class Survey:
 
     Attributes:
         keys: Each key's name, with the columns that make it up.
+        companions: Columns of few values, which may tell the repeats of an example apart.
         stems: The keys that stand for their column without one of the `ENDINGS`, as 'v3/frame' for 'v3/frame_12.jpg'.
         cluster: Rows of one key within one of these count once.
-        companions: Columns of few values, which may tell the repeats of an example apart.
+        ids: The keys that may name each example once, so that a single repeat matters.
+        measurements: The keys that are fractions, whose spelling needs no tidying.
     """
 
     keys: Mapping[str, Sequence[str]]
@@ -33,33 +37,39 @@ class Survey:
     companions: Sequence[str]
     stems: Mapping[str, str] = field(default_factory=dict)
     cluster: str | None = None
+    ids: Collection[str] = ()
+    measurements: Collection[str] = ()
 
     @property
     def columns(self) -> list[str]:
         parts = (column for key in self.keys.values() for column in key)
-        return list(dict.fromkeys([*parts, *filter(None, [self.label, self.cluster]), self.result, *self.companions]))
+        return list(dict.fromkeys([*parts, *self.beside_keys]))
 
-    def hashed(self, batch: pl.DataFrame, key: str, file: int = 0, ceiling: int = 2**64 - 1) -> pl.DataFrame:
-        """The `key`, `label` and `outcome` of the rows whose key's hash is at most `ceiling`, then the companions."""
-        parts = pl.DataFrame({str(place): _steady(batch[name]) for place, name in enumerate(self.keys[key])})
-        if key in self.stems:
-            parts = stem_of(parts.to_series(), self.stems[key]).to_frame()
-        hashes = parts.to_series().hash() if parts.width == 1 else parts.hash_rows()
-        kept = (hashes <= ceiling) & (parts.to_series().is_not_null() if parts.width == 1 else True)
-        rows = batch.filter(kept)
+    @property
+    def beside_keys(self) -> list[str]:
+        return list(dict.fromkeys([*filter(None, [self.label, self.cluster]), self.result, *self.companions]))
+
+    def hashes(self, batch: pl.DataFrame, key: str) -> pl.Series:
+        """Of the key in each row; null where it is empty."""
+        first, *others = (batch[name] for name in self.keys[key])
+        if others:
+            return pl.DataFrame([_without_point_zero(cells) for cells in (first, *others)]).hash_rows()
+        if key in self.measurements:
+            return first.hash().set(first.is_null(), None) if first.has_nulls() else first.hash()
+        return id_hashes(stem_of(as_whole(first), self.stems[key]) if key in self.stems else first)
+
+    def described(self, rows: pl.DataFrame, hashes: pl.Series) -> pl.DataFrame:
+        """The `key`, `label`, `outcome` and `cluster` of each row, then its companions and last its file, as hashes."""
         result = _folded(rows[self.result])
         label = pl.repeat("", rows.height, eager=True) if self.label is None else _folded(rows[self.label])
-        outcome = result if self.label is None else result.eq_missing(label)
+        companions = [*(_small_hash(as_text(rows[name])) for name in self.companions), rows[FILE]]
         return pl.DataFrame(
             {
-                "key": hashes.filter(kept),
+                "key": hashes,
                 "label": _small_hash(label).set(label.is_null(), None),
-                "outcome": _small_hash(outcome),
-                "cluster": (hashes.filter(kept) if self.cluster is None else as_cluster(rows[self.cluster]).hash()),
-                **{
-                    f"companion {place}": _small_hash(as_text(rows[name])) for place, name in enumerate(self.companions)
-                },
-                f"companion {len(self.companions)}": pl.repeat(file, rows.height, dtype=pl.UInt32, eager=True),
+                "outcome": _small_hash(result if self.label is None else result.eq_missing(label)),
+                "cluster": hashes if self.cluster is None else as_cluster(rows[self.cluster]).hash(),
+                **{f"companion {place}": cells for place, cells in enumerate(companions)},
             }
         )
 
@@ -68,8 +78,8 @@ def stem_of(cells: pl.Series, ending: str) -> pl.Series:
     return cells.cast(pl.String).str.replace(ending, "")
 
 
-def _steady(cells: pl.Series) -> pl.Series:
-    return cells if cells.dtype.is_integer() else as_whole(cells)
+def _without_point_zero(cells: pl.Series) -> pl.Series:
+    return cells.str.strip_suffix(".0") if cells.dtype == pl.String and cells.str.ends_with(".0").any() else cells
 
 
 def _folded(cells: pl.Series) -> pl.Series:
@@ -80,46 +90,102 @@ def _small_hash(cells: pl.Series) -> pl.Series:
     return (cells.hash() % 2**32).cast(pl.UInt32)
 
 
+class _Sample:
+    """The rows of one key. When they grow too many, the values in the upper half of the range of hashes are dropped."""
+
+    def __init__(self) -> None:
+        self.ceiling = _ALL_HASHES
+        self._frames: list[pl.DataFrame] = []
+
+    def add(self, rows: pl.DataFrame, hashes: pl.Series) -> None:
+        is_kept = hashes <= self.ceiling
+        self._frames.append(rows.filter(is_kept).hstack([hashes.filter(is_kept).alias(_HASH)]))
+        if sum(frame.height for frame in self._frames) > _MOST_ROWS:
+            kept = pl.concat(self._frames, how="vertical_relaxed")
+            while (kept[_HASH] <= self.ceiling).sum() > _MOST_ROWS:
+                self.ceiling //= 2
+            self._frames = [kept.filter(kept[_HASH] <= self.ceiling)]
+
+    def described(self, survey: Survey) -> list[pl.DataFrame]:
+        if not self._frames:
+            return []
+        rows = pl.concat(self._frames, how="vertical_relaxed")
+        return [survey.described(rows, rows[_HASH])]
+
+
+class KeyReader:
+    """Takes a table's batches in order. Ids are only checked for repeats, since most tables have none."""
+
+    def __init__(self, survey: Survey) -> None:
+        self.survey = survey
+        self.finders = {key: RepeatFinder() for key in survey.ids}
+        self.samples = {key: _Sample() for key in survey.keys if key not in survey.ids}
+
+    def add(self, batch: pl.DataFrame) -> None:
+        for key, finder in self.finders.items():
+            finder.add(self.survey.hashes(batch, key))
+        for key, sample in self.samples.items():
+            sample.add(batch[[*self.survey.beside_keys, FILE]], self.survey.hashes(batch, key))
+
+    def has_read(self, survey: Survey, key: str) -> bool:
+        own = self.survey
+        if (own.keys.get(key), own.stems.get(key)) != (survey.keys[key], survey.stems.get(key)):
+            return False
+        is_hashed_alike = (key in own.measurements) == (key in survey.measurements)
+        has_the_rows = key not in survey.ids and set(survey.beside_keys) <= set(own.beside_keys)
+        return is_hashed_alike and (key in self.finders or has_the_rows)
+
+
+_READ: weakref.WeakKeyDictionary[Table, KeyReader] = weakref.WeakKeyDictionary()
+
+
+def keep_keys(table: Table, reader: KeyReader) -> None:
+    """After a whole pass, so that `sample_keys` need not make another."""
+    _READ[table] = reader
+
+
 @functools.singledispatch
 def sample_keys(table: Table, survey: Survey) -> dict[str, pl.DataFrame]:
-    """One pass. When a sample grows too large, the keys in the upper half of its range of hashes are dropped."""
-    samples: dict[str, list[pl.DataFrame]] = {key: [] for key in survey.keys}
-    ceilings = dict.fromkeys(survey.keys, 2**64 - 1)
-    for file, batch in numbered_batches(table, survey.columns):
-        for key, frames in samples.items():
-            frames.append(survey.hashed(batch, key, file, ceilings[key]))
-            while sum(frame.height for frame in frames) > _MOST_ROWS:
-                ceilings[key] //= 2
-                frames[:] = [pl.concat(frames).filter(pl.col("key") <= ceilings[key])]
-    return {key: pl.concat(frames) for key, frames in samples.items() if frames}
+    """The rows of each key, as `Survey.described` gives them. An id that never repeats is left out."""
+    earlier = _READ.pop(table, None)
+    unread = [key for key in survey.keys if earlier is None or not earlier.has_read(survey, key)]
+    reader = KeyReader(_only(survey, unread))
+    for batch in batches_with_files(table, reader.survey.columns) if unread else ():
+        reader.add(batch)
+    found: dict[str, list[pl.DataFrame]] = {}
+    repeated = {}
+    for key in survey.keys:
+        source = reader if earlier is None or key in unread else earlier
+        if key in source.samples:
+            found[key] = source.samples[key].described(survey)
+        elif (repeats := source.finders[key].repeated()).extra_rows:
+            repeated[key] = repeats
+    found |= _rows_of_repeated_ids(table, _only(survey, repeated), repeated)
+    return {key: pl.concat(found[key]) for key in survey.keys if found.get(key)}
 
 
-@functools.singledispatch
-def numbered_batches(table: Table, columns: Sequence[str]) -> Iterator[tuple[int, pl.DataFrame]]:
-    """The rows in order, each batch with the number of its file."""
-    parts = stored(table)
-    if not (isinstance(parts, PartsTable) and are_several_files(parts)):
-        yield from ((0, batch) for batch in table.batches(columns))
-        return
-    for file in range(len(parts.sources)):
-        yield from ((file, batch) for batch in _of_one_file(table, file, columns))
+def _only(survey: Survey, keys: Collection[str]) -> Survey:
+    return replace(survey, keys={key: survey.keys[key] for key in keys}, ids=[key for key in survey.ids if key in keys])
 
 
-def _of_one_file(table: Table, file: int, columns: Sequence[str]) -> Iterator[pl.DataFrame]:
-    if isinstance(table, View):
-        return (table.change(batch, 0) for batch in _of_one_file(table.inner, file, [*columns, *table.needs]))
-    assert isinstance(table, PartsTable)
-    return table.part_batches(file, list(dict.fromkeys(columns)))
-
-
-@functools.singledispatch
-def spread_rows(table: Table, columns: Sequence[str]) -> pl.DataFrame:
-    """A bounded number of rows from all over the table, which may be sorted, each with its `FILE`."""
-    frames, step, seen = [table.head()[list(columns)].clear().with_columns(pl.lit(0, pl.Int32).alias(FILE))], 1, 0
-    for file, batch in numbered_batches(table, columns):
-        kept = batch[list(columns)].gather_every(step, -seen % step)
-        frames.append(kept.with_columns(pl.lit(file, pl.Int32).alias(FILE)))
-        seen += batch.height
-        while sum(frame.height for frame in frames) > _MOST_SPREAD_ROWS:
-            frames, step = [pl.concat(frames, how="vertical_relaxed").gather_every(2)], 2 * step
-    return pl.concat(frames, how="vertical_relaxed")
+def _rows_of_repeated_ids(
+    table: Table, survey: Survey, repeated: Mapping[str, Repeated]
+) -> dict[str, list[pl.DataFrame]]:
+    """A sample of each id. Where a few values have most of the repeats, their rows are added, lest it miss them."""
+    samples = {key: _Sample() for key in repeated}
+    commonest: dict[str, list[pl.DataFrame]] = {key: [] for key in repeated if repeated[key].is_concentrated}
+    for batch in batches_with_files(table, survey.columns) if repeated else ():
+        rows = batch[[*survey.beside_keys, FILE]]
+        for key, sample in samples.items():
+            sample.add(rows, hashes := survey.hashes(batch, key))
+            if key in commonest:
+                places = hashes.is_in(pl.Series(repeated[key].commonest).implode()).arg_true()
+                places = places.gather_every(1 + int(repeated[key].rows.sum()) // _MOST_ROWS)
+                commonest[key].append(survey.described(rows[places], hashes.gather(places)))
+    return {
+        key: [
+            *sample.described(survey),
+            *(rows.filter(pl.col("key") > sample.ceiling) for rows in commonest.get(key, ())),
+        ]
+        for key, sample in samples.items()
+    }

@@ -1,4 +1,4 @@
-"""The columns that may name examples, as a table's first rows show them."""
+"""The columns that may name examples, as a glance at a table shows them."""
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
@@ -10,12 +10,13 @@ import polars as pl
 from pacwise._printing import listed
 from pacwise.observations._columns import _names as names
 from pacwise.observations._doubts._key_samples import ENDINGS, Survey, stem_of
-from pacwise.observations._doubts._roles import MOST_COLUMNS, Roles
+from pacwise.observations._doubts._roles import Roles
+from pacwise.observations._doubts._spread import glance
 from pacwise.tables import as_text, words
 
 FEWEST_KEYS = 10  # fewer values than this are categories
 WHOLE_ROW = "(the whole row)"
-_MOST_KEYS, _MOST_COMPANIONS = 6, 8
+_MOST_KEYS, _MOST_COMPANIONS, _FEWEST_SHARED = 6, 8, 3
 _CODE = r"^[^\s]*(?:[A-Za-z][^\s]*\d|\d[^\s]*[A-Za-z])[^\s]*$"  # such as img_1081.jpg or P-0042
 _OF_PROCESSING = re.compile(
     r"(batch|chunk|shard|worker|thread|step|page|job|gpu)(_?(id|idx|index|no|number))?|(.+_)?(rank|percentile|quantile|bin|bucket)"
@@ -81,19 +82,20 @@ def long_texts(columns: Iterable[pl.Series]) -> list[str]:
 
 
 def key_columns(roles: Roles) -> dict[str, Key]:
-    head, given = roles.table.head(), [roles.settings.id, roles.settings.cluster]
+    given = [roles.settings.id, roles.settings.cluster]
     others = [name for name in roles.others if name not in roles.alike]
-    looked_at = dict.fromkeys([*filter(None, given), *filter(names.is_id, others), *others[:MOST_COLUMNS]])
-    return {name: Key(name, as_text(head[name]).drop_nulls()) for name in looked_at}
+    looked_at = [*filter(None, given), *filter(names.is_id, others), *(name for name in others if name in roles.glance)]
+    rows = glance(roles.table, looked_at) if looked_at else ()
+    return {cells.name: Key(cells.name, as_text(cells).drop_nulls()) for cells in rows}
 
 
 def survey_of(roles: Roles, columns: Mapping[str, Key]) -> Survey:
-    rows, given, cluster = roles.table.head().height, roles.settings.id, roles.settings.cluster
+    given, cluster = roles.settings.id, roles.settings.cluster
     free = [key for key in columns.values() if key.name not in {*roles.taken, cluster} and not key.is_about_the_run]
     # The scores of the other classes repeat wherever the one beside the labels does.
     if roles.label is not None and names.is_score(roles.results[0]):
         free = [key for key in free if not (names.is_score(key.name) and key.is_measurement)]
-    likely = [key for key in free if _may_be_key(key, rows, given) and (cluster is None or key.is_sentences)]
+    likely = [key for key in free if _may_be_key(key, given) and (cluster is None or key.is_sentences)]
     # What repeats already comes first, or a row's several ids would leave no place for its text.
     likely.sort(
         key=lambda key: (
@@ -119,32 +121,44 @@ def survey_of(roles: Roles, columns: Mapping[str, Key]) -> Survey:
     # A key of a few words, such as 'subject', may also be what another key starts over in.
     others = [key for key in columns.values() if key.name not in keys or key.numbers is None]
     beside = {*roles.unused, *roles.settings.groupings}
-    companions = [key for key in others if key.name in beside and _is_companion(key)]
+    companions = [key for key in others if key.name in beside and _is_companion(key, roles)]
     companions.sort(key=lambda key: key.is_whole)
+    ids = [key.name for key in chosen if _may_name_each_row(key, given)]
     return Survey(
-        keys, roles.label, roles.results[0], [key.name for key in companions[:_MOST_COMPANIONS]], stems, cluster
+        keys=keys,
+        label=roles.label,
+        result=roles.results[0],
+        companions=[key.name for key in companions[:_MOST_COMPANIONS]],
+        stems=stems,
+        cluster=cluster,
+        ids=ids,
+        measurements=[key.name for key in chosen if key.is_measurement and key.name not in ids],
     )
 
 
-def _may_be_key(key: Key, rows: int, given: str | None) -> bool:
+def _may_name_each_row(key: Key, given: str | None) -> bool:
     is_named = names.is_id(key.name) or key.name == given
-    return is_named or key.is_sentences or key.distinct >= max(FEWEST_KEYS, rows / 100)
+    return is_named or (key.is_unique and not key.is_measurement)
+
+
+def _may_be_key(key: Key, given: str | None) -> bool:
+    is_named = names.is_id(key.name) or key.name == given
+    return is_named or key.is_sentences or key.distinct >= FEWEST_KEYS
 
 
 def _has_stems(key: Key, ending: str) -> bool:
-    return key.is_code and FEWEST_KEYS <= stem_of(key.cells, ending).n_unique() <= key.distinct / 2
+    """In a long table that was shuffled, a glance meets only a few rows of one stem."""
+    return key.is_code and FEWEST_KEYS <= stem_of(key.cells, ending).n_unique() <= key.distinct - _FEWEST_SHARED
 
 
 def _whole_row(roles: Roles, free: Sequence[Key]) -> dict[str, Sequence[str]]:
     """Columns that each repeat may still tell rows apart between them."""
     head = roles.table.head()
-    features = [key.name for key in free if key.distinct < head.height / 2 and not names.is_run(key.name)]
-    return (
-        {WHOLE_ROW: features}
-        if len(features) > 1 and head[features].n_unique() >= max(FEWEST_KEYS, head.height / 50)
-        else {}
-    )
+    repeating = (key.name for key in free if key.distinct and head[key.name].n_unique() < head.height / 2)
+    features, fewest = [name for name in repeating if not names.is_run(name)], max(FEWEST_KEYS, head.height / 50)
+    return {WHOLE_ROW: features} if len(features) > 1 and glance(roles.table, features).n_unique() >= fewest else {}
 
 
-def _is_companion(key: Key) -> bool:
-    return 0 < key.distinct <= 50 and not key.is_measurement
+def _is_companion(key: Key, roles: Roles) -> bool:
+    """The first rows decide, since tasks or models that are stacked may be many in all."""
+    return key.distinct > 0 and roles.table.head()[key.name].n_unique() <= 50 and not key.is_measurement

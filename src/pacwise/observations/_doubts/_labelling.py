@@ -15,9 +15,9 @@ from pacwise.certificate import Doubt, Settings
 from pacwise.metrics import PRECISION
 from pacwise.observations._columns import _names as names
 from pacwise.observations._doubts._effects import Effects
-from pacwise.observations._doubts._key_samples import spread_rows
 from pacwise.observations._doubts._labels import may_be_placeholder
 from pacwise.observations._doubts._roles import FALSE, Roles
+from pacwise.observations._doubts._spread import glance, spread_rows
 from pacwise.observations._labels import loose_key
 from pacwise.observations._rows._views import Values
 from pacwise.tables import Table, as_text, words
@@ -164,7 +164,7 @@ def _verdicts(roles: Roles, whole: Table) -> Iterator[tuple[str, list[str]]]:
     columns = [name for name in roles.unused if name in roles.few_values and name in whole.columns]
     if roles.label is None or not columns:
         return
-    effects = Effects.of(roles, columns, first_rows=True)
+    effects = Effects.of(roles, columns, sample=glance)
     for column in columns:
         values = []
         if effects is not None and effects.losses.mean() < 0.5:
@@ -188,22 +188,19 @@ def _tells_of_trouble(value: str) -> bool:
 
 def _finer_classes(roles: Roles) -> list[str]:
     """Columns of a few values, each of which has one label. A class that a map of names lacked still shows in them."""
-    if roles.label is None:
-        return []
-    head = roles.table.head()
-    columns = (name for name in roles.unused if len(roles.few_values.get(name, ())) > 1)
-    return [name for name in columns if head[[name, roles.label]].n_unique() == head[name].n_unique() < head.height / 5]
+    columns = (name for name in roles.unused if 1 < len(roles.few_values.get(name, ())) < roles.glance.height / 5)
+    return list(filter(roles.fixes_the_label, columns))
 
 
 def _labels_elsewhere(roles: Roles) -> list[str]:
     """Columns of the label's classes that are filled only where it is empty, as when a key was renamed halfway."""
     if roles.label not in roles.few_values:
         return []
-    head, classes = roles.table.head(), roles.few_values[roles.label]
+    rows, classes = roles.glance, roles.few_values[roles.label]
     alike = [name for name in roles.unused if len(own := roles.few_values.get(name, set())) > 1 and own <= classes]
     guessed = [name for name in alike if names.is_model(name) or _OF_A_GUESS.search(words(name))]
-    is_labelled = as_text(head[roles.label]).is_not_null()
-    return [name for name in alike if name not in guessed and not as_text(head[name]).filter(is_labelled).count()]
+    is_labelled = as_text(rows[roles.label]).is_not_null()
+    return [name for name in alike if name not in guessed and not as_text(rows[name]).filter(is_labelled).count()]
 
 
 def may_tell_of_failures(table: Table, column: str) -> bool:

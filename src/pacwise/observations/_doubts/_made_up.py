@@ -7,8 +7,8 @@ import polars as pl
 
 from pacwise._printing import counted, listed
 from pacwise.certificate import Doubt
-from pacwise.observations._doubts._key_samples import spread_rows
-from pacwise.observations._doubts._roles import MOST_COLUMNS, TRUE, Roles
+from pacwise.observations._doubts._roles import TRUE, Roles
+from pacwise.observations._doubts._spread import spread_rows
 from pacwise.observations._labels import loose_key
 from pacwise.tables import as_text, words
 
@@ -52,12 +52,11 @@ def names_of_versions(roles: Roles) -> Iterator[Doubt]:
     """Files such as 'part_7.png' and 'part_7_hflip.png', or 'clip_2/frame_1.jpg' and 'clip_2/frame_2.jpg'."""
     if roles.settings.cluster is not None:
         return
-    head = roles.table.head()
-    texts = (head[name] for name in roles.unused[:MOST_COLUMNS] if head[name].dtype == pl.String)
+    texts = (cells for name in roles.examined if (cells := roles.glance[name]).dtype == pl.String)
     files = [
         cells.name for cells in texts if cells.name not in roles.few_values and not cells.str.contains(" .* ").any()
     ]
-    files = [name for name in files if _bare(head[name]).str.contains(_ENDING).any()][:1]
+    files = [name for name in files if _bare(roles.glance[name]).str.contains(_ENDING).any()][:1]
     if not files:
         return
     rows = spread_rows(roles.table, [*files, *filter(None, [roles.label])]).unique(files).drop_nulls(files)

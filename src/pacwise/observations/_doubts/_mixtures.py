@@ -11,7 +11,6 @@ from pacwise._printing import listed, percent
 from pacwise.certificate import Doubt
 from pacwise.observations._columns import _names as names
 from pacwise.observations._doubts._effects import Contrast, Effects, are_wrong
-from pacwise.observations._doubts._key_samples import FILE
 from pacwise.observations._doubts._origins import is_split, is_training, may_be_a_split, split_doubt, tells_of_use
 from pacwise.observations._doubts._roles import FEW_VALUES, Roles, values_of
 from pacwise.observations._doubts._vocabulary import (
@@ -23,7 +22,7 @@ from pacwise.observations._doubts._vocabulary import (
 )
 from pacwise.observations._rows._files import are_several_files, is_named_as_a_part
 from pacwise.observations._rows._views import conditions_of, stored
-from pacwise.tables import as_text, words
+from pacwise.tables import FILE, as_text, words
 
 _OF_MODELS = re.compile(
     r"(.+_)?(model|classifier|clf|llm|variant|checkpoint|ckpt|experiment|estimator|learner|detector|backbone)s?(_.+)?"
@@ -207,19 +206,15 @@ def _names_labellers(roles: Roles, column: str) -> bool:
 
 def _spells_the_label(roles: Roles, column: str) -> bool:
     """As 'is_synthetic' does beside the labels of a detector of fakes."""
-    head = roles.table.head()
-    if roles.label is None:
-        return False
-    return 1 < head[[column, roles.label]].n_unique() == head[column].n_unique() == head[roles.label].n_unique()
+    return (
+        roles.label is not None
+        and 1 < len(roles.few_values[column]) == roles.glance[roles.label].n_unique()
+        and roles.fixes_the_label(column)
+    )
 
 
 def _renames_labels(roles: Roles, column: str) -> bool:
-    head = roles.table.head()
-    return (
-        roles.label is not None
-        and names.is_another_label(column)
-        and head[[column, roles.label]].n_unique() == head[column].n_unique()
-    )
+    return names.is_another_label(column) and roles.fixes_the_label(column)
 
 
 def _contradicting_marks(column: str, effects: Effects) -> Iterator[Doubt]:

@@ -9,8 +9,8 @@ import polars as pl
 from pacwise._printing import listed, percent
 from pacwise.certificate import Doubt
 from pacwise.observations._doubts._effects import Effects
-from pacwise.observations._doubts._key_samples import spread_rows
 from pacwise.observations._doubts._roles import FALSE, MOST_COLUMNS, TRUE, Roles, values_of
+from pacwise.observations._doubts._spread import spread_rows
 from pacwise.observations._labels import loose_key
 from pacwise.observations._rows._views import Values
 from pacwise.tables import Table, as_text, is_plain, words
@@ -208,14 +208,14 @@ def _days(cells: pl.Series) -> pl.Series:
 
 
 def _training_paths(roles: Roles) -> Iterator[Doubt]:
-    head = roles.table.head()
-    classes = set() if roles.label is None else set(as_text(head[roles.label]).str.to_lowercase().unique())
+    rows = roles.glance
+    classes = set() if roles.label is None else set(as_text(rows[roles.label]).str.to_lowercase().unique())
     if classes & {"train", "training"}:
         return  # the folder of a class
     folders = "|".join(sorted(_TEST_FOLDERS - classes)) or "test"
     test_inside_training = rf"(?i)train(ing)?[/\\](\S*[/\\])?({folders})[/\\]"
-    texts = [head[name] for name in roles.others[:MOST_COLUMNS] if head[name].dtype == pl.String]
-    # Paths that name any split in the first rows may name the training split further down.
+    texts = [rows[name] for name in roles.others if name in rows and rows[name].dtype == pl.String]
+    # Paths that name any split at a glance may name the training split in a few other rows.
     columns = [
         cells.name for cells in texts if cells.name not in roles.few_values and cells.str.contains(_SPLIT_IN_PATH).any()
     ]

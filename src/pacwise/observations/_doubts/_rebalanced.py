@@ -9,8 +9,8 @@ import polars as pl
 from pacwise._printing import listed
 from pacwise.certificate import Doubt
 from pacwise.metrics import METRICS, Rate, underlying_form
-from pacwise.observations._doubts._key_samples import spread_rows
 from pacwise.observations._doubts._roles import Roles
+from pacwise.observations._doubts._spread import spread_rows
 from pacwise.tables import as_text, words
 
 _OF_RESAMPLING = re.compile(r"(^|_)((re)?balanced|(under|down|over|up)_?sampled|50_50)(_|$)")

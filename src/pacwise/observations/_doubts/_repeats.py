@@ -12,13 +12,14 @@ import numpy as np
 from pacwise._printing import listed
 from pacwise.certificate import Doubt
 from pacwise.observations._columns import _names as names
-from pacwise.observations._doubts._key_samples import FILE, numbered_batches, sample_keys
+from pacwise.observations._doubts._key_samples import sample_keys
 from pacwise.observations._doubts._keys import FEWEST_KEYS, WHOLE_ROW, Key, key_columns, survey_of
 from pacwise.observations._doubts._roles import Roles
+from pacwise.observations._doubts._spread import batches_with_files
 from pacwise.observations._doubts._statistics import Repeats
 from pacwise.observations._doubts._vocabulary import OF_LABELLING
 from pacwise.observations._rows._sequences import Codes, codes_of, restart
-from pacwise.tables import words
+from pacwise.tables import FILE, words
 
 _SEARCHED_ROWS = 2**18
 _MOST_TRIES = 10
@@ -142,11 +143,9 @@ class _Context:
         """The whole row, or the stem of a file's name."""
         if repeats.distinct < FEWEST_KEYS or repeats.labels_differ or self.roles.settings.cluster is not None:
             return False
-        if name != WHOLE_ROW and self.roles.label is None:
-            return _are_tries(repeats)
         if name != WHOLE_ROW:
-            is_class_folder = repeats.has_few_for_each_class(5) or repeats.is_sorted_by_label
-            return repeats.labels_are_equal and not is_class_folder
+            is_common = repeats.extra_rows >= repeats.distinct
+            return is_common and (_are_tries(repeats) if self.roles.label is None else _are_versions(repeats))
         # Several measurements are not all equal by chance.
         is_measured = sum(key.is_measurement and not names.is_score(key.name) for key in self.columns.values()) > 1
         if is_measured and 4 * repeats.extra_rows > repeats.rows.height and repeats.labels_are_equal:
@@ -157,6 +156,11 @@ class _Context:
 def _are_mostly_copies(repeats: Repeats) -> bool:
     names_inputs = repeats.distinct >= FEWEST_KEYS and not repeats.has_few_for_each_class(1)
     return names_inputs and repeats.labels_are_equal and 4 * repeats.extra_rows > repeats.rows.height
+
+
+def _are_versions(stems: Repeats) -> bool:
+    """Stems with one label each, and too many to be a folder for each class."""
+    return stems.labels_are_equal and not stems.has_few_for_each_class(5)
 
 
 def _are_tries(stems: Repeats) -> bool:
@@ -243,7 +247,7 @@ def _repeated_stretch(roles: Roles) -> Iterator[Doubt]:
 
 def _opening_codes(roles: Roles) -> Codes:
     codes, rows = [np.empty(0, np.uint64)], 0
-    for _, batch in numbered_batches(roles.table, [roles.label or roles.results[0]]):
+    for batch in batches_with_files(roles.table, [roles.label or roles.results[0]]):
         codes.append(codes_of(batch.to_series()))
         if (rows := rows + batch.height) >= _SEARCHED_ROWS:
             break

@@ -2,20 +2,24 @@
 
 import functools
 import re
+import weakref
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 import polars as pl
 
 from pacwise.certificate import Settings
+from pacwise.observations._doubts._spread import glance
 from pacwise.observations._doubts._vocabulary import is_model_family
-from pacwise.observations._labels import loose_key
+from pacwise.observations._labels import ABSENT, loose_key
 from pacwise.observations._tally._tally import tally_values
 from pacwise.tables import Table, as_text, is_plain, words
 
 TRUE, FALSE = {"1", "yes", "y", "t"}, {"0", "no", "n", "f"}  # as `loose_key` spells them
 FEW_VALUES = 20
 _MANY_RIVALS = 5
+MOST_RESULTS = 30  # of more models, the first are examined
+_MOST_MEASUREMENTS = 20
 MOST_COLUMNS = 200  # of a wider table, only the first columns and those with a known name are looked at
 
 
@@ -56,29 +60,52 @@ class Roles:
         return [column for column in self.others if column not in used]
 
     @functools.cached_property
+    def glance(self) -> pl.DataFrame:
+        """Rows from all over the table. Of many measurements, such as the numbers of an embedding, it has the first."""
+        head, others = self.table.head(), self.others[:MOST_COLUMNS]
+        measurements = (
+            [name for name in others if _are_measurements(head[name])] if len(others) > _MOST_MEASUREMENTS else []
+        )
+        others = [name for name in others if name not in measurements[_MOST_MEASUREMENTS:]]
+        columns = list(dict.fromkeys([*others, *self.results[:MOST_RESULTS], *filter(None, [self.label])]))
+        return glance(self.table, columns) if others else head[columns]
+
+    @property
+    def examined(self) -> list[str]:
+        """The unused columns whose values are looked at, whatever their names."""
+        return [column for column in self.unused if column in self.glance]
+
+    @functools.cached_property
     def few_values(self) -> dict[str, set[str]]:
-        """The columns whose first rows hold only a few different values, with those values as words."""
-        head = self.table.head()
-        names = [*self.others[:MOST_COLUMNS], *self.results[:1], *filter(None, [self.label])]
-        plain = (head[name] for name in names if is_plain(head[name].dtype) and head[name].n_unique() <= FEW_VALUES + 1)
-        plain = (cells for cells in plain if not holds_objects(cells))
-        found = {cells.name: {words(text) for text in as_text(cells.unique()).drop_nulls()} for cells in plain}
+        """The columns that hold only a few different values, at least in their first rows, with those as words."""
+        found, head = {}, self.table.head()
+        for name in (name for name in self.glance.columns if name not in self.results[1:]):
+            versions = (cells for cells in (self.glance[name], head[name]) if is_plain(cells.dtype))
+            few = next((cells for cells in versions if cells.n_unique() <= FEW_VALUES + 1), None)
+            if few is not None and not holds_objects(few):
+                found[name] = {words(text) for text in as_text(few.unique()).drop_nulls()}
         return {name: values for name, values in found.items() if values}
+
+    def fixes_the_label(self, column: str) -> bool:
+        """Whether each value of a column stands beside one label only."""
+        rows = self.glance
+        return self.label is not None and rows[[column, self.label]].n_unique() == rows[column].n_unique()
 
     def is_a_rival(self, column: str) -> bool:
         """Another model that was left out. The rows that it finds easy are easy, whatever its name hints at."""
-        cells = self.table.head()[column]
+        cells = self.glance[column]
         if cells.name not in self.alike or cells.name in self.results or re.match("(is|has|was)_", words(cells.name)):
             return False
         if self.label is None:
             return is_model_family(cells.name) or len(self.alike) >= _MANY_RIVALS
-        labels = as_text(self.table.head()[self.label])
+        labels = as_text(self.glance[self.label])
         by_chance = labels.unique_counts().to_numpy().max() / labels.len()
         agrees = as_text(cells).eq_missing(labels).to_numpy().mean() > (1 + 3 * by_chance) / 4
         return bool(agrees) or is_model_family(cells.name)
 
     def is_flag(self, column: str) -> bool:
-        return column in self.few_values and {loose_key(value) for value in self.few_values[column]} <= TRUE | FALSE
+        values = set(map(loose_key, self.few_values.get(column, ()))) - set(map(words, ABSENT))
+        return bool(values) and values <= TRUE | FALSE
 
     @property
     def takes_model_column(self) -> bool:
@@ -87,6 +114,12 @@ class Roles:
 
     def cure_for_repeats(self, key: str) -> str:
         return f"give --cluster {key}" if self.can_cluster else "keep one random row of each"
+
+
+def _are_measurements(cells: pl.Series) -> bool:
+    if cells.dtype != pl.String:
+        return cells.dtype.is_float() and cells.n_unique() > FEW_VALUES + 1
+    return cells.n_unique() > FEW_VALUES + 1 and 2 * cells.str.contains(r"^-?\d+[.,]\d+(e-?\d+)?$").sum() > cells.len()
 
 
 def has_words(cells: pl.Series, values: Collection[str]) -> pl.Series:
@@ -99,7 +132,17 @@ def holds_objects(cells: pl.Series) -> bool:
     return cells.dtype == pl.Struct or (cells.dtype == pl.String and bool(cells.str.contains(r'^\{\s*"').any()))
 
 
+_CONSTANTS: weakref.WeakKeyDictionary[Table, Collection[str]] = weakref.WeakKeyDictionary()
+
+
+def keep_constants(table: Table, columns: Collection[str]) -> None:
+    """After a whole pass has shown that these columns have one value."""
+    _CONSTANTS[table] = columns
+
+
 def values_of(table: Table, column: str) -> set[str] | None:
     """All the values of a column, '' for an empty cell. None if there are very many."""
+    if column in _CONSTANTS.get(table, ()):
+        return {(as_text(table.head()[column])[0] or "").strip()}
     tally = tally_values(table, {}, [column], 1000)
     return None if tally.crowded else {value.strip() for value in tally.cells["value"].drop_nulls()} or {""}

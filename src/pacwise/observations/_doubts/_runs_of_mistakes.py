@@ -11,6 +11,7 @@ from pacwise.bounds import Floats, Mask
 from pacwise.certificate import Doubt
 from pacwise.observations._doubts._effects import Effects
 from pacwise.observations._doubts._roles import MOST_COLUMNS, Roles
+from pacwise.observations._doubts._spread import first_rows, spread_rows
 from pacwise.tables import as_text, words
 
 _OF_TIME = re.compile(r"t|ts|(.+_)?(time|timestamp|window|frame|tick)(_(start|end|idx|index|no|s|sec|ms))?")
@@ -25,8 +26,8 @@ def runs_of_mistakes(roles: Roles) -> Iterator[Doubt]:
     head = roles.table.head()
     clocks = [name for name in roles.unused[:MOST_COLUMNS] if _may_be_a_clock(head[name], roles.rows)][:_MOST_CLOCKS]
     # The first rows show short runs in a long table, which rows from all over it would step across.
-    for first_rows in (True, False):
-        if not clocks or (effects := Effects.of(roles, clocks, first_rows=first_rows)) is None:
+    for sample in (first_rows, spread_rows):
+        if not clocks or (effects := Effects.of(roles, clocks, sample=sample)) is None:
             return
         for column in clocks:
             if doubt := _of_clock(roles, column, effects):
@@ -85,11 +86,17 @@ def _are_shortest(steps: Floats) -> Mask:
     return np.asarray(np.isclose(steps, steps[steps > 0].min(initial=np.inf), rtol=0.05))
 
 
+def _are_even(steps: Floats) -> Mask:
+    """The steps of the usual length, if most have one, and otherwise the shortest."""
+    are_usual = np.isclose(steps, np.median(steps), rtol=0.05) & (steps > 0) if steps.size else steps > 0
+    return np.asarray(are_usual) if 2 * are_usual.sum() > steps.size else _are_shortest(steps)
+
+
 def _of_clock(roles: Roles, column: str, effects: Effects) -> Doubt | None:
     times = _times(effects.rows[column])
     order = np.argsort(times)
     steps = np.diff(times[order])
-    is_wrong, are_neighbours = effects.losses[order] > 0.5, _are_shortest(steps)
+    is_wrong, are_neighbours = effects.losses[order] > 0.5, _are_even(steps)
     after_mistakes = is_wrong[1:][are_neighbours & is_wrong[:-1]]
     # A part of a shuffled recording has that share of its neighbours.
     share = times.size / roles.rows if roles.rows and _has_a_row_at_each_tick(steps, roles.rows) else 1

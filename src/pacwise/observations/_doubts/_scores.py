@@ -9,13 +9,12 @@ from pacwise._printing import listed
 from pacwise.bounds import Floats
 from pacwise.certificate import Doubt
 from pacwise.observations._columns import _names as names
-from pacwise.observations._doubts._key_samples import spread_rows
 from pacwise.observations._doubts._roles import FEW_VALUES, Roles
+from pacwise.observations._doubts._spread import WHOLE_BELOW, spread_rows
 from pacwise.observations._doubts._statistics import Repeats
 from pacwise.tables import as_text, words
 
 _FEWEST_COPIED, _FEWEST_OTHERS = 10, 50
-_ALL_ROWS_BELOW = 2**15  # `spread_rows` leaves rows out only when it gives more than this
 
 
 def copied_scores(roles: Roles) -> Iterator[Doubt]:
@@ -25,15 +24,14 @@ def copied_scores(roles: Roles) -> Iterator[Doubt]:
     scores = [*([] if roles.settings.prediction else roles.results), *filter(names.is_score, roles.unused)][:1]
     if not scores or head[label].n_unique() > FEW_VALUES:
         return
-    # The first rows clear most tables, unless they are sorted by class.
-    if head[label].n_unique() > 1 and not head[scores[0]].drop_nulls().is_duplicated().any():
-        return
     rows = spread_rows(roles.table, [label, *scores])
     if (numbers := roles.table.try_numbers(rows[scores[0]])) is None:
         return
     frame = (
         pl.DataFrame({"label": as_text(rows[label]), "score": numbers}).drop_nulls().filter(pl.col("score").is_finite())
     )
+    if not frame["score"].is_duplicated().any():
+        return
     if _recur_equally_often(frame):
         text = (
             f"{frame.height:,} rows have only {frame['score'].n_unique():,} values of {listed(scores)}, equally often "
@@ -64,7 +62,7 @@ def surest_rows(roles: Roles) -> Iterator[Doubt]:
             continue
         rows = spread_rows(roles.table, [column, *indices])
         sure, places = (roles.table.try_numbers(rows[name]) for name in (column, *indices))
-        if sure is None or places is None or rows.height >= _ALL_ROWS_BELOW or not 0.6 < sure.min() < sure.max() <= 1:
+        if sure is None or places is None or rows.height >= WHOLE_BELOW or not 0.6 < sure.min() < sure.max() <= 1:
             continue
         if places.max() > 1.5 * rows.height and _stop_short(sure):
             text = (
@@ -103,7 +101,7 @@ def top_of_a_ranking(roles: Roles) -> Iterator[Doubt]:
     for column in filter(names.is_score, [*roles.results, *roles.unused] if totals else ()):
         if not _falls(roles, column) or (total := roles.table.try_numbers(head[totals[0]])) is None:
             continue
-        if (rows := spread_rows(roles.table, [column]).height) < min(_ALL_ROWS_BELOW, total[0] / 1.5):
+        if (rows := spread_rows(roles.table, [column]).height) < min(WHOLE_BELOW, total[0] / 1.5):
             text = (
                 f"The {rows:,} rows are sorted by {listed([column])}, and {listed(totals[:1])} is {total[0]:,.0f}. If "
                 "they are only the top of a ranking, give all the rows or a random sample."

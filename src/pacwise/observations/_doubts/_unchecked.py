@@ -11,7 +11,8 @@ from pacwise.bounds import Mask
 from pacwise.certificate import Doubt
 from pacwise.observations._columns import _names as names
 from pacwise.observations._doubts._effects import Contrast, Effects
-from pacwise.observations._doubts._roles import MOST_COLUMNS, TRUE, Roles, has_words
+from pacwise.observations._doubts._roles import TRUE, Roles, has_words
+from pacwise.observations._doubts._spread import glance
 from pacwise.observations._doubts._vocabulary import OF_LABELLING, is_a_response, is_an_advice, is_person_like
 from pacwise.observations._labels import ABSENT
 from pacwise.tables import as_text, words
@@ -35,13 +36,12 @@ _FEWEST_MENDED = 10
 
 def unchecked_rows(roles: Roles, said: str) -> Iterator[Doubt]:
     """`said` is the text of the doubts so far. A column that they name is not doubted again."""
-    head = roles.table.head()
-    columns = [name for name in roles.unused[:MOST_COLUMNS] if listed([name]) not in said and not names.is_mark(name)]
-    sparse = [name for name in columns if as_text(head[name]).has_nulls()]
+    columns = [name for name in roles.examined if listed([name]) not in said and not names.is_mark(name)]
+    sparse = [name for name in columns if as_text(roles.glance[name]).has_nulls()]
     mending = {name: values for name in columns if (values := _values_of_mending(roles, name))}
     steps = [name for name in columns if _may_be_a_step(roles, name)]
-    if (sparse or steps) and (first := Effects.of(roles, [*sparse, *steps], first_rows=True)):
-        # Most columns are cleared by the first rows, which saves reading the table again.
+    if (sparse or steps) and (first := Effects.of(roles, [*sparse, *steps], sample=glance)):
+        # Most columns are cleared at a glance.
         wrong = first.rows.filter(pl.Series(first.losses > 0))
         sparse = [name for name in sparse if _OF_REVIEW.search(words(name)) or not as_text(wrong[name]).has_nulls()]
         steps = [name for name in steps if not roles.is_flag(name) or as_text(wrong[name]).drop_nulls().n_unique() < 2]
@@ -97,8 +97,7 @@ def empty_answers(roles: Roles) -> Iterator[Doubt]:
 
 def padding_tokens(roles: Roles) -> Iterator[Doubt]:
     """Rows for a token such as '[PAD]', which only fills a sentence up."""
-    head = roles.table.head()
-    texts = (head[name] for name in roles.unused[:MOST_COLUMNS] if name not in roles.few_values)
+    texts = (roles.glance[name] for name in roles.examined if name not in roles.few_values)
     columns = [cells.name for cells in texts if cells.dtype == pl.String and cells.str.contains(_PAD).any()][:1]
     if not columns or (effects := Effects.of(roles, columns)) is None:
         return

@@ -13,7 +13,7 @@ from pacwise.observations._doubts._effects import Effects
 from pacwise.observations._doubts._roles import FEW_VALUES, Roles, values_of
 from pacwise.observations._strata._splitters import DIFFERENT, JUDGED_RIGHT, JUDGED_WRONG
 from pacwise.observations._tally._tally import tally_values
-from pacwise.tables import Table, is_plain, words
+from pacwise.tables import Table, words
 
 _MOST_GROUPED = 6  # columns
 _WEIGHT_NAME = re.compile(r"(.+_)?(weights?|wts?|wgts?|w)(_?\d+|_.+)?")
@@ -56,10 +56,11 @@ def sampling_weights(roles: Roles) -> Iterator[Doubt]:
     named = [name for name in candidates if is_about_sampling(name) and _has_strata(roles, name)]
     numeric = [name for name in roles.unused if name in few and not names.is_score(name) and _are_weights(roles, name)]
     named = [name for name in named if not _is_another_rate(roles, name)]
+    sizes = _group_sizes(roles)
     if (
         found := named
-        or [name for name in _group_sizes(roles) if _counts_rows(roles, name)]
-        or _weights_that_matter(roles)
+        or [name for name in sizes if _counts_rows(roles, name)]
+        or _weights_that_matter(roles, sizes)
         or [name for name in roles.unused if name in few and _is_a_chance_for_each_class(roles, name)]
         or [name for name in numeric[:FEW_VALUES] if _follows_a_stratum(roles, name)]
     ):
@@ -87,11 +88,11 @@ def _is_another_rate(roles: Roles, column: str) -> bool:
     return words(column).endswith("rate") and (numbers is None or bool((numbers > 100).any()))
 
 
-def _weights_that_matter(roles: Roles) -> list[str]:
+def _weights_that_matter(roles: Roles, sizes: list[str]) -> list[str]:
     """Columns that may be weights, counts of rows or chances of being drawn, and by which the model looks far worse."""
     head = roles.table.head()
     chances = [name for name in roles.unused if _MAY_BE_CHANCE.search(words(name)) and name in roles.few_values]
-    columns = [*chances, *(name for name in roles.unused if _MAY_BE_WEIGHT.search(words(name))), *_group_sizes(roles)]
+    columns = [*chances, *(name for name in roles.unused if _MAY_BE_WEIGHT.search(words(name))), *sizes]
     others: list[str] = []
     if head.width <= _MOST_GROUPED:  # in a wider table, such a count is more likely a feature
         columns += [name for name in roles.unused if _COUNT_OF_ROWS.fullmatch(words(name))]
@@ -111,30 +112,30 @@ def _is_a_chance_for_each_class(roles: Roles, column: str) -> bool:
     """Such as 'keep_prob', which is 1 for the rare class and 0.02 for the other."""
     if roles.label is None or not (_MAY_BE_CHANCE.search(words(column)) or names.is_score(column)):
         return False
-    pairs = roles.table.head()[[roles.label, column]].drop_nulls().unique()
+    pairs = roles.glance[[roles.label, column]].drop_nulls().unique()
     if pairs[roles.label].is_duplicated().any() or (chances := roles.table.try_numbers(pairs[column])) is None:
         return False
-    is_fixed = 0 < 10 * pairs.height <= roles.table.head().height
+    is_fixed = 0 < 10 * pairs.height <= roles.glance.height
     return is_fixed and bool(chances.max() <= 1 and 0 < chances.min() <= chances.max() / 2)
 
 
 def _group_sizes(roles: Roles) -> list[str]:
     """The one column of whole numbers in what looks like the result of a GROUP BY: a row for each combination."""
-    head = roles.table.head()
-    if roles.label is None or head.width > _MOST_GROUPED or not all(is_plain(kind) for kind in head.dtypes):
+    if roles.label is None or not roles.glance.width == len(roles.table.columns) <= _MOST_GROUPED:
         return []
-    numbers = {name: roles.table.try_numbers(head[name]) for name in roles.unused}
+    rows = roles.glance
+    numbers = {name: roles.table.try_numbers(rows[name]) for name in roles.unused}
     sizes = [name for name, own in numbers.items() if own is not None and ((own >= 1) & (own == np.floor(own))).all()]
-    keys = head.drop(sizes)
+    keys = rows.drop(sizes)
     if len(sizes) != 1 or keys.n_unique() < keys.height:
         return []
-    is_confusion_table = keys.width == 2 and head[sizes[0]].n_unique() < 0.9 * keys.height
+    is_confusion_table = keys.width == 2 and rows[sizes[0]].n_unique() < 0.9 * keys.height
     return sizes if is_confusion_table or all(cells.n_unique() < 0.9 * keys.height for cells in keys) else []
 
 
 def _counts_rows(roles: Roles, column: str) -> bool:
     is_named = _OF_A_GROUPS_SIZE.fullmatch(words(column)) or _COUNT_OF_ROWS.fullmatch(words(column))
-    return bool(is_named) and roles.table.head()[column].n_unique() > 1
+    return bool(is_named) and roles.glance[column].n_unique() > 1
 
 
 def _are_weights(roles: Roles, column: str) -> bool:
@@ -154,6 +155,8 @@ def _follows_a_stratum(roles: Roles, column: str) -> bool:
     if is_named:
         deciders += [roles.label or column, *(name for name in roles.few_values if name in roles.others)][:8]
     for decider in dict.fromkeys(name for name in deciders if name != column and name in roles.few_values):
+        if roles.glance[[decider, column]].n_unique() > roles.glance[decider].n_unique():
+            continue
         cells = tally_values(roles.table, {"decider": decider}, [column], FEW_VALUES).cells
         weights = roles.table.try_numbers(cells["value"].drop_nulls())
         is_fixed = not cells["decider"].is_duplicated().any() and 2 * (cells["count"] >= 5).sum() >= cells.height

@@ -9,6 +9,7 @@ from pacwise._printing import listed
 from pacwise.certificate import Settings
 from pacwise.observations._columns import _detection
 from pacwise.observations._columns import _names as names
+from pacwise.observations._doubts._first_pass import while_counting
 from pacwise.observations._matching import Pairs
 from pacwise.observations._outcomes import Predictions
 from pacwise.observations._readers import chosen_columns, free_columns, matching_columns, missing_note
@@ -39,7 +40,7 @@ def read_score_columns(table: Table, keys: Keys, options: ScoredReading) -> Pred
         notes.append(f"Took {listed(models)} for the scores.")
     if (unlabelled := Values.of(options.get("unlabelled"), options.get("match"))).texts:
         table = emptied(table, [keys["label"]], unlabelled)
-    tally = tally_values(table, keys, [])
+    tally = tally_values(while_counting(table, keys, models, options.get("id")), keys, [])
     if not tally.rows["count"].sum():
         raise InputError(f"{table.name} has no rows. Give at least one.")
     pairs = Pairs.of(tally, keys["label"], match=options.get("match"), decimal_comma=table.decimal_comma)

@@ -22,7 +22,7 @@ from pacwise.observations._strata._randomness import bunching_doubts, columns_to
 from pacwise.observations._strata._skipped import columns_with_gaps, skipped_doubts
 from pacwise.observations._strata._splitters import Splitter
 from pacwise.observations._strata._survey import Survey, plain_ids, shared_id, survey
-from pacwise.observations._tally._tally import has_repeats
+from pacwise.observations._tally._repeated import has_repeats
 from pacwise.tables import Table, words
 
 _OF_A_TOTAL = re.compile(r"(^|_)(size|total|population|pop|pool)(_|$)(?!.*(weight|wt))")

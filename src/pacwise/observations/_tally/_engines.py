@@ -10,13 +10,13 @@ import polars as pl
 from pacwise._errors import InputError
 from pacwise._printing import listed
 from pacwise.bounds import GRID
+from pacwise.observations._tally._repeated import has_repeats
 from pacwise.observations._tally._tally import (
     FINE,
     MAX_CLASSES,
     Keys,
     Tally,
     finished,
-    has_repeats,
     outside_range,
     tally_losses,
     tally_values,

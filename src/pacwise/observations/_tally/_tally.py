@@ -11,19 +11,16 @@ from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
 from pacwise._errors import InputError
 from pacwise._printing import listed
 from pacwise.bounds import GRID, Floats, cell_of
-from pacwise.observations._labels import as_whole
 from pacwise.observations._tally._codes import Coded, Coder, count_combinations
 from pacwise.observations._tally._totals import Totals
 from pacwise.tables import Table, as_text, is_plain
 
 MAX_CLASSES = 1_000_000
 FINE = 2**24  # steps within a cell of the grid. Sums of whole steps do not depend on the order of the rows.
-_SAMPLED_IDS = 2**19
 
 Keys = Mapping[str, str]  # the columns that play the roles "label", "group" and "cluster", where there are any
 
@@ -152,26 +149,3 @@ def outside_range(column: str, loss: float, loss_range: tuple[float, float]) -> 
         f"The column {listed([column])} holds {float(loss)!r}, outside the range {loss_range[0]:g} to "
         f"{loss_range[1]:g}. Give --range LO HI: the least and greatest value that is possible, not just those seen."
     )
-
-
-@functools.singledispatch
-def has_repeats(table: Table, column: str) -> bool:
-    """Whether some value stands in a column twice. Past half a million values, a fixed sample of them is checked."""
-    kept, ceiling = np.empty(0, np.uint64), 2**64 - 1
-    for batch in table.batches([column]):
-        ids = batch[column].drop_nulls()
-        if ids.dtype.is_nested() or ids.is_empty():
-            continue
-        ids = as_whole(ids) if ids.dtype == pl.String else ids
-        hashes = (ids.drop_nans() if ids.dtype.is_float() else ids).hash().to_numpy()
-        kept = np.concatenate([kept, hashes[hashes <= ceiling]])
-        while kept.size > _SAMPLED_IDS:
-            if _repeats(kept):
-                return True
-            ceiling //= 2
-            kept = kept[kept <= ceiling]
-    return _repeats(kept)
-
-
-def _repeats(hashes: NDArray[np.uint64]) -> bool:
-    return bool((np.diff(np.sort(hashes)) == 0).any())

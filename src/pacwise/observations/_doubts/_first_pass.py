@@ -1,0 +1,51 @@
+"""Gathering what the doubts need while a large table is counted, so that a clean one is read only once."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+import polars as pl
+
+from pacwise.certificate import Settings
+from pacwise.observations._doubts._key_samples import KeyReader, keep_keys
+from pacwise.observations._doubts._keys import key_columns, survey_of
+from pacwise.observations._doubts._roles import Roles, keep_constants
+from pacwise.observations._doubts._spread import Spread, batches_with_files, keep_spread
+from pacwise.observations._rows._views import View, stored
+from pacwise.tables import FILE, FrameTable, StoredTable, Table
+
+_LARGE = 2**20  # bytes. A smaller file is read again in no time
+
+
+def while_counting(table: Table, keys: Mapping[str, str], results: Sequence[str], id_column: str | None) -> Table:
+    """The same rows, for one whole pass. The first rows say what to gather; what else a sign needs, it reads itself."""
+    if not (results and isinstance(stored(table), StoredTable) and sum(file.size for file in table.sources) > _LARGE):
+        return table
+    groupings = [column for role, column in keys.items() if role.startswith("group")]
+    roles = Roles(
+        table=FrameTable(table.head()),
+        settings=Settings(id=id_column and table.find(id_column), cluster=keys.get("cluster"), by=groupings),
+        label=keys.get("label"),
+        results=results,
+        taken=[column for role, column in keys.items() if role != "label"],
+    )
+    return _Gathering(table, roles) if roles.others else table
+
+
+class _Gathering(View):
+    def __init__(self, inner: Table, roles: Roles) -> None:
+        super().__init__(inner, [], lambda frame, start: frame)
+        self._roles = roles
+
+    def batches(self, columns: Sequence[str] | None = None) -> Iterator[pl.DataFrame]:
+        wanted, first = self._wanted(columns), self._roles.glance
+        spread, keys = Spread(), KeyReader(survey_of(self._roles, key_columns(self._roles)))
+        constants = {cells.name: cells[:1] for cells in first if cells.n_unique() == 1}
+        for batch in batches_with_files(
+            self.inner, list(dict.fromkeys([*wanted, *first.columns, *keys.survey.columns]))
+        ):
+            spread.add(batch[[*first.columns, FILE]])
+            keys.add(batch)
+            constants = {name: value for name, value in constants.items() if batch[name].eq_missing(value).all()}
+            yield batch[wanted]
+        keep_spread(self.inner, spread)
+        keep_keys(self.inner, keys)
+        keep_constants(self.inner, list(constants))

@@ -1,0 +1,164 @@
+"""A sign shows wherever its rows stand, and a clean file is read once."""
+
+import numpy as np
+import polars as pl
+import pytest
+from doubt_samples import guesses
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from pacwise import certify_table
+from pacwise.observations._doubts import _first_pass, _key_samples
+from pacwise.observations._doubts._spread import Spread
+from pacwise.observations._tally import _repeated
+from pacwise.tables.delimited._reader import DelimitedTable
+
+N = 12_000
+RANDOM = np.random.default_rng(3)
+ROW, TRUTH, CHANCE = np.arange(N), RANDOM.integers(2, size=N), RANDOM.random(N)
+FREE, WORDS = CHANCE < 0.7, np.array(["cat", "dog"])
+FLATTERED = np.where(FREE, TRUTH, guesses(0.1, TRUTH))
+ORIGINAL = ROW // 15
+
+
+def table(prediction=FLATTERED, **more):
+    return pl.DataFrame({"label": TRUTH, "prediction": prediction, **more})
+
+
+def only_where(is_filled, cells):
+    return pl.Series(cells).set(pl.Series(~is_filled), None)
+
+
+SPOILED = {
+    "labels from the model": (table(label_source=np.where(FREE, "model", "human")), "true-labels"),
+    "rows that nobody opened": (table(opened=only_where(~FREE, [f"09:{row}" for row in ROW])), "true-labels"),
+    "a second label": (table(TRUTH, expert_label=guesses(0.1, TRUTH)), "true-labels"),
+    "corrections": (
+        table(TRUTH, should_be=only_where(CHANCE > 0.9, WORDS[1 - TRUTH])).with_columns(
+            label=WORDS[TRUTH], prediction=WORDS[TRUTH]
+        ),
+        "true-labels",
+    ),
+    "padding": (table(token=np.where(FREE, "[PAD]", [f"w{row}" for row in ROW])), "true-labels"),
+    "a chance for each class": (table(keep_prob=np.where(TRUTH, 1, 0.05)), "random-sample"),
+    "a training flag with gaps": (table(is_train=np.where(CHANCE > 0.99, "NA", np.where(FREE, "1", "0"))), "held-out"),
+    "altered copies": (
+        table(guesses(0.02, TRUTH))[ORIGINAL].with_columns(
+            file=pl.Series([f"im{row // 15}_x{row}.jpg" for row in ROW])
+        ),
+        "independent-rows",
+    ),
+}
+
+
+@pytest.mark.parametrize("name", SPOILED)
+def test_no_order_of_the_rows_hides_a_sign(name):
+    frame, assumption = SPOILED[name]
+    orders = [
+        frame.sort(column, descending=down, nulls_last=down) for column in frame.columns for down in (False, True)
+    ]
+    for rows in [frame.sample(fraction=1, shuffle=True, seed=0), *orders]:
+        assert assumption in [doubt.assumption for doubt in certify_table(rows, prediction="prediction").doubts]
+
+
+def test_no_order_of_honest_rows_raises_a_doubt():
+    frame = table(
+        guesses(0.03, TRUTH), id=[f"r{row}" for row in ROW], score=CHANCE.round(3), is_mobile=FREE, lang=WORDS[ROW % 2]
+    )
+    for column in frame.columns:
+        assert not certify_table(frame.sort(column)).doubts
+
+
+def test_models_that_take_turns_are_both_seen():
+    row = np.arange(140_000)
+    is_right = np.random.default_rng(0).random(row.size) > np.where(row % 2, 0.08, 0.01)
+    (doubt,) = certify_table({"correct": is_right, "variant": np.where(row % 2, "b", "a")}).doubts
+    assert "The results differ with 'variant'" in doubt.text
+
+
+@settings(max_examples=15)
+@given(st.lists(st.integers(0, 150_000), min_size=1, max_size=6))
+def test_the_spread_rows_do_not_depend_on_the_batches(sizes):
+    rows, whole, in_batches = pl.DataFrame({"row": np.arange(sum(sizes))}), Spread(), Spread()
+    whole.add(rows)
+    for start, size in zip(np.cumsum([0, *sizes]), sizes, strict=False):
+        in_batches.add(rows.slice(start, size))
+    kept = whole.rows()["row"].to_list()
+    assert kept == in_batches.rows()["row"].to_list() == in_batches.places.tolist()
+    assert min(rows.height, 32_000) <= len(kept) <= 2**16 + 1
+
+
+@settings(max_examples=40)
+@given(st.lists(st.lists(st.integers(0, 60), max_size=20), max_size=8))
+def test_repeats_are_counted_exactly_when_they_do_not_fit_in_memory(batches):
+    finder, ids = _repeated.RepeatFinder(), [each for batch in batches for each in batch]
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(_repeated, "_KEPT_IN_MEMORY", 10)
+        for batch in batches:
+            finder.add(_repeated.id_hashes(pl.Series(batch, dtype=pl.Int64)))
+        found = finder.repeated()
+    assert found.extra_rows == len(ids) - len(set(ids))
+    assert sorted(found.rows) == sorted(ids.count(each) for each in set(ids) if ids.count(each) > 1)
+
+
+def test_an_id_is_the_same_however_a_spreadsheet_spells_it():
+    spellings = [[7], [7.0], ["7"], ["007", "a"], ["7.0"], [" 7,0 ", None]]
+    assert len({_repeated.id_hashes(pl.Series(cells))[0] for cells in spellings}) == 1
+    assert _repeated.id_hashes(pl.Series(["a7", "a7 ", "A7", " ", None])).unique_counts().to_list() == [2, 1, 2]
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_one_example_that_was_written_thousands_of_times_is_found_among_many(monkeypatch, seed):
+    monkeypatch.setattr(_key_samples, "_MOST_ROWS", 500)
+    frame = table(guesses(0.055, TRUTH), id=[f"r{row}" for row in ROW])
+    copied = frame.filter(pl.col("label") == pl.col("prediction"))[[5000 + seed] * 4000]
+    found = certify_table(pl.concat([frame, copied]))
+    assert [doubt.assumption for doubt in found.doubts] == ["independent-rows"]
+    assert not certify_table(pl.concat([frame, copied]), id="id", require="error<=5%").passed
+
+
+def large_table():
+    random, rows = np.random.default_rng(1), 60_000
+    truth = random.integers(2, size=rows)
+    return pl.DataFrame(
+        {
+            "id": [f"r{row}" for row in random.permutation(rows)],
+            "label": truth,
+            "prediction": guesses(0.03, truth, seed=2),
+            "confidence": random.beta(8, 1, rows).round(4),
+            "lang": WORDS[random.integers(2, size=rows)],
+            "priority": random.integers(1, 6, rows),
+            "split": ["test"] * rows,
+            "model_version": ["v3"] * rows,
+        }
+    )
+
+
+def test_a_clean_file_is_read_once(tmp_path, monkeypatch):
+    large_table().write_csv(path := tmp_path / "rows.csv")
+    passes, own_batches = [], DelimitedTable.own_batches
+    monkeypatch.setattr(
+        DelimitedTable, "own_batches", lambda self, names: passes.append(names) or own_batches(self, names)
+    )
+    assert not certify_table(path).doubts
+    assert len(passes) == 1
+
+
+LAST = pl.int_range(pl.len()) > 59_000
+CHANGES = {
+    "a second version": pl.when(LAST).then(pl.lit("v4")).otherwise("model_version").alias("model_version"),
+    "training rows": pl.when(LAST).then(pl.lit("trn")).otherwise("split").alias("split"),
+    "copies": pl.all().gather(pl.int_range(pl.len()) % 59_990),
+    "copies under new ids": pl.exclude("id").gather(pl.int_range(pl.len()) // 30),
+}
+
+
+@pytest.mark.parametrize("parts", [1, 2])
+@pytest.mark.parametrize("change", CHANGES)
+def test_what_is_gathered_while_counting_raises_the_doubts_that_more_passes_would(tmp_path, monkeypatch, change, parts):
+    for number, part in enumerate(large_table().with_columns(CHANGES[change]).iter_slices(60_000 // parts)):
+        part.write_csv(tmp_path / f"part-{number}.csv")
+    gathered = certify_table(tmp_path, files="parts").doubts
+    monkeypatch.setattr(_first_pass, "_LARGE", 2**40)
+    assert gathered
+    assert gathered == certify_table(tmp_path, files="parts").doubts
