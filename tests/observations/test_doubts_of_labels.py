@@ -213,6 +213,17 @@ def test_a_label_that_is_a_formula_for_the_prediction_is_no_label(tmp_path, sour
     assert ["only repeat 'prediction'" in doubt.text for doubt in found.doubts] == [True] * doubts
 
 
+def test_labels_that_are_formulas_are_doubted_in_long_format_too(tmp_path):
+    with xlsxwriter.Workbook(path := tmp_path / "rows.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.write_row(0, 0, ["label", "prediction", "model", "id"])
+        for row in range(1, 401):
+            label, model, example = int(TRUTH[(row - 1) // 2]), "ab"[row % 2], (row - 1) // 2
+            sheet.write_row(row, 1, [label, model, example])
+            sheet.write_formula(row, 0, f"=B{row + 1}", value=label)
+    assert any("only repeat" in doubt.text for doubt in certify_table(path, model_column="model").doubts)
+
+
 def test_a_formula_in_the_last_row_of_data_is_no_total(tmp_path):
     with xlsxwriter.Workbook(path := tmp_path / "rows.xlsx") as book:
         sheet = book.add_worksheet()

@@ -4,6 +4,7 @@ import numpy as np
 import polars as pl
 import pytest
 from doubt_samples import FAILED, ROW, SURE, TRUTH, N, guesses, pipe, rows
+from log_samples import inspect, promptfoo, save
 
 import pacwise
 from pacwise import InputError, certify_table, compare_table
@@ -333,3 +334,68 @@ def test_a_fallback_that_names_its_model_is_a_sign_whatever_else_it_says():
     frame = {"label": TRUTH, "old": old, "new": np.where(fell_back, old, guesses(0.15, seed=2))}
     frame["route"] = np.where(fell_back, "no_answer_fallback_old", "ok")
     assert any("always equals" in doubt.text for doubt in compare_table(frame, models=["old", "new"]).doubts)
+
+
+def misses_more_positives():
+    """'new' makes fewer mistakes than 'old', but all of them on positives."""
+    return {"label": TRUTH, "old": np.where(SURE < 0.3, 1, TRUTH), "new": np.where(SURE < 0.15, 0, TRUTH)}
+
+
+@pytest.mark.parametrize("rules", [["recall_difference>=-1%"], ["recall_difference>=-1%", "error_difference>=-1%"]])
+def test_a_reversed_gate_is_judged_by_its_own_metric(rules):
+    with pytest.raises(InputError, match="--models OLD NEW"):
+        compare_table(misses_more_positives(), models=["old", "new"], require=rules)
+
+
+def test_a_gate_that_protects_the_successor_in_each_metric_raises_no_doubt():
+    rules = ["recall_difference<=20%", "error_difference>=-1%"]
+    assert compare_table(misses_more_positives(), models=["old", "new"], require=rules).passed
+
+
+@pytest.mark.parametrize("rule", ["recall>=95%", "error<=7%"])
+def test_the_model_in_use_does_not_pass_in_place_of_a_successor_that_fails(rule):
+    frame = (
+        misses_more_positives() if "recall" in rule else {"label": TRUTH, "old": guesses(0.05), "new": guesses(0.065)}
+    )
+    with pytest.raises(InputError, match="'new' is to replace"):
+        certify_table(frame, require=rule)
+    assert certify_table(frame, prediction="old", require=rule).passed
+
+
+@pytest.mark.parametrize(("kind", "rule"), [("loss", "loss_difference>=0"), ("reward", "reward_difference<=0")])
+def test_a_rivals_missing_losses_do_not_win_a_comparison(kind, rule):
+    old, new = (0.1 * SURE, 0.2 * SURE) if kind == "loss" else (1 - 0.1 * SURE, 1 - 0.2 * SURE)
+    frame = {"old": np.where(ROW < 300, np.nan, old), "new": new}
+    with pytest.raises(InputError, match="'old' has no result in 300 rows"):
+        compare_table(frame, require=rule, **{kind: ["old", "new"]})
+
+
+@pytest.mark.parametrize("tool", ["inspect", "promptfoo"])
+@pytest.mark.parametrize("has_crashed", [True, False])
+def test_a_rivals_crashes_in_a_log_do_not_win_a_comparison(tmp_path, monkeypatch, tool, has_crashed):
+    monkeypatch.chdir(tmp_path)
+    old, new = [*["!" if has_crashed else "I"] * 60, *["C"] * 140], [*["C"] * 190, *["I"] * 10]
+    if tool == "inspect":
+        logs = [save("old.json", inspect(old, model="old")), save("new.json", inspect(new, model="new"))]
+    else:
+        runs = enumerate({"old": old, "new": new}.items())
+        entries = [
+            (n, at, name, f"q{n}", "CI!".index(grade)) for at, (name, run) in runs for n, grade in enumerate(run)
+        ]
+        logs = save("results.json", promptfoo(*entries))
+    doubts = compare_table(logs).doubts
+    assert ["'old' has no result in 60 rows" in doubt.text for doubt in doubts] == [True] * has_crashed
+
+
+def test_a_flag_that_a_pattern_takes_for_losses_does_not_pass_a_gate():
+    frame = {"bert": 0.4 * SURE, "gpt": 0.3 * SURE, "is_cached": 1.0 * (SURE > 0.98)}
+    with pytest.raises(InputError, match="'is_cached' was only guessed to be a model"):
+        certify_table(frame, loss="*", require="loss<=0.1")
+    assert not certify_table({"bert": 0.4 * SURE, "gpt": 0.05 * SURE}, loss="*").doubts
+
+
+def test_a_fallback_that_is_spelled_out_needs_no_differences_elsewhere():
+    old = guesses(0.05)
+    frame = {"label": TRUTH, "old": old, "new": old, "status": np.where(FAILED, "timeout_fallback_to_old", "ok")}
+    with pytest.raises(InputError, match="'new' always equals 'old'"):
+        compare_table(frame, models=["old", "new"], require="error_difference>=-2%")

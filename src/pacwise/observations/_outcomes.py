@@ -1,5 +1,6 @@
 """How each model did on the rows of a table: as counts, or row by row."""
 
+import math
 import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Mapping, Sequence
@@ -30,7 +31,7 @@ from pacwise.observations._doubts._flagged import only_flagged_rows
 from pacwise.observations._doubts._guesses import former_model, reversed_order, suspicious_models
 from pacwise.observations._doubts._labelling import Labelling
 from pacwise.observations._doubts._labels import label_counts, placeholders
-from pacwise.observations._doubts._miscounts import failed_calls, handicap, missing_results
+from pacwise.observations._doubts._miscounts import failed_calls, handicap, missing_predictions, missing_results
 from pacwise.observations._doubts._rebalanced import rebalanced_classes
 from pacwise.observations._doubts._roles import Roles
 from pacwise.observations._labels import Classes, is_right
@@ -169,8 +170,11 @@ class Predictions:
 
     @property
     def mistakes(self) -> dict[int, int]:
-        """Of each model, by its position, where rows are right or wrong."""
-        return dict(self.losses.group_by("column").agg(pl.sum("count")).iter_rows())
+        """Of each model, by its position. A loss or a reward counts as its share of the worst possible."""
+        share = pl.col("cell") / (2 * GRID) if self.has_losses else pl.lit(1)
+        share = 1 - share if self.kind == "reward" else share
+        totals = self.losses.group_by("column").agg((pl.col("count") * share).sum())
+        return {position: math.ceil(total) for position, total in totals.iter_rows()}
 
     def settled_doubts(
         self, *, gated: bool, winners: Sequence[str] | None = None, metrics: Collection[str] = ()
@@ -185,7 +189,7 @@ class Predictions:
         if self.classes is not None and "value" in self.losses:
             counts = label_counts(self.rows, self.losses, 0 if self.kind == "score" else len(self.models))
             doubts += placeholders(self.classes, counts, self.positive)
-        if self.models_are_guess and not self.has_losses:
+        if self.models_are_guess:
             mistakes = self.mistakes
             suspects = suspicious_models(self.models, mistakes, self.data.rows_used, f"--{self.kind}")
             best = self.models[min(range(len(self.models)), key=lambda position: mistakes.get(position, 0))]
@@ -195,31 +199,34 @@ class Predictions:
     def _roles(self, models: Sequence[str]) -> Roles:
         return Roles(table=self.table, settings=self.settings, label=self.keys.get("label"), results=models)
 
-    def with_best(self, winner: str, *, pays_for_others: bool) -> "Predictions":
-        """With the doubts about a claim that is made for the best of the models alone."""
+    def with_best(self, winner: str, unproven: Collection[str], *, pays_for_others: bool) -> "Predictions":
+        """With the doubts about a claim for the best model alone. `unproven` fail a gate that it passes."""
         doubts = list(self.doubts)
-        if self.models_are_guess and not self.has_losses:
-            doubts += former_model(winner, self.models, self.mistakes, f"--{self.kind}")
+        if self.models_are_guess:
+            doubts += former_model(winner, self.models, self.mistakes, unproven, f"--{self.kind}")
         if not pays_for_others:
             doubts += picked_by_result(self._roles([winner]))
         return replace(self, doubts=doubts)
 
     def with_handicap_of(self, model: str, rival: str) -> "Predictions":
         """With the doubts about a comparison in which the mistakes of `model` count in favour of `rival`."""
-        if self.has_losses:
-            return self
         own, rivals = (self.losses.filter(pl.col("column") == self.models.index(name)) for name in (model, rival))
-        # Among disagreements, a sound model may well be no better than chance.
-        signs = handicap if self.given.pool is None else missing_results
-        doubts = list(signs(model, own, rivals, self.rows)) or failed_calls(self._roles([model]), rival)
-        return replace(self, doubts=[*self.doubts, *doubts])
+        if self.has_losses:
+            total = self.mistakes.get(self.models.index(model), 0)
+            found = missing_results(model, self._unscored(model), self._unscored(rival), total)
+        elif self.given.pool is None:
+            found = handicap(model, own, rivals, self.rows)
+        else:  # among disagreements, a sound model may well be no better than chance
+            found = missing_predictions(model, own, rivals, self.rows)
+        return replace(self, doubts=[*self.doubts, *(list(found) or failed_calls(self._roles([model]), rival))])
+
+    def _unscored(self, model: str) -> int:
+        if model in self.table.scores:
+            return self.table.scores[model].unscored
+        return self.blanks.get(self.models.index(model), 0)
 
     def with_gate_for(self, rival: str, model: str) -> "Predictions":
-        """With the doubt about a requirement that `rival` do as well as `model`."""
-        own, rivals = (self.mistakes.get(self.models.index(name), 0) for name in (model, rival))
-        # If the model that is named like the newer is also the better, the other may well be meant to catch up.
-        if own <= rivals and not self.has_losses:
-            return self
+        """With the doubt about a requirement that `rival` do as well as `model`, which did worse."""
         return replace(self, doubts=[*self.doubts, *reversed_order(model, rival)])
 
     def with_classes(self, declared: object) -> "Predictions":

@@ -88,7 +88,7 @@ def read_rivals(source: object, models: Sequence[str] | None, options: Reading, 
             table=again.table,
             rows=again.rows,
             losses=again.losses,
-            blanks={},
+            blanks={place: count for place, count in again.blanks.items() if found.models[place] in rivals},
             unlabelled=again.unlabelled,
             count_notes=[note],
         )

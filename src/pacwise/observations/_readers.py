@@ -49,6 +49,11 @@ def _is_everything(table: Table, asked: Names) -> bool:
     return asked is None or any(_is_pattern(table, text) and not text.strip("*") for text in _checks.texts(asked))
 
 
+def _takes_any_name(table: Table, asked: Names) -> bool:
+    """'*_ok' says what kind of column to take, but not that each is a model."""
+    return any(_is_pattern(table, text) and text.startswith("*") for text in _checks.texts(asked))
+
+
 def matching_columns(table: Table, asked: Names, keys: Keys) -> list[str]:
     """What the names and patterns match, but for columns with another part, and for ids where the pattern is '*'."""
     matches = [
@@ -224,8 +229,7 @@ def read_marks(table: Table, keys: Keys, asked: Names, options: Reading) -> Pred
         binary=(True,) * len(models),
         others=_rivals(table, [name for name in possible if known[name].len()], models),
         set_aside=_set_aside(table, asked, matches, models, _detection.has_marks),
-        # '*_ok' says what kind of column to take, but not that each is a model.
-        models_are_guess=any(_is_pattern(table, text) and text.startswith("*") for text in _checks.texts(asked)),
+        models_are_guess=_takes_any_name(table, asked),
         blanks=missing_counts(mistakes, "value"),
         count_notes=missing_note(mistakes, "value", models, "mark", "wrong"),
     )
@@ -257,6 +261,7 @@ def read_losses(
         loss_range=ends,
         others=_rivals(table, numeric, models),
         set_aside=_set_aside(table, asked, matches, models, _detection.has_numbers),
+        models_are_guess=_takes_any_name(table, asked),
         blanks=missing_counts(tally.cells, "cell"),
         count_notes=missing_note(tally.cells, "cell", models, kind, f"the {worst} possible"),
     )

@@ -15,6 +15,7 @@ class Score:
             choosing the bound by looking at the data would void it.
         higher_is_better: None where the log does not say.
         on_request: Whether this is a side measure, which counts only if it is named.
+        unscored: How many questions' worth of samples failed to run, and so have the worst score.
     """
 
     model: str
@@ -22,6 +23,7 @@ class Score:
     binary: bool
     higher_is_better: bool | None = True
     on_request: bool = False
+    unscored: int = 0
 
 
 @dataclass(frozen=True)

@@ -153,7 +153,8 @@ def _own_names(part: StoredTable, columns: Sequence[str]) -> dict[str, str]:
 
 
 def _for_first_part(sign: Sign, own: dict[str, str]) -> Sign:
-    return replace(sign, column=next((name for name in own if own[name] == sign.column), None))
+    names: dict[str | None, str] = {spelling: name for name, spelling in own.items()}
+    return replace(sign, column=names.get(sign.column), other_column=names.get(sign.other_column))
 
 
 def _common(kinds: set[pl.DataType]) -> pl.DataType:

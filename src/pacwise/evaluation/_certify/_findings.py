@@ -22,7 +22,8 @@ def with_findings(certificate: Certificate, found: "Predictions") -> Certificate
     own = next(sample for sample in found.samples if leader in sample.models)
     metrics = {claim.metric for claim in certificate.claims}
     pays = any(certificate.settings.get(name) is not None for name in ("candidates", "bits", "vc_dim"))
-    doubted = found.with_best(leader, pays_for_others=pays)
+    unproven = {verdict.model or "" for verdict in certificate.requirements if verdict.status != "proven"}
+    doubted = found.with_best(leader, unproven if certificate.passed else (), pays_for_others=pays)
     doubts = doubted.settled_doubts(gated=bool(certificate.requirements), winners=[leader], metrics=metrics)
     details: dict[str, Any] = {**certificate.details, **found.guesses, **drawing_details(found, certificate)}
     if certificate.requirements and certificate.passed and (baseline := _baseline(own, leader)):

@@ -14,6 +14,7 @@ from pacwise._printing import listed
 from pacwise.certificate import Certificate, Kind, Settings, Side
 from pacwise.designs import Design, Differences, Evidence, PairedCounts, assumptions_of, design_of
 from pacwise.evaluation._compare._fit import fitted
+from pacwise.evaluation._compare._handicaps import with_handicaps
 from pacwise.evaluation._compare._measures import Measure, measure_of
 from pacwise.evaluation._compare._options import CompareOptions
 from pacwise.evaluation._compare._request import Request
@@ -112,7 +113,7 @@ class Contest:
         # A gate on a difference is met by either model's doing well, so a doubt about either one matters.
         winners = [selected] if selected and not self.request.requirements else self.models
         metrics, is_gated = [metric.name for metric in self.request.metrics], bool(self.request.requirements)
-        found = with_handicaps(self.predictions, self.models, self.request, selected)
+        found = with_handicaps(self.predictions, self.models, self.request.requirements, fields["claims"], selected)
         doubts = found.settled_doubts(gated=is_gated, winners=winners, metrics=metrics)
         data = self.predictions.data
         return Certificate(
@@ -174,20 +175,3 @@ def _in_table(predictions: Predictions, models: Sequence[str] | None) -> list[st
                 "Name it there too."
             )
     return chosen
-
-
-def with_handicaps(found: Predictions, models: Sequence[str], request: Request, selected: str | None) -> Predictions:
-    """With the doubts about each of two models whose mistakes help a requirement, or else the winner, to hold."""
-    if len(models) != 2:
-        return found
-    a, b = models
-    favoured = {selected} if not request.requirements else set()
-    for rule in request.requirements:
-        if (higher_is_better := subject_of(METRICS[rule.metric]).higher_is_better) is not None:
-            favoured.add(a if (rule.side == "lower") == higher_is_better else b)
-    for model, rival in sorted([(a, b), (b, a)]):
-        if rival in favoured:
-            found = found.with_handicap_of(model, rival)
-            if request.requirements and len(favoured) == 1:
-                found = found.with_gate_for(rival, model)
-    return found

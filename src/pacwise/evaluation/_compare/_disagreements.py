@@ -12,7 +12,7 @@ from pacwise._options import Reading
 from pacwise._printing import listed
 from pacwise.certificate import Bound, Certificate
 from pacwise.designs import assumptions_of
-from pacwise.evaluation._compare._contest import with_handicaps
+from pacwise.evaluation._compare._handicaps import with_handicaps
 from pacwise.evaluation._compare._options import CompareOptions
 from pacwise.evaluation._compare._request import Request
 from pacwise.metrics import ERROR_DIFFERENCE
@@ -37,7 +37,8 @@ def compare_disagreements(source: object, options: CompareOptions, progress: boo
     settings = replace(found.settings, candidates=tried, require=[requirement.text for requirement in requirements])
     selected = b if claim.lower > 0 else a if claim.upper < 0 else None
     notes = found.notes
-    doubts = with_handicaps(found, [a, b], request, selected).settled_doubts(gated=bool(requirements), winners=[a, b])
+    doubted = with_handicaps(found, [a, b], requirements, [claim], selected)
+    doubts = doubted.settled_doubts(gated=bool(requirements), winners=[a, b])
     if found.others and candidates is None:
         notes.append(
             f"Left out {listed(found.others, 3)}. If the two were picked for how they did on these labels, give "

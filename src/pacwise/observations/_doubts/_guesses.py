@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 
 import numpy as np
 import polars as pl
@@ -40,11 +40,13 @@ def suspicious_models(models: Sequence[str], mistakes: Mapping[int, int], rows: 
     return doubts
 
 
-def former_model(winner: str, models: Sequence[str], mistakes: Mapping[int, int], flag: str) -> Iterator[Doubt]:
+def former_model(
+    winner: str, models: Sequence[str], mistakes: Mapping[int, int], unproven: Collection[str], flag: str
+) -> Iterator[Doubt]:
     """A gate that takes the best model may be passed by the one in use, in place of the one that is to ship."""
     errors = {model: mistakes.get(position, 0) for position, model in enumerate(models)}
     own, newer = errors[winner], (model for model in models if _NEWER.search(words(model)))
-    behind = [model for model in newer if errors[model] - own > 3 * math.sqrt(errors[model] + own)]
+    behind = [model for model in newer if model in unproven or errors[model] - own > 3 * math.sqrt(errors[model] + own)]
     if _FORMER.search(words(winner)) and (successors := names.named(models, names.PREDICTIONS) or behind):
         text = (
             f"The best column, {listed([winner])}, is named like the model that {listed(successors[:1])} is to "

@@ -44,11 +44,13 @@ def catch_all_cluster(column: str, rows: pl.DataFrame, mistakes: pl.DataFrame) -
         yield Doubt(assumption="independent-rows", text=text)
 
 
-def missing_results(model: str, own: pl.DataFrame, rivals: pl.DataFrame, rows: pl.DataFrame) -> Iterator[Doubt]:
+def missing_predictions(model: str, own: pl.DataFrame, rivals: pl.DataFrame, rows: pl.DataFrame) -> Iterator[Doubt]:
     """`own` and `rivals` are mistakes."""
-    total = int(own["count"].sum())
-    missing, rivals_missing = (_without_result(each, rows) for each in (own, rivals))
-    if missing >= _FEWEST and 4 * missing >= total and missing > 2 * rivals_missing:
+    return missing_results(model, _without_result(own, rows), _without_result(rivals, rows), int(own["count"].sum()))
+
+
+def missing_results(model: str, missing: int, rivals_missing: int, mistakes: int) -> Iterator[Doubt]:
+    if missing >= _FEWEST and 4 * missing >= mistakes and missing > 2 * rivals_missing:
         text = (
             f"{listed([model])} has no result in {missing:,} rows. Those count as its mistakes, which flatters the "
             "other model. If it was never run on them, run it, or leave those rows out."
@@ -58,7 +60,7 @@ def missing_results(model: str, own: pl.DataFrame, rivals: pl.DataFrame, rows: p
 
 def handicap(model: str, own: pl.DataFrame, rivals: pl.DataFrame, rows: pl.DataFrame) -> Iterator[Doubt]:
     """Mistakes of `model` that are faults of the file, and so flatter its rival."""
-    yield from missing_results(model, own, rivals, rows)
+    yield from missing_predictions(model, own, rivals, rows)
     if "label" not in own.columns:
         return
     sizes = dict(rows.group_by("label").agg(pl.sum("count")).iter_rows())

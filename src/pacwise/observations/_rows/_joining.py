@@ -152,7 +152,8 @@ def _are_alike(versions: Sequence[pl.Series], places: Sequence[pl.Series], *, ma
 
 def _renamed_signs(signs: Sequence[Sign], halves: Mapping[str, tuple[str, str]]) -> list[Sign]:
     split = {half for _, half in halves.values()}
-    return [replace(sign, column=None) if sign.column in split else sign for sign in signs]
+    signs = [replace(sign, column=None) if sign.column in split else sign for sign in signs]
+    return [replace(sign, other_column=None) if sign.other_column in split else sign for sign in signs]
 
 
 def _gaps(keys: Mapping[str, pl.Series]) -> list[Sign]:

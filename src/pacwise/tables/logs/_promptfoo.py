@@ -145,6 +145,7 @@ def _run(source: Source, model: str, entries: dict[int, _Entry], questions: dict
     for entry in entries.values():
         run.questions[question := questions[entry.test]] = None
         success.answers[question].repeats.append(entry.success)
+        success.answers[question].failed += entry.failed
         for name, measure in named.items():
             # A test that lacks an assertion is not asked it. One whose provider failed has no scores, and fails all.
             if name in entry.named or entry.failed:

@@ -23,6 +23,7 @@ class Answer:
 
     repeats: list[float | None] = field(default_factory=list)
     reduced: float | None = None  # where the tool joins the repeats otherwise than by their mean
+    failed: int = 0  # repeats that did not run, although the tool gives them a score
 
     def scores(self, higher_is_better: bool) -> list[float]:
         """A repeat with no score gets the worst."""
@@ -49,6 +50,10 @@ class Measure:
     def is_in_range(self) -> bool:
         given = [score for answer in self.answers.values() for score in answer.repeats if score is not None]
         return bool(given) and all(0 <= score <= 1 for score in given)
+
+    def unscored(self) -> int:
+        answers = (answer for answer in self.answers.values() if answer.repeats)
+        return round(sum((answer.repeats.count(None) + answer.failed) / len(answer.repeats) for answer in answers))
 
     def has_repeats(self) -> bool:
         return any(len(answer.repeats) > 1 for answer in self.answers.values())

@@ -59,7 +59,9 @@ class LogTable(FrameTable):
                     raise InputError(f"Two models in {where} are both called {column!r}. Rename one.")
                 if counted_before is not None:
                     read_as_then(run, column, measure, right_or_wrong=column in counted_before)
-                scores[column] = Score(model, name, measure.binary, measure.higher_is_better, measure.on_request)
+                scores[column] = Score(
+                    model, name, measure.binary, measure.higher_is_better, measure.on_request, measure.unscored()
+                )
                 self._answers[column] = dict(measure.answers)
         return scores
 
