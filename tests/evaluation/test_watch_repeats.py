@@ -1,5 +1,7 @@
 """A counted file that comes back in another shape is never counted twice, and a new one is added."""
 
+import functools
+import hashlib
 import io
 import json
 import shutil
@@ -206,3 +208,104 @@ def test_an_id_is_remembered_through_hundreds_of_runs_of_one_line(pipe, monkeypa
     assert [pipe(OLD[row], "ids") for row in range(12)] == list(range(1, 13))
     with pytest.raises(InputError, match="Nothing was added"):
         pipe(OLD[1], "ids")
+
+
+def with_mistakes(n, mistakes, seed):
+    rows = drawn(n, seed)
+    wrong = np.random.default_rng(seed).permutation(n) < mistakes
+    return rows.with_columns(prediction=rows["label"] ^ pl.Series(wrong).cast(pl.Int64), correct=~wrong)
+
+
+@pytest.mark.parametrize("shape", ["numbered", "classes", "marks"])
+@pytest.mark.parametrize("seed", range(5))
+def test_everything_so_far_in_another_order_does_not_decide(tmp_path, feed, shape, seed):
+    old = with_mistakes(150, 8, seed)
+    both = pl.concat([old, with_mistakes(100, 7, seed + 10)]).sample(fraction=1, shuffle=True, seed=seed)
+    assert not watch(both[["correct"]], require="error<=0.1").passed
+    feed("monday.csv", old, shape)
+    saved = (tmp_path / "state.json").read_bytes()
+    with pytest.raises(InputError, match="Nothing was added"):
+        feed("tuesday.csv", both, shape)
+    assert (tmp_path / "state.json").read_bytes() == saved
+    assert feed("tuesday.csv", both, shape, new_rows=True) == 400
+    assert watch(both[["correct"]], state=tmp_path / "state.json").passed
+
+
+@pytest.mark.parametrize(("shape", "size", "mistakes"), [("ids", 250, 15), ("marks", 130, 4), ("marks", 900, 45)])
+def test_a_new_file_decides_if_it_has_ids_or_no_room_for_the_old_or_needs_no_help(
+    tmp_path, feed, shape, size, mistakes
+):
+    feed("monday.csv", with_mistakes(150, 8, 0), shape)
+    assert feed("tuesday.csv", rows := with_mistakes(size, mistakes, 1), shape) == 150 + size
+    assert watch(rows[["correct"]], state=tmp_path / "state.json").passed
+
+
+def first_format(path, rows, shape):
+    """A state in which pacwise-watch/1 has counted these rows from `path`, by the description of that format."""
+    lines = [
+        f"{label}\t{guess}\t{label != guess:d}\n".encode() for label, guess in rows[["label", "prediction"]].rows()
+    ]
+    named = (f"{name}\t".encode() + line for name, line in zip(rows["id"], lines, strict=True))
+    sample = sorted(hashlib.blake2b(text, digest_size=8).hexdigest() for text in named)[:256] if shape == "ids" else []
+    counts = {"n": rows.height, "mistakes": int((~rows["correct"]).sum())}
+    digest = hashlib.blake2b(b"".join(lines), digest_size=16).hexdigest()
+    entry = {"paths": [str(path)], **counts, "firm": rows.height, "digest": digest, "opening": "", "telling": True}
+    test = {"format": "pacwise-watch/1", "require": "error<=0.1", "delta": 0.05, "expected": None}
+    files = [entry | {"sample": sample, "numbered": False}]
+    (path.parent / "state.json").write_text(json.dumps(test | counts | {"files": files}))
+
+
+@pytest.mark.parametrize("shape", ["ids", "classes"])
+@pytest.mark.parametrize("is_piped", [False, True])
+def test_the_file_behind_a_first_format_state_is_read_again_to_find_a_small_overlap(
+    tmp_path, feed, pipe, shape, is_piped
+):
+    old, path = drawn(5000, 0), tmp_path / "monday.csv"
+    old[SHAPES[shape]].write_csv(path)
+    first_format(path, old, shape)
+    add = pipe if is_piped else functools.partial(feed, "tuesday.csv")
+    with pytest.raises(InputError, match="Nothing was added"):
+        add(pl.concat([old[-2:] if shape == "ids" else old[-100:], MANY]), shape)
+    assert add(MANY, shape) == 5300
+
+
+@pytest.mark.parametrize("shape", ["ids", "classes"])
+def test_no_verdict_hinges_on_a_first_format_file_that_is_gone(tmp_path, feed, shape):
+    first_format(tmp_path / "gone.csv", with_mistakes(5000, 470, 0), shape)
+    assert feed("tuesday.csv", MANY, shape) == 5300
+    with pytest.raises(InputError, match="kept too little"):
+        feed("wednesday.csv", clean := with_mistakes(600, 0, 3), shape)
+    assert feed("wednesday.csv", clean, shape, assume="independent-rows") == 5900
+    found = watch(clean[["correct"]], state=tmp_path / "state.json")
+    assert found.passed and found.doubts[0].accepted
+
+
+def test_a_first_format_sample_of_ids_lets_a_clear_verdict_stand(tmp_path, feed):
+    first_format(tmp_path / "gone.csv", with_mistakes(5000, 470, 0), "ids")
+    assert feed("tuesday.csv", with_mistakes(1500, 0, 3), "ids") == 6500
+
+
+@pytest.mark.parametrize("shape", ["ids", "classes"])
+def test_the_last_lines_of_a_long_run_are_remembered_too(pipe, shape):
+    long = pl.concat(drawn(100, seed) for seed in range(100, 230))
+    assert pipe(long, shape, lines=3000) == 13_000
+    with pytest.raises(InputError, match="Nothing was added"):
+        pipe(long[-200:], shape)
+
+
+def test_a_repeat_before_a_bad_line_is_reported_as_a_repeat(tmp_path, pipe, monkeypatch):
+    pipe(OLD, "ids")
+    text = OLD[SHAPES["ids"]].write_csv() + "half a line\n"
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BufferedReader(Trickle(text, 1000))))
+    with pytest.raises(InputError, match="repeat rows"):
+        watch(state=tmp_path / "state.json")
+
+
+def test_ids_that_recur_long_after_their_first_line_are_doubted(monkeypatch):
+    monkeypatch.setattr("pacwise.observations._live_doubts._LATEST_CELLS", 0)
+    rows = pl.concat(drawn(100, seed) for seed in range(100, 130))[SHAPES["ids"]]
+    monkeypatch.setattr(
+        sys, "stdin", io.TextIOWrapper(io.BufferedReader(Trickle(pl.concat([rows, rows]).write_csv(), 500)))
+    )
+    with pytest.raises(InputError, match="3,000 lines had the 'id' of an earlier one"):
+        watch(require="error<=0.1")

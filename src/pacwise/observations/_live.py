@@ -13,13 +13,12 @@ from pacwise._printing import listed
 from pacwise.certificate import Doubt, settle
 from pacwise.observations._columns import _names as names
 from pacwise.observations._columns._detection import cannot_tell, worth_detecting
-from pacwise.observations._doubts._keys import long_texts
 from pacwise.observations._doubts._origins import cross_validation, is_split, is_training_word, training_doubt
 from pacwise.observations._doubts._roles import MOST_COLUMNS
-from pacwise.observations._identities import Row, identities
 from pacwise.observations._labels import is_right, loose_key
 from pacwise.observations._live_doubts import Review
 from pacwise.observations._live_matching import UNLABELLED, Matcher, Outcome, mark_reader
+from pacwise.observations._live_rows import KeptRows
 from pacwise.observations._one_model import OneModel, names_columns, no_classes, refuse_several
 from pacwise.observations._rows._opening import row_settings
 from pacwise.observations._rows._views import Values, conditions_of
@@ -27,8 +26,6 @@ from pacwise.tables import FrameTable, Table, is_sample, name_columns, words
 
 RowReader = Callable[[list[str]], Outcome]
 _MOST_TITLES = 5
-_OPENING_ROWS = 10_000  # of a stream, that are kept to know it again
-_ROWS_TO_FIND_TEXTS = 100
 _OPPOSITES = {"correct": "incorrect", "passed": "failed", "success": "failure"}
 
 
@@ -45,37 +42,20 @@ def starts_with_outcome(first: Sequence[str], second: Sequence[str] | None) -> b
 
 
 class OutcomeStream:
-    """Reads rows as they come. With `needs_classes`, each outcome has its cell of the confusion table."""
+    """Reads rows as they come. With `needs_classes`, each outcome has its cell of the confusion table.
 
-    def __init__(self, options: OneModel, name: str, *, needs_classes: bool = False) -> None:
+    With `keeps_rows`, the labelled rows are `kept`, to be known again.
+    """
+
+    def __init__(self, options: OneModel, name: str, *, needs_classes: bool = False, keeps_rows: bool = False) -> None:
         self._options, self._name, self._needs_classes = options, name, needs_classes
         self._matcher: Matcher | None = None
         self._review: Review | None = None
         self._doubts: dict[str, Doubt] = {}
-        self._opening: list[tuple[list[str], str, bool]] = []
-        self._id_places: list[int] = []
-        self._other_places: list[int] = []
+        self._keeps_rows, self.kept = keeps_rows, KeptRows([], [])
         self._values: Callable[[list[str]], str] = lambda cells: ""
         self.id_columns: tuple[str, ...] = ()
         self.notes: list[str] = []
-
-    def opening(self, size: int) -> list[Row]:
-        """The first labelled rows, at most `size` of those that are kept, as a table of them would give them."""
-        return self._known_by(self._id_places, size)
-
-    def opening_texts(self, size: int) -> list[Row] | None:
-        """The same rows with a long text in place of the id, if they have one."""
-        columns = (self._column(place, min(size, _ROWS_TO_FIND_TEXTS)) for place in self._other_places)
-        texts = long_texts(columns)
-        return self._known_by([int(texts[0])], size) if texts else None
-
-    def _column(self, place: int, size: int) -> pl.Series:
-        return pl.Series(str(place), [cells[place] for cells, _, _ in self._opening[:size]], dtype=pl.String)
-
-    def _known_by(self, places: Sequence[int], size: int) -> list[Row]:
-        rows = self._opening[:size]
-        ids = identities([self._column(place, size) for place in places], len(rows))
-        return [(identity, values, wrong) for identity, (_, values, wrong) in zip(ids, rows, strict=True)]
 
     @property
     def positive(self) -> str | None:
@@ -116,8 +96,8 @@ class OutcomeStream:
                     raise InputError(f"it has {len(cells):,} cells where the first line has {len(first):,}. Mend it.")
                 if cells != header:
                     outcome = reader(cells)
-                    if len(self._opening) < _OPENING_ROWS and outcome is not UNLABELLED:
-                        self._opening.append((cells, self._values(cells), outcome.kind != "right"))
+                    if self._keeps_rows and outcome is not UNLABELLED:
+                        self.kept.add(cells, self._values(cells), outcome.kind != "right")
                     yield outcome
             except InputError as error:
                 raise InputError(f"Row {number:,} of {self._name}: {error}") from None
@@ -155,9 +135,9 @@ class OutcomeStream:
             name for name in table.columns if names.is_id(name) and name not in (label, result, *table.index_columns)
         ]
         self.id_columns = tuple(named) if settings.id is None else (settings.id,)
-        self._id_places = [place(name) for name in self.id_columns]
-        self._other_places = [place(name) for name in table.columns[:MOST_COLUMNS] if name not in (label, result)]
-        self._review = review = Review(self._name, table.columns, settings, result, self._matcher)
+        others = [place(name) for name in table.columns[:MOST_COLUMNS] if name not in (label, result)]
+        self.kept = KeptRows([place(name) for name in self.id_columns], others)
+        self._review = review = Review(self._name, table.columns, settings, result, self._matcher, self.id_columns)
         wanted = [(place(name), values) for name, values in conditions.items()]
         splits = [(place(name), name) for name in table.columns if is_split(name) and name not in (label, result)]
 

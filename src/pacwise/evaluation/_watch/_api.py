@@ -1,6 +1,7 @@
 """A sequential test that is fed from standard input or from tables, over one run or many."""
 
 import contextlib
+import functools
 import os
 import stat
 from pathlib import Path
@@ -13,8 +14,9 @@ from pacwise._keywords import only, spelled_out
 from pacwise.certificate import Certificate, Requirement, assumed_ids
 from pacwise.evaluation._watch._monitor import Monitor
 from pacwise.evaluation._watch._options import WatchOptions
-from pacwise.evaluation._watch._run import Run
 from pacwise.evaluation._watch._state import State, Store
+from pacwise.evaluation._watch._stream_run import StreamRun
+from pacwise.evaluation._watch._table_run import TableRun
 from pacwise.evaluation._watch._tally import Watched
 from pacwise.observations import Classes, OneModel, OutcomeStream, Values, read_batch
 from pacwise.tables import standard_input
@@ -45,11 +47,15 @@ def watch(source: object = "-", *, progress: bool = False, **options: Unpack[Wat
         raise InputError(f"--positive and --classes are for recall and the like, not the {watched.metric.words}.")
     reading = only(OneModel, {**options, "positive": state.positive, "classes": state.classes})
     named = (f"column={name}" for kind in ("prediction", "correct") for name in _checks.texts(options.get(kind)))
-    run = Run(store, state, watched, options.get("max_labels"), new_rows, options.get("assume"), tuple(named))
+    read = functools.partial(
+        read_batch, options=reading, progress=progress, metric=watched.metric.name, needs_classes=watched.needs_classes
+    )
+    run = (store, state, watched, options.get("max_labels"), new_rows, options.get("assume"), tuple(named), read)
     if live is not None:
-        return run.follow(live, OutcomeStream(reading, "standard input", needs_classes=watched.needs_classes), progress)
-    batch = read_batch(source, reading, progress, metric=watched.metric.name, needs_classes=watched.needs_classes)
-    return run.add(batch, _path_of(source, options))
+        is_kept = store.path is not None
+        stream = OutcomeStream(reading, "standard input", needs_classes=watched.needs_classes, keeps_rows=is_kept)
+        return StreamRun(*run).follow(live, stream, progress)
+    return TableRun(*run).add(read(source), _path_of(source, options))
 
 
 def _live_input(source: object) -> IO[bytes] | None:

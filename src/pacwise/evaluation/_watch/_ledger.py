@@ -4,9 +4,10 @@ A file that holds all the rows of one seen before takes its place, so only the d
 Where that cannot be told, it is an error: counting twice and leaving out would both void the verdict.
 """
 
+import contextlib
 import os
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -52,8 +53,25 @@ class Entry:
         return self.digests is not None and self.digests.numbered
 
     @property
+    def has_own_ids(self) -> bool:
+        has_ids = self.rows.ids is not None if self.rows else bool(self.digests and self.digests.sample)
+        return has_ids and not self.is_numbered
+
+    @property
     def name(self) -> str:
         return self.paths[0] or "an earlier table"
+
+
+def with_rows_read_again(old: Entry, read: Callable[[str], Batch]) -> Entry:
+    """An entry of the first format with all its rows remembered, if its file is still there as it was counted."""
+    for path in filter(os.path.isfile, old.paths if old.digests else ()):
+        assert old.digests is not None
+        with contextlib.suppress(InputError):  # it has been overwritten, or needs other options
+            rows = Fingerprint.of(batch := read(path))
+            is_held = _first_format.Rows(batch, rows).compare(old.digests, same_name=True).relation is Relation.HOLDS
+            if is_held and (rows.size, rows.wrong.sum()) == (old.n, old.mistakes):
+                return replace(old, rows=rows.stored(), digests=None)
+    return old
 
 
 class Arrival:

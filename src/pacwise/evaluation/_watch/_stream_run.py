@@ -1,0 +1,136 @@
+"""Taking lines into a sequential test as they arrive."""
+
+import sys
+from collections import Counter
+from dataclasses import dataclass, field, replace
+from typing import IO
+
+from pacwise._errors import InputError
+from pacwise._printing import counted
+from pacwise.certificate import UNSORTED_LINES, Certificate, Data
+from pacwise.evaluation._flags import missing_flags
+from pacwise.evaluation._watch._fingerprint import Fingerprint
+from pacwise.evaluation._watch._piped import new_name, repeated_file, repeats_piped_rows, with_run
+from pacwise.evaluation._watch._run import Run
+from pacwise.evaluation._watch._state import State
+from pacwise.evaluation._watch._tally import Tally
+from pacwise.observations import Outcome, OutcomeStream
+from pacwise.tables import stream_rows
+
+_ALWAYS_UP_TO = 10_000  # rows
+
+
+class _RepeatError(InputError):
+    """Ends the reading of a stream whose lines were counted before."""
+
+
+class _FinishedError(Exception):
+    """Ends the reading of a stream that would otherwise wait for its next line."""
+
+
+@dataclass
+class StreamRun(Run):
+    _name: str = field(default_factory=new_name)
+    _piped: Tally = field(default_factory=Tally)  # what this run has added to the state
+    _remembered: int = 0
+
+    def follow(self, source: IO[bytes], stream: OutcomeStream, progress: bool) -> Certificate:
+        if self.state.monitor(self.max_labels).done:
+            return self._ended_before("standard input")
+        if any(entry.digests for entry in self.state.files):
+            with self.store.locked():
+                self._reload()
+                self._save(self._with_old_files_read())
+        if self.state.labels:
+            self.notes.append(
+                f"Took every line for new, on top of the {self.state.labels:,} counted before. If some may be repeats, "
+                "name the file instead of piping it."
+            )
+        waiting: list[Outcome] = []
+        taken: Counter[str] = Counter()
+
+        def before_read() -> None:
+            if self._count_waiting(stream, waiting, taken, is_last=False):
+                raise _FinishedError
+            if progress and source.isatty():
+                print(f"[{self.state.mistakes:,} wrong of {self.state.n:,}] ", end="", file=sys.stderr, flush=True)
+
+        try:
+            for outcome in stream.read(stream_rows(source, before_read=before_read)):
+                waiting.append(outcome)  # one at a time, since reading the next one may empty the list
+            self._count_waiting(stream, waiting, taken, is_last=True)
+        except _FinishedError:
+            pass
+        except _RepeatError:
+            raise
+        except InputError as error:
+            # The rows before a bad line stand. After an open doubt none is waiting, and none is added.
+            if not ((waiting or taken) and self._count_waiting(stream, waiting, taken, is_last=True)):
+                kept = (
+                    f" The {counted(taken.total(), 'row')} before it went into {self.store.path}: give only the rest."
+                )
+                raise InputError(f"{error}{kept if self.store.path and taken else ''}") from None
+        self.notes += stream.notes
+        return self._stream_certificate(taken)
+
+    def _count_waiting(
+        self, stream: OutcomeStream, waiting: list[Outcome], taken: Counter[str], *, is_last: bool
+    ) -> bool:
+        """Move outcomes into the state, in order and up to the end of the test. Whether it has ended."""
+        arrived = waiting.copy()
+        waiting.clear()
+        with self.store.locked():
+            monitor, used = self._reload(), 0
+            for kind, cell in arrived:
+                if monitor.done:
+                    break
+                used += 1
+                if kind == "missing" and self.watched.metric.higher_is_better is None:
+                    raise missing_flags(self.watched.metric, "the stream")
+                if kind != "unlabelled":
+                    monitor.add_row(kind != "right" if cell is None else self.watched.is_mistake(cell))
+            state = self.state.accepting(stream.doubts(is_final=is_last or monitor.done))
+            state = state.of_model((*self.named_column, *stream.model_names), self.assume)
+            size = self._piped.labels + monitor.labels - state.labels
+            if self._is_due(size, is_final=is_last or monitor.done):
+                state = self._remembering(state, stream, size)
+            state = state.with_classes(self.store.path or "", stream.positive, None)
+            if monitor.labels > state.labels or (state.doubts, state.piped) != (self.state.doubts, self.state.piped):
+                total = Tally(n=monitor.n, mistakes=monitor.mistakes, uncounted=monitor.labels - monitor.n)
+                self._save(state.with_tally(total))
+                self._piped += total - state.tally
+        taken.update(outcome.kind for outcome in arrived[:used])
+        return monitor.done
+
+    def _is_due(self, size: int, *, is_final: bool) -> bool:
+        """Whether to put this run's rows on record. After the first ones, that waits until a quarter more have come."""
+        if self.store.path is None or size == self._remembered:
+            return False
+        return is_final or size <= _ALWAYS_UP_TO or size >= 1.25 * self._remembered
+
+    def _remembering(self, state: State, stream: OutcomeStream, size: int) -> State:
+        """The state with this run's `size` rows on record. If they are a repeat, the run is taken back."""
+        rows = Fingerprint.of_rows(stream.kept.by_ids(size), stream.id_columns, rows_read=size)
+        if texts := stream.kept.by_texts(size):
+            rows = rows.with_contents(texts)
+        others = tuple(run for run in state.piped if run.name != self._name)
+        file = None if self.new_rows else repeated_file(rows, state.files)
+        if file or (not self.new_rows and repeats_piped_rows(rows, others)):
+            self._save(replace(self.state, piped=others).with_tally(self.state.tally - self._piped))
+            raise _RepeatError(
+                f"The piped lines repeat rows that {self.store.path} has from {file.name if file else 'another run'}. "
+                "Nothing was added. Pipe only the new lines, or give --new-rows if all are new."
+            )
+        self._remembered = rows.size
+        return replace(state, piped=with_run(others, self._name, rows))
+
+    def _stream_certificate(self, taken: Counter[str]) -> Certificate:
+        if skipped := taken["unlabelled"]:
+            self.notes.append(f"Skipped {counted(skipped, 'row')} with no label, or outside --where.")
+        if taken["missing"]:
+            self.notes.append(f"Counted {counted(taken['missing'], 'row')} with no prediction or mark as wrong.")
+        if taken["wrong"] > 1 and not taken["right"]:
+            self.notes.append("Every outcome was wrong. Check that labels and predictions use the same values.")
+        certificate, labels = self._certificate(), self.state.labels
+        data = Data(rows_read=labels + skipped, rows_used=labels, rows_skipped=skipped)
+        return replace(certificate, data=data, assumptions=(*certificate.assumptions, UNSORTED_LINES.text))
