@@ -26,6 +26,13 @@ import sys, polars
 rows = (polars.scan_csv if sys.argv[1].endswith("csv") else polars.scan_parquet)(sys.argv[1])
 print(rows.select((polars.exclude("label") != polars.col("label")).sum()).collect(engine="streaming"))
 """
+WITHOUT_DOUBTS = """
+from pacwise.cli import main
+from pacwise.observations import _predictions, _readers
+_readers.while_counting = lambda table, *roles: table
+_predictions.doubts_about = _predictions.refuse_void_rows = lambda *roles, **more: []
+main()
+"""
 WORDS = ["airplane", "automobile", "bird", "cat", "deer", "dog", "frog", "horse", "ship", "truck"]
 
 
@@ -56,6 +63,28 @@ def beside_itself(what: str, command: list[object], other: str, simpler: list[ob
     return Finding(what, shown(*ours), f"{other} {shown(*peer)}", f"{ours[0] / peer[0]:.2f}, {ours[1] / peer[1]:.2f}")
 
 
+def beside_no_doubts(path: Path, what: str) -> Finding:
+    commands = [[*start, "certify", path] for start in (PACWISE, [sys.executable, "-c", WITHOUT_DOUBTS])]
+    rounds = np.array([[process(command, 1) for command in commands] for _ in range(3)])
+    ours, peer = zip(rounds[..., 0].min(axis=0), rounds[..., 1].max(axis=0), strict=True)
+    return Finding(what, shown(*ours), f"no doubts {shown(*peer)}", f"{ours[0] / peer[0]:.2f}, {ours[1] / peer[1]:.2f}")
+
+
+def with_metadata(frame: pl.DataFrame) -> pl.DataFrame:
+    """One model, and eight columns that the doubts look into."""
+    random, rows = np.random.default_rng(0), frame.height
+    return frame.select("label", prediction="net0").with_columns(
+        id=pl.format("ex_{}", pl.Series(random.permutation(rows))),
+        confidence=random.beta(8, 1, rows).round(4),
+        lang=pl.Series(["en", "de", "fr"]).gather(random.integers(3, size=rows)),
+        split=pl.lit("test"),
+        model_version=pl.lit("v3"),
+        priority=random.integers(1, 6, rows),
+        latency_ms=random.integers(20, 900, rows),
+        is_mobile=random.random(rows) < 0.4,
+    )
+
+
 def heavier_jobs(folder: Path, rows: int) -> Iterator[Finding]:
     random, plain, path = (
         np.random.default_rng(0),
@@ -63,7 +92,10 @@ def heavier_jobs(folder: Path, rows: int) -> Iterator[Finding]:
         folder / "job.csv",
     )
     pl.read_csv(plain).insert_column(0, pl.Series("id", np.arange(rows))).write_csv(path)
-    yield beside_itself(f"{rows:,} x 10 with an id column", ["certify", path], "without", ["certify", plain])
+    yield beside_no_doubts(path, f"{rows:,} x 10 with an id column")
+
+    with_metadata(pl.read_csv(plain)).write_csv(path)
+    yield beside_no_doubts(path, f"{rows:,} x 1 with eight more columns")
 
     pl.read_csv(plain).with_columns(patient=np.arange(rows) // 4).write_csv(path)
     detected = ["certify", path, "--cluster", "patient"]

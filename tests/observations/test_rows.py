@@ -175,3 +175,16 @@ def test_a_version_that_a_workbook_keeps_as_a_whole_number_can_be_named_with_its
     long = {"id": [*range(50)] * 2, "version": ["1.9"] * 50 + ["2"] * 50, "correct": [False] * 50 + [True] * 50}
     found = pacwise.compare_table(long, model_column="version", id="id", models=["1.9", "2.0"])
     assert found.claims[0].estimate == 1
+
+
+@pytest.mark.parametrize("classes", [3, 6000])
+def test_coded_text_is_counted_as_plain_text_is(tmp_path, classes):
+    """Values come late, some cells are empty, and with many classes the codes are given up halfway."""
+    random, n = np.random.default_rng(0), 60_000
+    names = pl.Series([f"class {number}" for number in range(classes)])
+    label = np.sort(random.integers(classes, size=n))
+    guess = names.gather(np.where(random.random(n) < 0.1, random.integers(classes, size=n), label))
+    frame = pl.DataFrame({"label": names.gather(label), "pred": guess.scatter([5, n - 5], None).scatter(n - 9, "late")})
+    frame.write_parquet(tmp_path / "rows.parquet", row_group_size=5000)
+    (claim,) = certify_table(tmp_path / "rows.parquet").claims
+    assert (claim.count, claim.n) == (frame["label"].ne_missing(frame["pred"]).sum(), n)

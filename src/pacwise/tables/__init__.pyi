@@ -21,6 +21,7 @@ from .files._finding import find_sources as find_sources
 from .files._sources import Source as Source
 from .files._sources import standard_input as standard_input
 from .files._stored import StoredTable as StoredTable
+from .files._stored import one_ahead as one_ahead
 from .frames._engines import EngineTable as EngineTable
 from .frames._frames import FrameTable as FrameTable
 from .frames._series import as_series as as_series

@@ -40,7 +40,7 @@ class PartsTable(StoredTable):
         self.columns = (*stored, *keys)
         odd_indexes = (name for part in parts for name in part.index_columns if name in self.odd_columns)
         self.index_columns = tuple(dict.fromkeys([*first.index_columns, *odd_indexes]))
-        self.headerless = first.headerless
+        self.headerless, self.has_coded_text = first.headerless, all(part.has_coded_text for part in parts)
         self.decimal_comma = any(part.decimal_comma for part in parts)
         self.json_types = {
             name: set().union(*(part.json_types.get(own[name], {str}) for part, own in self._parts if name in own))

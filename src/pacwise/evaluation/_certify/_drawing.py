@@ -49,9 +49,9 @@ def read_rows(source: object, options: TableOptions, settings: Settings, progres
 
 
 def at_prevalence(found: "Predictions") -> "Predictions":
-    from pacwise.observations import by_class
+    from pacwise import observations
 
-    return found if found.given.prevalence is None else by_class(found)
+    return found if found.given.prevalence is None else observations.by_class(found)
 
 
 def _refuse_conflicts(given: dict[str, Any]) -> None:
@@ -78,10 +78,11 @@ def _refuse_conflicts(given: dict[str, Any]) -> None:
 
 def drawing_details(found: "Predictions", certificate: Certificate) -> dict[str, Any]:
     """The pool's files, and what the judge added."""
+    if "stratum" not in found.rows:
+        return {}
     from pacwise.observations import JUDGED_RIGHT, JUDGED_WRONG, StratifiedRows
 
-    if not isinstance(found, StratifiedRows):
-        return {}
+    assert isinstance(found, StratifiedRows)
     details: dict[str, Any] = {"pool_files": [asdict(file) for file in found.pool_files]} if found.pool_files else {}
     if found.given.judge is not None:
         passed, flagged = (found.losses.filter(stratum=name)["count"].sum() for name in (JUDGED_RIGHT, JUDGED_WRONG))

@@ -65,7 +65,17 @@ class View(Table):
 
     def __init__(self, inner: Table, needs: Sequence[str], change: Change) -> None:
         self.inner, self.needs, self.change = inner, list(needs), change
-        for name in ("name", "notes", "sources", "headerless", "decimal_comma", "scores", "signs", "json_types"):
+        for name in (
+            "name",
+            "notes",
+            "sources",
+            "headerless",
+            "decimal_comma",
+            "scores",
+            "signs",
+            "json_types",
+            "has_coded_text",
+        ):
             setattr(self, name, getattr(inner, name))
         self._follow_columns()
 

@@ -1,7 +1,7 @@
 """Counting combinations of cells by way of small integer codes, several times quicker than a group-by on them."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -33,6 +33,8 @@ class Coder:
             least, most = (int(end or 0) for end in (cells.min(), cells.max()))  # type: ignore[arg-type]
             if least >= 0 and most < _FEW:
                 return Coded(cells.cast(pl.UInt16), pl.Series(np.arange(most + 1)).cast(cells.dtype))
+        if isinstance(cells.dtype, pl.Enum) and cells.dtype.categories.len() < _FEW:
+            return _with_missing(cells, cells.dtype.categories)
         text = cells if cells.dtype == pl.String else as_text(cells)
         if self._known is not None and self._by_hash is not None and not text.has_nulls():
             # A guess by the hash, then checked, takes half the time of a cast.
@@ -50,6 +52,26 @@ class Coder:
         self._known = kind if kind.categories.len() < _FEW else None
         self._by_hash = None if self._known is None else _positions_by_hash(kind.categories)
         return _with_missing(text.cast(kind), kind.categories)
+
+
+def with_shared_codes(batches: Iterable[pl.DataFrame], columns: Sequence[str]) -> Iterator[pl.DataFrame]:
+    """With these columns of text as one `Enum`, which compares far quicker, for as long as they hold few values."""
+    known = pl.Series(dtype=pl.String)
+    for batch in batches:
+        # Taking a column out of the batch would spell its codes out, so only the whole batch is asked.
+        texts = {name for name, kind in batch.schema.items() if kind == pl.String}.intersection(columns)
+        coded = _as_enum(batch, texts, known)
+        if coded is not batch and not coded.null_count().equals(batch.null_count()):
+            known = pl.concat([known, *(batch[name].drop_nulls().unique() for name in texts)]).unique()
+            coded = _as_enum(batch, texts, known)
+        yield coded
+
+
+def _as_enum(batch: pl.DataFrame, columns: Collection[str], values: pl.Series) -> pl.DataFrame:
+    if not columns or values.len() >= _FEW:
+        return batch
+    places = [place for place, name in enumerate(batch.columns) if name in columns]
+    return batch.lazy().with_columns(pl.nth(places).cast(pl.Enum(values), strict=False)).collect(engine="in-memory")
 
 
 def _short_hashes(texts: pl.Series) -> NDArray[np.uint16]:

@@ -15,9 +15,9 @@ import polars as pl
 from pacwise._errors import InputError
 from pacwise._printing import listed
 from pacwise.bounds import GRID, Floats, cell_of
-from pacwise.observations._tally._codes import Coded, Coder, count_combinations
+from pacwise.observations._tally._codes import Coded, Coder, count_combinations, with_shared_codes
 from pacwise.observations._tally._totals import Totals
-from pacwise.tables import Table, as_text, is_plain
+from pacwise.tables import Table, as_text, is_plain, one_ahead
 
 MAX_CLASSES = 1_000_000
 FINE = 2**24  # steps within a cell of the grid. Sums of whole steps do not depend on the order of the rows.
@@ -48,7 +48,10 @@ def tally_values(table: Table, keys: Keys, columns: Sequence[str], most: int = M
     rows, cells = Totals.of_rows(keys), Totals.of_cells(keys, losses=False)
     crowded: set[int] = set()
     coders: dict[object, Coder] = defaultdict(Coder)
-    for batch in table.batches([*keys.values(), *columns]):
+    batches = table.batches([*keys.values(), *columns])
+    if table.has_coded_text and "label" in keys:
+        batches = one_ahead(with_shared_codes(batches, [keys["label"], *columns]))
+    for batch in batches:
         known = {role: coders[role](batch[name]) for role, name in keys.items()}
         if rows.add(count_combinations(known) if known else pl.DataFrame({"count": [batch.height]})):
             refuse_too_many_classes(rows.coded(), keys)

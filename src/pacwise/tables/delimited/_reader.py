@@ -1,8 +1,12 @@
 """CSV, TSV and their relatives."""
 
+import functools
 import io
 import itertools
-from collections.abc import Iterator
+from collections import deque
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from typing import NamedTuple
 
 import polars as pl
 
@@ -17,12 +21,22 @@ from pacwise.tables.delimited._separator import find_separator, split_lines
 from pacwise.tables.delimited._splitter import SEPARATOR_LINE, Splitter
 from pacwise.tables.files._sources import Source
 from pacwise.tables.files._stored import Advance, StoredTable
+from pacwise.tables.files._text import Text
 from pacwise.tables.logs._weka import describe_weka_table
 
 BLOCK = 2**23
+_AHEAD = 2  # blocks
 _SAMPLE = 2**18
 _FEW_VALUES = 1000
 _PROBES = 3  # the first columns, in which blank rows and headers are looked for
+
+
+class _Block(NamedTuple):
+    content: bytes
+    lines: range
+
+
+_Task = tuple[_Block, Callable[[], dict[int, pl.Series] | None]]
 
 
 class DelimitedTable(StoredTable):
@@ -62,26 +76,32 @@ class DelimitedTable(StoredTable):
         return lines
 
     def read(self, names: list[str], advance: Advance) -> Iterator[pl.DataFrame]:
+        return self._read(names, advance, is_ahead=self.sources[0].size > 4 * BLOCK)
+
+    def first_batches(self) -> Iterator[pl.DataFrame]:
+        return self._read(list(self.columns), lambda size: None, is_ahead=False)
+
+    def _read(self, names: list[str], advance: Advance, *, is_ahead: bool) -> Iterator[pl.DataFrame]:
         text, positions = self.sources[0].text(advance), self._positions(names)
         splitter, row_filter = Splitter(self._separator, self.name), RowFilter(self._layout, self.name)
         row_filter.keeps_empty_rows = self._keeps_empty_rows
         height = 0
-        for block in text.blocks(BLOCK):
-            block = self._below_header(block, splitter)
-            starts_afresh = row_filter.is_settled and not splitter.inside_quotes
-            if starts_afresh and (
-                columns := self._regular(block, range(splitter.line, text.end), positions, row_filter)
-            ):
+        tasks = (
+            (block, functools.partial(self._regular, block, positions, row_filter)) for block in self._blocks(text)
+        )
+        for block, regular_columns in _begun_ahead(tasks) if is_ahead else tasks:
+            splitter.line = block.lines.start
+            if row_filter.is_settled and not splitter.inside_quotes and (columns := regular_columns()):
                 frames = iter(
                     [pl.DataFrame([columns[at].alias(name) for name, at in zip(names, positions, strict=True)])]
                 )
-                splitter.line = text.end
+                splitter.line = block.lines.stop
             else:
-                rows = row_filter.rows(splitter.feed(block.decode()))
+                rows = row_filter.rows(splitter.feed(block.content.decode()))
                 frames = text_frames(rows, names, positions, self._layout.stride)
             for frame in frames:
                 height += frame.height
-                yield pl.DataFrame([unguarded(series) for series in frame]) if b"'" in block else frame
+                yield pl.DataFrame([unguarded(series) for series in frame]) if b"'" in block.content else frame
         splitter.close()
         if self._keeps_empty_rows:
             yield from text_frames(row_filter.last_rows(), names, positions, self._layout.stride)
@@ -91,18 +111,16 @@ class DelimitedTable(StoredTable):
             self.sources[0].signs = list(signs_in_footers(row_filter.footers, height, self.name))
         self._replace_pass_notes([*text.notes, *notes])
 
-    def _below_header(self, block: bytes, splitter: Splitter) -> bytes:
-        if (above := self._layout.first_line - splitter.line) <= 0:
-            return block
-        titles = list(itertools.islice(io.StringIO(block.decode(), newline=""), above))
-        splitter.line += len(titles)
-        return block[len("".join(titles).encode()) :]
+    def _blocks(self, text: Text) -> Iterator[_Block]:
+        """Those below the header."""
+        for content in text.blocks(BLOCK):
+            above = min(max(self._layout.first_line, text.line), text.end) - text.line
+            titles = itertools.islice(io.StringIO(content.decode(), newline=""), above) if above else ()
+            yield _Block(content[len("".join(titles).encode()) :], range(text.line + above, text.end))
 
-    def _regular(
-        self, block: bytes, lines: range, positions: list[int], row_filter: RowFilter
-    ) -> dict[int, pl.Series] | None:
+    def _regular(self, stored: _Block, positions: list[int], row_filter: RowFilter) -> dict[int, pl.Series] | None:
         """The block's columns, if the careful path would keep every one of its lines just as it is."""
-        width, stride = len(self.own_columns), self._layout.stride
+        (block, lines), width, stride = stored, len(self.own_columns), self._layout.stride
         if (place := (lines, len(block))) in self._proven and positions:
             return parse(block, self._separator, stride, positions, has_quotes=b'"' in block)
         probes = range(min(width, _PROBES))
@@ -126,6 +144,17 @@ class DelimitedTable(StoredTable):
         if is_as_stored:
             self._proven.add(place)
         return columns
+
+
+def _begun_ahead(tasks: Iterator[_Task]) -> Iterator[_Task]:
+    """Two blocks are parsed at a time, since one does not keep two cores busy. A result need not be asked for."""
+    begun: deque[_Task] = deque()
+    with ThreadPoolExecutor(_AHEAD) as pool:
+        for block, work in tasks:
+            begun.append((block, pool.submit(work).result))
+            if len(begun) > _AHEAD:
+                yield begun.popleft()
+        yield from begun
 
 
 def _maybe_skipped(probes: list[pl.Series], row_filter: RowFilter) -> list[int]:

@@ -42,13 +42,13 @@ class StoredTable(TableWithFields):
         self.sources[0].start_hashing()
         with progress_bar(f"Reading {self.name}", size, show=self.progress and size > _LARGE) as advance:
             frames = self.read(names, advance)
-            yield from _one_ahead(frames) if size > _LARGE else frames
+            yield from one_ahead(frames) if size > _LARGE else frames
 
     def first_batches(self) -> Iterator[pl.DataFrame]:
         return self.read(list(self.columns), lambda size: None)
 
 
-def _one_ahead(frames: Iterator[pl.DataFrame]) -> Iterator[pl.DataFrame]:
+def one_ahead(frames: Iterator[pl.DataFrame]) -> Iterator[pl.DataFrame]:
     """Read the next batch while the caller works on this one."""
     with ThreadPoolExecutor(1) as pool:
         coming = pool.submit(next, frames, None)

@@ -17,6 +17,8 @@ _BATCHES_A_SLICE = 4  # a row group that two slices share is decoded twice
 
 
 class ParquetTable(StoredTable):
+    has_coded_text = not pl.__version__.startswith("1.")
+
     def _scan(self, stream: IO[bytes]) -> pl.LazyFrame:
         return pl.scan_parquet(stream)
 
@@ -55,5 +57,7 @@ class ParquetTable(StoredTable):
 
 
 class FeatherTable(ParquetTable):
+    has_coded_text = False
+
     def _scan(self, stream: IO[bytes]) -> pl.LazyFrame:
         return pl.scan_ipc(stream)
