@@ -71,3 +71,10 @@ def printable(text: str) -> str:
 def _is_control(char: str) -> bool:
     joiners = "\u200c\u200d"  # ordinary in Persian, in Indic scripts and in emoji
     return unicodedata.category(char) in {"Cc", "Cf", "Cs", "Zl", "Zp"} and char not in joiners
+
+
+def as_argument(file: str) -> str:
+    """The name of a file as it is typed in a command, where it must not pass for an option."""
+    if file in ("standard input", "-"):
+        return "-"
+    return f"./{file}" if file.startswith("-") else file

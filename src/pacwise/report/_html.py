@@ -9,7 +9,7 @@ from typing import Any
 
 import pacwise
 from pacwise._files import StrPath
-from pacwise._printing import confidence, printable
+from pacwise._printing import as_argument, confidence, printable
 from pacwise._result import Result
 from pacwise.certificate import Certificate
 from pacwise.report._figure import image
@@ -49,8 +49,8 @@ def _with_keys_once(view: View) -> View:
 def _record(certificate: Certificate, saved_as: StrPath | None) -> dict[str, Any]:
     """What an auditor needs to check the page against the data."""
     is_model = certificate.kind == "learn"
-    files = [_as_argument(file.name) for file in certificate.data.files]
-    name = _as_argument(str(saved_as or ("model.json" if is_model else "certificate.json")))
+    files = [as_argument(file.name) for file in certificate.data.files]
+    name = as_argument(str(saved_as or ("model.json" if is_model else "certificate.json")))
     download = None if is_model else _data_address("application/json", certificate.to_json().encode())
     return {
         "confidence": confidence(certificate.delta),
@@ -63,12 +63,6 @@ def _record(certificate: Certificate, saved_as: StrPath | None) -> dict[str, Any
         "download": download,
         "is_unsaved_model": is_model and saved_as is None,
     }
-
-
-def _as_argument(name: str) -> str:
-    if name == "standard input":
-        return "-"
-    return f"./{name}" if name.startswith("-") and name != "-" else name
 
 
 def _data_address(media_type: str, content: bytes) -> str:

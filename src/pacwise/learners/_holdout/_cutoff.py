@@ -11,7 +11,7 @@ from pacwise.certificate import Requirement
 from pacwise.learners._goal import Goal
 from pacwise.learners._holdout._averaged import fit_average
 from pacwise.learners._rows._examples import Examples
-from pacwise.metrics import FN, FP, PRECISION, TN, TP, Cell, Dice, Mean, Metric, Rate, metric_named
+from pacwise.metrics import FN, FP, PRECISION, TN, TP, Cell, Dice, Mean, Metric, Rate, metric_named, underlying_form
 from pacwise.models import Average, Floats, Predictor
 
 _FOLDS = 3
@@ -95,7 +95,7 @@ def _standard_errors_clear(requirement: Requirement, confusions: Confusions) -> 
 
 def _merit(metrics: Sequence[Metric], confusions: Confusions) -> Floats:
     """Recall alone would flag every row, and precision alone next to none, so both kinds of mistake count."""
-    rates = [metric.form.rate if isinstance(metric.form, Dice) else metric.form for metric in metrics]
+    rates = [underlying_form(metric.form) for metric in metrics]
     if not any(isinstance(rate, Rate) and {TP, FP} <= rate.among for rate in rates):
         return _balanced_accuracy(confusions)[0]
     weight = 0.25 if list(metrics) == [PRECISION] else 1.0  # the square of an F-score's beta

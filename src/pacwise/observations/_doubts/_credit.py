@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from pacwise._printing import counted, listed, percent
 from pacwise.certificate import Doubt
 from pacwise.observations._columns import _names as names
+from pacwise.observations._doubts._chance import counts_of, matches_by_chance
 from pacwise.observations._doubts._effects import Effects
 from pacwise.observations._doubts._roles import FALSE, FEW_VALUES, TRUE, Roles, has_words
 from pacwise.observations._doubts._spread import spread_rows
@@ -201,9 +202,10 @@ def shifted_predictions(roles: Roles) -> Iterator[Doubt]:
     head = roles.table.head()
     labels = as_text(head[roles.label])
     for model in roles.results[:_MOST_COLUMNS] if head.height >= _FEWEST_TO_SHIFT else ():
-        right, *moved = (int(as_text(head[model]).shift(step).eq_missing(labels).sum()) for step in (0, 1, -1))
+        predictions = as_text(head[model])
+        right, *moved = (int(predictions.shift(step).eq_missing(labels).sum()) for step in (0, 1, -1))
         # Among disagreements the worse model is below chance, so that any shift helps it.
-        by_chance = sum(as_text(head[model]).shuffle(seed).eq_missing(labels).sum() for seed in range(5)) / 5
+        by_chance = matches_by_chance(counts_of(predictions), counts_of(labels))
         if max(moved) - max(right, by_chance) > head.height / 4:
             text = f"{listed([model])} fits the labels far better when it is moved by one row. Line the columns up."
             yield Doubt(assumption="true-labels", text=text)

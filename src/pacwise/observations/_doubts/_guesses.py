@@ -10,6 +10,7 @@ import polars as pl
 from pacwise._printing import listed
 from pacwise.certificate import Doubt
 from pacwise.observations._columns import _names as names
+from pacwise.observations._doubts._chance import counts_of, matches_by_chance
 from pacwise.observations._doubts._roles import Roles
 from pacwise.observations._doubts._spread import glance
 from pacwise.observations._doubts._vocabulary import is_a_response, is_model_family, is_model_like, is_person_like
@@ -148,13 +149,8 @@ def is_mostly_empty(cells: pl.Series) -> bool:
 def _agree_beyond_chance(labels: pl.Series, others: pl.Series) -> bool:
     """Also true where too few rows have both to tell."""
     both = pl.DataFrame({"label": labels, "other": others}).drop_nulls()
-    shares = (
-        both["label"]
-        .value_counts(normalize=True, name="a")
-        .join(both["other"].rename("label").value_counts(normalize=True, name="b"), on="label")
-    )
-    chance = float((shares["a"] * shares["b"]).sum())
-    return both.height < 30 or (both["label"] == both["other"]).sum() >= both.height * (chance + 0.25 * (1 - chance))
+    chance = matches_by_chance(counts_of(both["label"]), counts_of(both["other"]))
+    return both.height < 30 or (both["label"] == both["other"]).sum() >= chance + (both.height - chance) / 4
 
 
 def label_follows_score(

@@ -11,6 +11,7 @@ import polars as pl
 
 from pacwise._printing import listed, percent
 from pacwise.certificate import Doubt
+from pacwise.observations._doubts._chance import matches_by_chance
 from pacwise.observations._doubts._effects import Effects
 from pacwise.observations._doubts._labelling import may_tell_of_failures, tell_of_failure
 from pacwise.observations._doubts._labels import may_be_placeholder
@@ -90,7 +91,7 @@ def _lead_over_chance(mistakes: pl.DataFrame, sizes: Mapping[str, int]) -> float
     rows = sum(sizes.values())
     if rows < _FEWEST_TO_TELL_GUESSING or max(predicted.values()) > 0.95 * rows:
         return math.inf
-    by_chance = sum(predicted[label] * size for label, size in sizes.items()) / rows
+    by_chance = matches_by_chance(sizes, predicted)
     if by_chance < _FEWEST:  # open-ended answers, of which a weak model may well get none right
         return math.inf
     return (rows - int(mistakes["count"].sum()) - by_chance) / math.sqrt(by_chance * (1 - by_chance / rows))

@@ -13,7 +13,7 @@ from pacwise import _checks
 from pacwise._errors import InputError
 from pacwise._files import StrPath, refuse_overwriting
 from pacwise._keywords import spelled_out
-from pacwise._printing import counted, listed
+from pacwise._printing import as_argument, counted, listed
 from pacwise._result import Result, plain
 from pacwise._seeds import seed_of
 from pacwise.certificate import SourceFile
@@ -114,7 +114,7 @@ def sample(
     if strata:
         flags += [word for name in _pool_names(source, table, options.get("sheet")) for word in ("--pool", name)]
     flags += ["--population", str(population)]
-    command = ["pacwise", "compare" if columns.disagree else "certify", _as_argument(saved or "FILE"), *flags]
+    command = ["pacwise", "compare" if columns.disagree else "certify", as_argument(saved or "FILE"), *flags]
     return Sample(
         rows=rows,
         n=n,
@@ -194,8 +194,4 @@ def _pool_names(source: object, table: Table, sheet: str | None) -> list[str]:
     if sheet is not None or not table.sources or not all(file.path.is_file() for file in table.sources):
         return ["POOL"]
     given: Any = source if isinstance(source, list | tuple) else [source]
-    return [_as_argument(os.fspath(name)) for name in given]
-
-
-def _as_argument(path: str) -> str:
-    return f"./{path}" if path.startswith("-") else path
+    return [as_argument(os.fspath(name)) for name in given]
