@@ -240,3 +240,11 @@ def test_corrections_stop_a_stream_too(monkeypatch):
     )
     with pytest.raises(InputError, match="corrections"):
         pacwise.watch("-", label="label", prediction="prediction", require="error<=0.1")
+
+
+@pytest.mark.parametrize("kind", [pl.Float64, pl.Int64])
+@pytest.mark.parametrize("is_rounded", [True, False])
+def test_codes_that_a_spreadsheet_rounded_are_known_as_numbers_too(kind, is_rounded):
+    codes = pl.Series(4_006_380_000_000 + 10**7 * (np.arange(300) % 50) + (0 if is_rounded else 123)).cast(kind)
+    doubts = certify_table({"label": codes, "prediction": codes}).doubts
+    assert ["lost their last digits" in doubt.text for doubt in doubts] == [True] * is_rounded

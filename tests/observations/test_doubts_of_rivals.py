@@ -394,6 +394,14 @@ def test_a_flag_that_a_pattern_takes_for_losses_does_not_pass_a_gate():
     assert not certify_table({"bert": 0.4 * SURE, "gpt": 0.05 * SURE}, loss="*").doubts
 
 
+@pytest.mark.parametrize("column", ["new_served_by", "New Served By"])
+def test_answers_served_by_the_rival_are_doubted_however_the_column_is_spelled(column):
+    old = guesses(0.03)
+    frame = {"label": TRUTH, "old": old, "new": np.where(FAILED, guesses(0.1, seed=2), old)}
+    (doubt,) = compare_table(frame | {column: np.where(FAILED, "new", "old")}, models=["old", "new"]).doubts
+    assert "'new' always equals 'old'" in doubt.text
+
+
 def test_a_fallback_that_is_spelled_out_needs_no_differences_elsewhere():
     old = guesses(0.05)
     frame = {"label": TRUTH, "old": old, "new": old, "status": np.where(FAILED, "timeout_fallback_to_old", "ok")}

@@ -287,3 +287,13 @@ def test_a_class_called_dev_does_not_make_its_training_folder_a_test_set():
         "prediction": ["dev"] * 200,
     }
     assert [doubt.assumption for doubt in certify_table(frame).doubts] == ["held-out"]
+
+
+@pytest.mark.parametrize(
+    "beside", [{}, {"row": np.arange(200)}, {"mean_confidence": SURE[:200]}, {"project": ["spam"] * 200}]
+)
+def test_grouped_counts_are_known_whatever_else_describes_each_group(beside):
+    day, label, prediction = np.arange(200) // 4 + 1, np.arange(200) % 2, np.arange(200) // 2 % 2
+    frame = {"day": day, "label": label, "prediction": prediction, "count": 1 + np.arange(200) % 7, **beside}
+    (doubt, *_) = certify_table(frame, prediction="prediction").doubts
+    assert "By 'count'" in doubt.text

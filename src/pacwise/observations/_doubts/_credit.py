@@ -160,7 +160,7 @@ def borrowed_answers(roles: Roles) -> Iterator[Doubt]:
             differs = as_text(rows[model]).ne_missing(as_text(rows[lender]))
             inside, elsewhere = differs.filter(is_inside), differs.filter(~is_inside)
             is_fallback = "fallback" in value or _tells_of_a_fallback(column, value)
-            is_explained = is_fallback or column.startswith(_own_name(model))
+            is_explained = is_fallback or words(column).startswith(_own_name(model))
             due = inside.len() * elsewhere.sum() / max(elsewhere.len(), 1)
             is_spelled_out = (
                 is_fallback and f"_to_{_own_name(lender)}_" in f"_{value}_" and inside.len() >= _FEWEST_LENT

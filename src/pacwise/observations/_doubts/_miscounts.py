@@ -19,7 +19,7 @@ from pacwise.observations._doubts._roles import Roles
 from pacwise.tables import as_text, words
 
 _MANY_CLUSTERS, _MANY_CODES, _FEWEST, _MOST_STATUSES = 50, 100, 10, 5
-_ROUNDED = r"^\s*\d[.,]\d{1,6}[eE]\+[1-3]\d\s*$"
+_ROUNDED = r"^\s*(\d[.,]\d{1,6}[eE]\+?[1-3]\d|[1-9]\d{5}0{6,}([.,]0)?)\s*$"
 _OF_A_FAILED_CALL = re.compile(r"(?i)rate.?limit|timed.?out|\werror\b|exception|traceback|unavailable")
 _OF_GUESSING = re.compile("rand|dummy|chance|shuffl|naive|coin|guess|untrained|prior|stratified|uniform")
 _FEWEST_TO_TELL_GUESSING = 150
@@ -129,7 +129,7 @@ def failed_calls(roles: Roles, rival: str) -> Iterator[Doubt]:
 
 
 def rounded_codes(classes: Collection[str]) -> Iterator[Doubt]:
-    """A spreadsheet saves a long code as 7.62221E+12, and so makes many codes one."""
+    """A spreadsheet saves a long code as 7.62221E+12, later read as 7622210000000, and so makes many codes one."""
     labels = pl.Series(list(classes), dtype=pl.String)
     if 2 * (rounded := labels.filter(labels.str.contains(_ROUNDED))).len() > labels.len():
         text = (

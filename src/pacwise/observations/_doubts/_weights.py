@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
+import polars as pl
 
 from pacwise._printing import listed
 from pacwise.certificate import Doubt
@@ -120,17 +121,27 @@ def _is_a_chance_for_each_class(roles: Roles, column: str) -> bool:
 
 
 def _group_sizes(roles: Roles) -> list[str]:
-    """The one column of whole numbers in what looks like the result of a GROUP BY: a row for each combination."""
+    """Whole numbers in what looks like the result of a GROUP BY: a row for each combination of the other columns."""
     if roles.label is None or not roles.glance.width == len(roles.table.columns) <= _MOST_GROUPED:
         return []
-    rows = roles.glance
-    numbers = {name: roles.table.try_numbers(rows[name]) for name in roles.unused}
-    sizes = [name for name, own in numbers.items() if own is not None and ((own >= 1) & (own == np.floor(own))).all()]
-    keys = rows.drop(sizes)
-    if len(sizes) != 1 or keys.n_unique() < keys.height:
-        return []
-    is_confusion_table = keys.width == 2 and rows[sizes[0]].n_unique() < 0.9 * keys.height
-    return sizes if is_confusion_table or all(cells.n_unique() < 0.9 * keys.height for cells in keys) else []
+    numbers = {
+        name: found for name in roles.unused if (found := roles.table.try_numbers(roles.glance[name])) is not None
+    }
+    # A mean over each group, the number of its row or a constant does not tell groups apart.
+    means = [name for name, own in numbers.items() if (np.isfinite(own) & (own != np.floor(own))).any()]
+    counters = [name for name, own in numbers.items() if np.array_equal(own, own[:1] + np.arange(own.size))]
+    constants = [name for name in roles.unused if roles.glance[name].n_unique() == 1]
+    aside = {*means, *counters, *constants, *roles.table.index_columns}
+    rows = pl.DataFrame([cells for cells in roles.glance if cells.name not in aside])
+    whole = (name for name in numbers if name in rows and (numbers[name] >= 1).all())
+    return [name for name in whole if _is_one_row_each(rows[[key for key in rows.columns if key != name]], rows[name])]
+
+
+def _is_one_row_each(keys: pl.DataFrame, sizes: pl.Series) -> bool:
+    if keys.n_unique() < keys.height:
+        return False
+    is_confusion_table = keys.width == 2 and sizes.n_unique() < 0.9 * keys.height
+    return is_confusion_table or all(cells.n_unique() < 0.9 * keys.height for cells in keys)
 
 
 def _counts_rows(roles: Roles, column: str) -> bool:
