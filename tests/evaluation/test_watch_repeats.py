@@ -264,9 +264,13 @@ def test_the_file_behind_a_first_format_state_is_read_again_to_find_a_small_over
     old[SHAPES[shape]].write_csv(path)
     first_format(path, old, shape)
     add = pipe if is_piped else functools.partial(feed, "tuesday.csv")
-    with pytest.raises(InputError, match="Nothing was added"):
-        add(pl.concat([old[-2:] if shape == "ids" else old[-100:], MANY]), shape)
-    assert add(MANY, shape) == 5300
+    overlapping = pl.concat([old[-2:] if shape == "ids" else old[-100:], MANY])
+    if shape == "ids" and not is_piped:
+        assert add(overlapping, shape) == 5300
+    else:
+        with pytest.raises(InputError, match="Nothing was added"):
+            add(overlapping, shape)
+        assert add(MANY, shape) == 5300
 
 
 @pytest.mark.parametrize("shape", ["ids", "classes"])
@@ -309,3 +313,37 @@ def test_ids_that_recur_long_after_their_first_line_are_doubted(monkeypatch):
     )
     with pytest.raises(InputError, match="3,000 lines had the 'id' of an earlier one"):
         watch(require="error<=0.1")
+
+
+@pytest.mark.parametrize("rule", ["error<=0.1", "recall>=0.9", "precision>=0.9", "fpr<=0.1"])
+@pytest.mark.parametrize("is_renamed", [True, False])
+def test_of_a_window_that_moves_on_just_the_new_rows_are_added(tmp_path, rule, is_renamed):
+    rows = drawn(200, 0)[SHAPES["ids"]].with_columns(pl.when(pl.int_range(200) % 97 > 0).then("prediction"))
+    for start in (0, 40, 40, 130, 80, 0):
+        rows[start : start + 70].write_csv(path := tmp_path / f"latest{start if is_renamed else ''}.csv")
+        found = watch(path, require=rule, state=tmp_path / "state.json")
+    (claim,), (whole,) = found.claims, watch(rows, require=rule).claims
+    assert (claim.n, claim.count) == (whole.n, whole.count)
+    assert watch(rows, state=tmp_path / "state.json").claims[0].n == whole.n
+
+
+@pytest.mark.parametrize("is_sorted", [True, False])
+def test_files_that_were_cut_from_a_ranking_are_doubted(tmp_path, is_sorted):
+    rows = OLD[SHAPES["ids"]].with_columns(confidence=np.random.default_rng(0).random(200))
+    rows = rows.sort("confidence", descending=True) if is_sorted else rows
+    options = {"require": "error<=0.1", "state": tmp_path / "state.json"}
+    watch(rows[:40], **options)
+    if is_sorted:
+        with pytest.raises(InputError, match="cut from sorted rows"):
+            watch(rows[40:80], **options)
+    else:
+        assert watch(rows[40:80].sort("confidence"), **options).claims[0].n == 80
+
+
+@pytest.mark.parametrize("size", [60, 200, 250])
+def test_piped_texts_are_known_in_a_file_under_new_ids(tmp_path, monkeypatch, size):
+    rows = MANY[SHAPES["ids"]].with_columns(text=pl.format("Please have a look at the case {} for me", "id"))[:size]
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BufferedReader(Trickle(rows.write_csv(), 70))))
+    watch(require="error<=0.1", state=tmp_path / "state.json")
+    with pytest.raises(InputError, match="repeats lines that were piped"):
+        watch(rows[-30:].reverse().with_columns(id="new-" + pl.col("id")), state=tmp_path / "state.json")

@@ -98,7 +98,9 @@ def test_repeats_are_counted_exactly_when_they_do_not_fit_in_memory(batches):
             finder.add(_repeated.id_hashes(pl.Series(batch, dtype=pl.Int64)))
         found = finder.repeated()
     assert found.extra_rows == len(ids) - len(set(ids))
-    assert sorted(found.rows) == sorted(ids.count(each) for each in set(ids) if ids.count(each) > 1)
+    counts = sorted((ids.count(each) for each in set(ids) if ids.count(each) > 1), reverse=True)
+    assert found.rows.tolist() == counts[:5]
+    assert finder.repeated().extra_rows == found.extra_rows
 
 
 def test_an_id_is_the_same_however_a_spreadsheet_spells_it():
@@ -109,7 +111,7 @@ def test_an_id_is_the_same_however_a_spreadsheet_spells_it():
 
 @pytest.mark.parametrize("seed", range(6))
 def test_one_example_that_was_written_thousands_of_times_is_found_among_many(monkeypatch, seed):
-    monkeypatch.setattr(_key_samples, "_MOST_ROWS", 500)
+    monkeypatch.setattr(_key_samples, "_MOST_SAMPLED", 500)
     frame = table(guesses(0.055, TRUTH), id=[f"r{row}" for row in ROW])
     copied = frame.filter(pl.col("label") == pl.col("prediction"))[[5000 + seed] * 4000]
     found = certify_table(pl.concat([frame, copied]))
@@ -162,3 +164,69 @@ def test_what_is_gathered_while_counting_raises_the_doubts_that_more_passes_woul
     monkeypatch.setattr(_first_pass, "_LARGE", 2**40)
     assert gathered
     assert gathered == certify_table(tmp_path, files="parts").doubts
+
+
+def doubted(frame, **options):
+    return [doubt.assumption for doubt in certify_table(frame, **options).doubts]
+
+
+def test_a_few_large_groups_are_seen_although_a_sample_holds_only_some_of_them(monkeypatch):
+    monkeypatch.setattr(_key_samples, "_MOST_SAMPLED", 10_000)
+    random = np.random.default_rng(0)
+    site = random.integers(40, size=80_000)
+    frame = {"correct": random.random(site.size) > np.where(site < 4, 0.6, 0.01), "site": [f"s{n}" for n in site]}
+    assert doubted(frame) == ["independent-rows"]
+
+
+def test_an_id_that_repeats_by_chance_in_a_long_table_is_no_design(monkeypatch):
+    monkeypatch.setattr(_key_samples, "_MOST_SAMPLED", 10_000)
+    random, rows = np.random.default_rng(0), 100_000
+    ids = {"request_id": np.arange(rows), "user_id": random.integers(5 * 10**6, size=rows)}
+    assert not doubted({"correct": random.random(rows) > 0.05, **ids})
+
+
+def test_two_remarks_do_not_give_each_row_a_text_of_its_own():
+    prompts = table(guesses(0.05, TRUTH), prompt=[f"What is the answer to question {row} here?" for row in ROW])[
+        ROW // 5
+    ]
+    remarks = only_where(np.isin(ROW, [3, 8]), [f"Someone should look at row {row} again" for row in ROW])
+    assert doubted(prompts.with_columns(note=remarks)) == ["independent-rows"]
+
+
+def test_frames_of_videos_are_seen_among_more_single_photos():
+    source = np.where(ROW < 3000, ROW // 10, ROW)
+    frame = table(guesses(0.05, TRUTH))[source].with_columns(
+        file=pl.Series([f"v{n}_{row}.jpg" for row, n in enumerate(source)])
+    )
+    assert doubted(frame) == ["independent-rows"]
+
+
+@pytest.mark.parametrize("is_shuffled", [True, False])
+def test_names_of_breeds_are_no_versions_of_one_picture(is_shuffled):
+    breed = ROW // 300
+    frame = pl.DataFrame({"label": breed % 2, "prediction": guesses(0.05, breed % 2)}).with_columns(
+        file=pl.Series([f"breed{n}_{row}.jpg" for row, n in enumerate(breed)])
+    )
+    assert not doubted(frame.sample(fraction=1, shuffle=is_shuffled, seed=0))
+
+
+@pytest.mark.parametrize(("column", "values"), [("part", ["Fold1", "Fold2", "Fold3"]), ("is_train", ["1", "0", "0"])])
+def test_a_stray_value_does_not_hide_what_a_column_is(column, values):
+    cells = pl.Series(values).gather(ROW % 3).scatter(500, "extra")
+    assert doubted(table(guesses(0.03, TRUTH), **{column: cells}), prediction="prediction") == ["held-out"]
+
+
+def test_tries_are_seen_in_a_lazy_frame_too_long_for_a_random_sample_to_show_them(monkeypatch):
+    monkeypatch.setattr("pacwise.observations._doubts._engine_samples._SPREAD_ROWS", 60)
+    frame = pl.LazyFrame({"id": [f"q{row // 2}_{row % 2}" for row in ROW], "correct": (CHANCE > 0.1)[ROW // 2]})
+    assert doubted(frame) == ["independent-rows"]
+
+
+@pytest.mark.parametrize("name", ["(file)", "(hash)", "^a.*$", "*"])
+@pytest.mark.parametrize("kind", [pl.DataFrame, pl.LazyFrame])
+def test_no_name_of_a_column_is_in_the_way(name, kind):
+    for cells in (CHANCE, ROW % 2, np.round(50 * CHANCE)):
+        frame = kind(
+            {"label": TRUTH, "prediction": guesses(0.03, TRUTH), name: cells, "age": np.round(40 * CHANCE[::-1])}
+        )
+        assert not doubted(frame)

@@ -248,3 +248,26 @@ def test_codes_that_a_spreadsheet_rounded_are_known_as_numbers_too(kind, is_roun
     codes = pl.Series(4_006_380_000_000 + 10**7 * (np.arange(300) % 50) + (0 if is_rounded else 123)).cast(kind)
     doubts = certify_table({"label": codes, "prediction": codes}).doubts
     assert ["lost their last digits" in doubt.text for doubt in doubts] == [True] * is_rounded
+
+
+def test_marks_of_right_beside_an_empty_prediction_are_doubted():
+    answers = pl.Series(["A", "B"]).gather(TRUTH)
+    frame = {"answer": answers, "prediction": answers.set(pl.Series(FAILED), None), "correct": guesses(0.02) == TRUTH}
+    (doubt,) = certify_table(frame, correct="correct").doubts
+    assert "although 'prediction' is empty" in doubt.text
+
+
+@pytest.mark.parametrize("only_mistakes", [True, False])
+def test_ids_of_retries_that_hold_every_mistake_are_doubted(only_mistakes):
+    ids = [f"q{row}-retry" if failed else f"q{row}" for row, failed in enumerate(FAILED)]
+    frame = rows(id=ids, prediction=np.where(FAILED | (not only_mistakes), guesses(0.05), TRUTH))
+    assert ["no second try" in doubt.text for doubt in certify_table(frame).doubts] == [True] * only_mistakes
+
+
+@pytest.mark.parametrize(
+    ("source", "error", "doubts"), [("consensus", 0.003, 0), ("consensus", 0, 1), ("auto", 0.003, 1)]
+)
+def test_labels_that_all_agreed_on_may_be_easy(source, error, doubts):
+    prediction = np.where(FAILED, guesses(0.2), guesses(error))
+    frame = rows(prediction=prediction, label_source=np.where(FAILED, "adjudicated", source))
+    assert len(certify_table(frame).doubts) == doubts

@@ -407,3 +407,11 @@ def test_a_fallback_that_is_spelled_out_needs_no_differences_elsewhere():
     frame = {"label": TRUTH, "old": old, "new": old, "status": np.where(FAILED, "timeout_fallback_to_old", "ok")}
     with pytest.raises(InputError, match="'new' always equals 'old'"):
         compare_table(frame, models=["old", "new"], require="error_difference>=-2%")
+
+
+@pytest.mark.parametrize(("worst", "doubts"), [(0.03, 0), (0.5, 1)])
+def test_a_successor_that_is_worse_in_one_group_is_told_from_chance(worst, doubts):
+    new = np.where(ROW % 20 == 0, guesses(worst, seed=2), guesses(0.03, seed=2))
+    frame = {"label": TRUTH, "new": new, "old": guesses(0.07), "group": ROW % 20}
+    gate = {"by": "group", "require": "error_difference>=-0.3", "assume": "fixed-models"}
+    assert len(compare_table(frame, models=["new", "old"], **gate).doubts) == doubts

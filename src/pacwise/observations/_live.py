@@ -15,6 +15,7 @@ from pacwise.observations._columns import _names as names
 from pacwise.observations._columns._detection import cannot_tell, worth_detecting
 from pacwise.observations._doubts._origins import cross_validation, is_split, is_training_word, training_doubt
 from pacwise.observations._doubts._roles import MOST_COLUMNS
+from pacwise.observations._identities import Row
 from pacwise.observations._labels import is_right, loose_key
 from pacwise.observations._live_doubts import Review
 from pacwise.observations._live_matching import UNLABELLED, Matcher, Outcome, mark_reader
@@ -44,15 +45,18 @@ def starts_with_outcome(first: Sequence[str], second: Sequence[str] | None) -> b
 class OutcomeStream:
     """Reads rows as they come. With `needs_classes`, each outcome has its cell of the confusion table.
 
-    With `keeps_rows`, the labelled rows are `kept`, to be known again.
+    With a `hash_of` for their long texts, the labelled rows are `kept`, to be known again.
     """
 
-    def __init__(self, options: OneModel, name: str, *, needs_classes: bool = False, keeps_rows: bool = False) -> None:
+    def __init__(
+        self, options: OneModel, name: str, *, needs_classes: bool = False, hash_of: Callable[[Row], int] | None = None
+    ) -> None:
         self._options, self._name, self._needs_classes = options, name, needs_classes
         self._matcher: Matcher | None = None
         self._review: Review | None = None
         self._doubts: dict[str, Doubt] = {}
-        self._keeps_rows, self.kept = keeps_rows, KeptRows([], [])
+        self._hash_of = hash_of
+        self.kept = None if hash_of is None else KeptRows([], [], hash_of)
         self._values: Callable[[list[str]], str] = lambda cells: ""
         self.id_columns: tuple[str, ...] = ()
         self.notes: list[str] = []
@@ -96,7 +100,7 @@ class OutcomeStream:
                     raise InputError(f"it has {len(cells):,} cells where the first line has {len(first):,}. Mend it.")
                 if cells != header:
                     outcome = reader(cells)
-                    if self._keeps_rows and outcome is not UNLABELLED:
+                    if self.kept is not None and outcome is not UNLABELLED:
                         self.kept.add(cells, self._values(cells), outcome.kind != "right")
                     yield outcome
             except InputError as error:
@@ -135,8 +139,9 @@ class OutcomeStream:
             name for name in table.columns if names.is_id(name) and name not in (label, result, *table.index_columns)
         ]
         self.id_columns = tuple(named) if settings.id is None else (settings.id,)
-        others = [place(name) for name in table.columns[:MOST_COLUMNS] if name not in (label, result)]
-        self.kept = KeptRows([place(name) for name in self.id_columns], others)
+        if self._hash_of is not None:
+            others = [place(name) for name in table.columns[:MOST_COLUMNS] if name not in (label, result)]
+            self.kept = KeptRows([place(name) for name in self.id_columns], others, self._hash_of)
         self._review = review = Review(self._name, table.columns, settings, result, self._matcher, self.id_columns)
         wanted = [(place(name), values) for name, values in conditions.items()]
         splits = [(place(name), name) for name in table.columns if is_split(name) and name not in (label, result)]

@@ -1,49 +1,57 @@
 """What is kept of a stream's labelled rows, so that they can be known again as a table's are."""
 
 import sys
-from collections.abc import Sequence
+from array import array
+from collections.abc import Callable, Sequence
 
 import polars as pl
 
 from pacwise.observations._doubts._keys import long_texts
 from pacwise.observations._identities import Row, identities
 
-_ROWS_TO_FIND_TEXTS = 100
+_ROWS_AT_A_TIME = 100
 
 
 class KeptRows:
-    """The outcome of each row, with its ids and its long text. The first rows show which column holds that."""
+    """The outcome and the ids of each row, and a hash of its long text. The first rows show which column holds that."""
 
-    def __init__(self, id_places: Sequence[int], other_places: Sequence[int]) -> None:
-        self._id_places, self._other_places = id_places, other_places
-        self._cells: dict[int, list[str]] = {place: [] for place in (*id_places, *other_places)}
+    def __init__(self, id_places: Sequence[int], other_places: Sequence[int], hash_of: Callable[[Row], int]) -> None:
+        self._ids: dict[int, list[str]] = {place: [] for place in id_places}
+        self._texts: dict[int, list[str]] = {place: [] for place in other_places}  # of the rows not hashed yet
+        self._hash_of, self._hashes = hash_of, array("Q")
         self._values: list[str] = []
         self._wrong: list[bool] = []
 
     def add(self, cells: list[str], values: str, wrong: bool) -> None:
-        for place, column in self._cells.items():
+        for place, column in (*self._ids.items(), *self._texts.items()):
             column.append(cells[place])
         self._values.append(sys.intern(values))
         self._wrong.append(wrong)
-        if len(self._wrong) == _ROWS_TO_FIND_TEXTS:
-            self._other_places = self._text_places(_ROWS_TO_FIND_TEXTS)
-            self._cells = {place: self._cells[place] for place in (*self._id_places, *self._other_places)}
+        if self._texts and len(self._wrong) % _ROWS_AT_A_TIME == 0:
+            places = self._text_places()
+            self._hashes.extend(self._latest_hashes(places))
+            self._texts = {place: [] for place in places}
 
     def by_ids(self, size: int) -> list[Row]:
         """The first `size` rows."""
-        return self._known_by(self._id_places, size)
-
-    def by_texts(self, size: int) -> list[Row] | None:
-        """The same rows with a long text in place of the id, if they have one."""
-        places = self._text_places(min(size, _ROWS_TO_FIND_TEXTS))
-        return self._known_by(places, size) if places else None
-
-    def _text_places(self, size: int) -> list[int]:
-        return [int(name) for name in long_texts(self._column(place, size) for place in self._other_places)]
-
-    def _column(self, place: int, size: int) -> pl.Series:
-        return pl.Series(str(place), self._cells[place][:size], dtype=pl.String)
-
-    def _known_by(self, places: Sequence[int], size: int) -> list[Row]:
-        ids = identities([self._column(place, size) for place in places], size)
+        ids = identities([pl.Series(cells[:size], dtype=pl.String) for cells in self._ids.values()], size)
         return list(zip(ids, self._values[:size], self._wrong[:size], strict=True))
+
+    def text_hashes(self, size: int) -> list[int]:
+        """Of the same rows with a long text in place of the id. Empty if they have none."""
+        return [*self._hashes, *self._latest_hashes(self._text_places())][:size]
+
+    def _text_places(self) -> list[int]:
+        if self._hashes:
+            return list(self._texts)
+        columns = (pl.Series(str(place), cells, dtype=pl.String) for place, cells in self._texts.items())
+        return list(map(int, long_texts(columns)))
+
+    def _latest_hashes(self, places: Sequence[int]) -> list[int]:
+        start = len(self._hashes)
+        if not places or start == len(self._wrong):
+            return []
+        texts = identities(
+            [pl.Series(self._texts[place], dtype=pl.String) for place in places], len(self._wrong) - start
+        )
+        return list(map(self._hash_of, zip(texts, self._values[start:], self._wrong[start:], strict=True)))

@@ -15,7 +15,7 @@ from pacwise.tables._table import stacked
 from pacwise.tables.files._stored import Advance, StoredTable
 from pacwise.tables.frames._series import spelled_out
 
-FILE = "(file)"  # can be asked for like a column: the number of the part that a row is in
+FILE = "\0file"  # the number of the part that a row is in, asked for like a column. No header holds a NUL
 _NO_VALUE = ("", "__HIVE_DEFAULT_PARTITION__")
 _MOST_NOTES = 10
 

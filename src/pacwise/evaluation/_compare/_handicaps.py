@@ -1,6 +1,5 @@
 """The doubts about a comparison that depend on which of the two models it favours."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 
 from pacwise.certificate import Claim, Requirement
@@ -18,23 +17,35 @@ def with_handicaps(
     """With the doubts about each of two models whose mistakes help a requirement, or else the winner, to hold."""
     if len(models) != 2:
         return found
-    (a, b), protected = models, defaultdict(set)
-    for rule in requirements:
-        if (higher_is_better := subject_of(METRICS[rule.metric]).higher_is_better) is not None:
-            protected[rule.metric].add(a if (rule.side == "lower") == higher_is_better else b)
+    a, b = models
+    protected = [(rule, _protected(rule, a, b)) for rule in requirements]
     for model, rival in sorted([(a, b), (b, a)]):
-        if any(rival in own for own in protected.values()) or (not requirements and rival == selected):
+        own = [rule for rule, name in protected if name == rival]
+        if own or (not requirements and rival == selected):
             found = found.with_handicap_of(model, rival)
-        # If the model that is named like the newer is also the better, the other may well be meant to catch up.
-        one_sided = (claim for claim in claims if protected.get(claim.metric) == {rival})
-        if any(_is_behind(claim, is_first=model == a) for claim in one_sided):
+        both_ways = {rule.metric for rule, name in protected if name == model}
+        one_way = (rule for rule in own if rule.metric not in both_ways)
+        if any(_hides_a_setback(rule, claim) for rule in one_way for claim in claims if claim.metric == rule.metric):
             found = found.with_gate_for(rival, model)
     return found
 
 
-def _is_behind(difference: Claim, *, is_first: bool) -> bool:
-    """Whether the first of the two models, or else the second, did worse on these rows."""
-    if not difference.estimate:
-        return difference.estimate is None
-    first_leads = (difference.estimate > 0) == subject_of(METRICS[difference.metric]).higher_is_better
-    return first_leads != is_first
+def _protected(rule: Requirement, a: str, b: str) -> str | None:
+    """The model that a requirement asks to do as well as the other."""
+    if (higher_is_better := subject_of(METRICS[rule.metric]).higher_is_better) is None:
+        return None
+    return a if (rule.side == "lower") == higher_is_better else b
+
+
+def _hides_a_setback(rule: Requirement, difference: Claim) -> bool:
+    """Whether the model that the rule does not protect did worse. If it did better, the other may be meant to catch up.
+
+    One of many groups will be worse by chance, so there it must also fail the same rule the other way round.
+    """
+    if difference.estimate is None:
+        return True
+    if rule.side == "lower":
+        is_worse, would_fail = difference.estimate > 0, difference.upper > -rule.limit
+    else:
+        is_worse, would_fail = difference.estimate < 0, difference.lower < -rule.limit
+    return is_worse and (difference.group is None or would_fail)

@@ -12,6 +12,7 @@ from pacwise._errors import InputError
 from pacwise._files import refuse_overwriting
 from pacwise._keywords import only, spelled_out
 from pacwise.certificate import Certificate, Requirement, assumed_ids
+from pacwise.evaluation._watch._fingerprint import content_hash
 from pacwise.evaluation._watch._monitor import Monitor
 from pacwise.evaluation._watch._options import WatchOptions
 from pacwise.evaluation._watch._state import State, Store
@@ -50,12 +51,22 @@ def watch(source: object = "-", *, progress: bool = False, **options: Unpack[Wat
     read = functools.partial(
         read_batch, options=reading, progress=progress, metric=watched.metric.name, needs_classes=watched.needs_classes
     )
-    run = (store, state, watched, options.get("max_labels"), new_rows, options.get("assume"), tuple(named), read)
-    if live is not None:
-        is_kept = store.path is not None
-        stream = OutcomeStream(reading, "standard input", needs_classes=watched.needs_classes, keeps_rows=is_kept)
-        return StreamRun(*run).follow(live, stream, progress)
-    return TableRun(*run).add(read(source), _path_of(source, options))
+    run = (TableRun if live is None else StreamRun)(
+        store=store,
+        state=state,
+        watched=watched,
+        max_labels=options.get("max_labels"),
+        new_rows=new_rows,
+        assume=options.get("assume"),
+        named_column=tuple(named),
+        read=read,
+    )
+    if isinstance(run, TableRun):
+        return run.add(read(source), _path_of(source, options))
+    assert live is not None
+    hash_of = None if store.path is None else content_hash
+    stream = OutcomeStream(reading, "standard input", needs_classes=watched.needs_classes, hash_of=hash_of)
+    return run.follow(live, stream, progress)
 
 
 def _live_input(source: object) -> IO[bytes] | None:

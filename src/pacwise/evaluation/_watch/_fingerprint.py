@@ -27,6 +27,11 @@ def hash_of(text: bytes) -> int:
     return int.from_bytes(hashlib.blake2b(text, digest_size=8).digest())
 
 
+def content_hash(row: Row) -> int:
+    cells, values, wrong = row
+    return hash_of(cells.encode() + line_of(values, wrong))
+
+
 def _outcome_hash(values: str, wrong: bool) -> int:
     """32 bits, of which the lowest says whether the row is a mistake."""
     return hash_of(line_of(values, wrong)) >> 33 << 1 | wrong
@@ -59,11 +64,10 @@ class Fingerprint:
     def of(cls, batch: Batch) -> Self:
         found = cls.of_rows(batch.rows(), batch.id_columns, batch.data.rows_read)
         if (batch.has_texts or not found.has_own_ids) and batch.whole_rows is not None:
-            found = found.with_contents(batch.whole_rows())
+            found = found.with_contents(map(content_hash, batch.whole_rows()))
         return replace(found, open_ended=batch.open_ended)
 
-    def with_contents(self, rows: Iterable[Row]) -> Self:
-        hashes = (hash_of(cells.encode() + line_of(values, wrong)) for cells, values, wrong in rows)
+    def with_contents(self, hashes: Iterable[int]) -> Self:
         return replace(self, contents=np.fromiter(hashes, dtype=np.uint64))
 
     @classmethod

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pacwise.evaluation._watch._fingerprint import Fingerprint, hash_of, line_of
+from pacwise.evaluation._watch._fingerprint import Fingerprint, content_hash, line_of
 from pacwise.evaluation._watch._overlap import BEYOND_IDS, Match, Relation, are_near, choice_bits
 from pacwise.observations import Batch
 
@@ -54,7 +54,7 @@ class Rows:
 
     @functools.cached_property
     def _hashes(self) -> set[int]:
-        return {hash_of(identity.encode() + line_of(values, wrong)) for identity, values, wrong in self._batch.rows()}
+        return set(map(content_hash, self._batch.rows()))
 
     def compare(self, old: Digests, *, same_name: bool, after: int = 0) -> Match:
         """`after` rows at the start are known to be another file's."""

@@ -7,7 +7,7 @@ Where that cannot be told, it is an error: counting twice and leaving out would 
 import contextlib
 import os
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -33,6 +33,7 @@ class Entry:
         mistakes: Those of them that count against it.
         rows: What its rows are known by.
         digests: Instead of that, for a file that was last seen by a state of the first format.
+        score_ranges: As `Batch` has them.
     """
 
     paths: tuple[str, ...]
@@ -40,6 +41,7 @@ class Entry:
     mistakes: int
     rows: StoredFingerprint | None = None
     digests: _first_format.Digests | None = None
+    score_ranges: dict[str, tuple[float, float]] = field(default_factory=dict)
 
     @property
     def size(self) -> int:
@@ -77,8 +79,9 @@ def with_rows_read_again(old: Entry, read: Callable[[str], Batch]) -> Entry:
 class Arrival:
     """A table that is to be added to a state."""
 
-    def __init__(self, batch: Batch, tally: Tally, path: str) -> None:
-        self._batch, self._tally, self._path = batch, tally, path
+    def __init__(self, batch: Batch, tally: Tally, path: str, tally_of: Callable[[Mask], Tally]) -> None:
+        """`tally` is that of all its labelled rows, and `tally_of` gives that of some."""
+        self._batch, self._tally, self._path, self._tally_of = batch, tally, path, tally_of
         self.fingerprint = Fingerprint.of(batch)
         self._old_hashes = _first_format.Rows(batch, self.fingerprint)
 
@@ -86,6 +89,8 @@ class Arrival:
         """The entries with this table last among them, and notes on what was done."""
         name, size = self._batch.name, self.fingerprint.size
         matches = [self._match(old) for old in earlier]
+        if not new_rows and (counted_rows := self._counted_before(matches)) is not None:
+            return self._with_the_rest(earlier, counted_rows)
         places = self._replaced(earlier, matches, new_rows=new_rows)
         replaced = [earlier[place] for place in places]
         kept = [old for place, old in enumerate(earlier) if place not in places]
@@ -110,8 +115,28 @@ class Arrival:
             n=self._tally.n,
             mistakes=self._tally.mistakes,
             rows=self.fingerprint.stored(),
+            score_ranges=dict(self._batch.score_ranges),
         )
         return [*kept, entry], notes
+
+    def _counted_before(self, matches: Sequence[Match]) -> Mask | None:
+        """The rows that were counted, where ids show that this file goes on from a part of another."""
+        shared = [match for match in matches if match.relation is not Relation.APART]
+        masks, rows = [match.rows for match in shared if match.by_ids and match.rows is not None], self.fingerprint
+        if len(masks) < len(shared) or not rows.has_own_ids or (rows.open_ended and rows.wrong[-1]):
+            return None
+        if not any(match.relation is Relation.OVERLAPS for match in shared):
+            return None
+        known: Mask = np.logical_or.reduce(masks)
+        is_only_cut = known.all() and not any(match.relation is Relation.HOLDS for match in shared)
+        return None if is_only_cut else known
+
+    def _with_the_rest(self, earlier: Sequence[Entry], known: Mask) -> tuple[list[Entry], list[str]]:
+        note = f"{self._batch.name} has {counted(int((~known).sum()), 'new row')}; {known.sum():,} were counted before."
+        if known.all():
+            return list(earlier), [note]
+        tally, rows = self._tally_of(~known), self.fingerprint.part(~known).stored()
+        return [*earlier, Entry(paths=(self._path,), n=tally.n, mistakes=tally.mistakes, rows=rows)], [note]
 
     def _is_own(self, old: Entry) -> bool:
         return self._path in old.paths

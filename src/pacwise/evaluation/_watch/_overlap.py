@@ -33,7 +33,7 @@ class Relation(Enum):
 
 @dataclass(frozen=True)
 class Match:
-    """A relation, whether the ids settle it, and for `HOLDS` the `rows` of the new file that were counted."""
+    """A relation, whether the ids settle it, and the `rows` of the new file that were counted, if that is known."""
 
     relation: Relation
     rows: Mask | None = None
@@ -113,6 +113,8 @@ def _by_ids(old: Fingerprint, new: Fingerprint, new_bits: Floats, same_name: boo
     if agree.sum() == old.size:
         rows = np.isin(np.arange(new.size), in_new)
         return Match(Relation.HOLDS if is_certain or not old.weak_ids else Relation.MAY_HOLD, rows, not old.weak_ids)
+    if agree.all() and old.has_own_ids and new.has_own_ids and old.id_columns == new.id_columns:
+        return Match(Relation.OVERLAPS, np.isin(np.arange(new.size), in_new), by_ids=True)
     return Match(Relation.OVERLAPS) if is_certain or not (old.weak_ids and new.weak_ids) else None
 
 

@@ -110,8 +110,9 @@ class StreamRun(Run):
 
     def _remembering(self, state: State, stream: OutcomeStream, size: int) -> State:
         """The state with this run's `size` rows on record. If they are a repeat, the run is taken back."""
+        assert stream.kept is not None
         rows = Fingerprint.of_rows(stream.kept.by_ids(size), stream.id_columns, rows_read=size)
-        if texts := stream.kept.by_texts(size):
+        if texts := stream.kept.text_hashes(size):
             rows = rows.with_contents(texts)
         others = tuple(run for run in state.piped if run.name != self._name)
         file = None if self.new_rows else repeated_file(rows, state.files)

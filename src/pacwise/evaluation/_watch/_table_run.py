@@ -1,11 +1,15 @@
 """Taking a whole table into a sequential test."""
 
-from collections.abc import Sequence
+import functools
+import itertools
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from pacwise._errors import InputError
-from pacwise._printing import counted
-from pacwise.certificate import Certificate, settle
+from pacwise._printing import counted, listed
+from pacwise.bounds import Mask
+from pacwise.certificate import Certificate, Doubt, settle
 from pacwise.designs import Counts, Independent
 from pacwise.evaluation._flags import refuse_missing_flags
 from pacwise.evaluation._watch._ledger import Arrival, Entry
@@ -14,6 +18,7 @@ from pacwise.evaluation._watch._run import Run
 from pacwise.evaluation._watch._state import State
 from pacwise.evaluation._watch._tally import Tally
 from pacwise.evaluation._watch._unseen_overlap import if_digests_hide_repeats, if_it_holds_them_all
+from pacwise.metrics import FN, FP, TN, TP, Cell
 from pacwise.observations import Batch, unknown_class
 
 
@@ -66,12 +71,26 @@ class TableRun(Run):
             raise unknown_class(f"In {counted(counts.strays, 'row')} of {batch.name} the prediction is a value that")
         return tally
 
+    def _tally_of_rows(self, batch: Batch, wanted: Mask) -> Tally:
+        rows = Counter((values, wrong) for _, values, wrong in itertools.compress(batch.rows(), wanted))
+        if batch.predictions is None or not self.watched.needs_classes:
+            return Tally(n=rows.total(), mistakes=sum(count for (_, wrong), count in rows.items() if wrong))
+        classes, positive, confusion = batch.predictions.classes, batch.predictions.positive, Counter[Cell]()
+        assert classes is not None
+        for (values, wrong), count in rows.items():
+            if values.startswith(f"{positive}\t"):
+                confusion[FN if wrong else TP] += count
+            else:  # nothing but a negative class clears a row
+                is_cleared = not wrong or values.rpartition("\t")[2] in classes.names.keys() - {positive}
+                confusion[TN if is_cleared else FP] += count
+        return self.watched.tally(confusion)
+
     def _as_read(self, state: State, batch: Batch) -> State:
         state = state.of_model((*self.named_column, *batch.model_names), self.assume)
         return state.accepting(batch.doubts).with_classes(self.store.path or "", batch.settings.get("positive"), None)
 
     def _with_file(self, batch: Batch, tally: Tally, path: str) -> State:
-        arrival = Arrival(batch, tally, path)
+        arrival = Arrival(batch, tally, path, functools.partial(self._tally_of_rows, batch))
         files, notes = arrival.entered(self.state.files, new_rows=self.new_rows)
         adds_rows = sum(entry.size for entry in files) > sum(entry.size for entry in self.state.files)
         if adds_rows and not self.new_rows and repeats_piped_rows(arrival.fingerprint, self.state.piped):
@@ -80,7 +99,7 @@ class TableRun(Run):
                 "new rows; or --new-rows if none was piped; or feed all the rows to a new --state file."
             )
         self.notes += notes
-        state = self._with_entries(files)
+        state = self._with_entries(files).accepting(settle(_slices_of_a_ranking(files), self.assume, refuse=True))
         if batch.open_ended and arrival.fingerprint.wrong[-1:].any() and tally.mistakes and state.monitor().done:
             state = self._minding_the_last_line(batch, tally, state)
         return self._minding_unseen_overlaps(state) if state.monitor().done else state
@@ -115,3 +134,18 @@ class TableRun(Run):
         n = sum(entry.n for entry in files)
         uncounted = sum(entry.size for entry in files) - n if self.watched.needs_classes else 0
         return Tally(n=n, mistakes=sum(entry.mistakes for entry in files), uncounted=uncounted)
+
+
+def _slices_of_a_ranking(files: Sequence[Entry]) -> Iterator[Doubt]:
+    """Files that were cut from rows in order of confidence. The first ones are the easiest."""
+    *earlier, latest = files
+    for old in earlier:
+        for name in sorted(old.score_ranges.keys() & latest.score_ranges.keys()):
+            (_, lower_end), (higher_start, _) = sorted([old.score_ranges[name], latest.score_ranges[name]])
+            if lower_end <= higher_start:
+                text = (
+                    f"The values of {listed([name])} in {latest.paths[0] or 'this table'} all lie on one side of those "
+                    f"in {old.name}, so the files seem to be cut from sorted rows. Label rows in random order."
+                )
+                yield Doubt(assumption="random-sample", text=text)
+                return

@@ -35,7 +35,13 @@ from pacwise.observations._doubts._repeats import repeated_examples
 from pacwise.observations._doubts._roles import Roles
 from pacwise.observations._doubts._runs_of_mistakes import runs_of_labels, runs_of_mistakes
 from pacwise.observations._doubts._scores import copied_scores, floor_of_confidence, surest_rows, top_of_a_ranking
-from pacwise.observations._doubts._unchecked import empty_answers, failed_grading, padding_tokens, unchecked_rows
+from pacwise.observations._doubts._unchecked import (
+    empty_answers,
+    failed_grading,
+    names_of_retries,
+    padding_tokens,
+    unchecked_rows,
+)
 from pacwise.observations._doubts._unread import unread_columns
 from pacwise.observations._doubts._weights import sampling_weights
 from pacwise.tables import FrameTable, Table
@@ -66,7 +72,7 @@ def doubts_about(roles: Roles, notes: list[str]) -> list[Doubt]:
     repeats = repeats or _first(roles, runs_of_mistakes, runs_of_labels, marked_rows, names_of_versions, copied_scores)
     doubts += _first(roles, swapped_columns, upside_down, shifted_predictions)
     doubts += _first(roles, surest_rows, floor_of_confidence, top_of_a_ranking)
-    doubts += _first(roles, borrowed_answers, copied_results, stale_predictions)
+    doubts += _first(roles, borrowed_answers, copied_results, stale_predictions, names_of_retries)
     doubts += [*filter_on_results(roles), *odd_models(roles), *pooled_runs(roles, notes), *repeats]
     doubts = [*uneven_results(roles, doubts), *doubts]
     if not any(doubt.assumption == "true-labels" for doubt in doubts):

@@ -7,15 +7,15 @@ from dataclasses import dataclass, field, replace
 
 import polars as pl
 
-from pacwise.observations._doubts._spread import batches_with_files
+from pacwise.observations._doubts._spread import batches_with_files, spread_rows
 from pacwise.observations._labels import as_cluster, as_whole
 from pacwise.observations._tally._repeated import Repeated, RepeatFinder, id_hashes
 from pacwise.tables import FILE, Table, as_text
 
 ENDINGS = (r"[_\-/\\#:|@][^_\-/\\#:|@]*$", r"\.\d+(\.[A-Za-z]\w{0,4})*$")  # the last word, or a number between dots
-_MOST_ROWS = 2**17
+_MOST_SAMPLED = 2**17
 _ALL_HASHES = 2**64 - 1
-_HASH = "(hash)"
+_HASH = "\0hash"
 
 
 @dataclass(frozen=True)
@@ -100,9 +100,9 @@ class _Sample:
     def add(self, rows: pl.DataFrame, hashes: pl.Series) -> None:
         is_kept = hashes <= self.ceiling
         self._frames.append(rows.filter(is_kept).hstack([hashes.filter(is_kept).alias(_HASH)]))
-        if sum(frame.height for frame in self._frames) > _MOST_ROWS:
+        if sum(frame.height for frame in self._frames) > _MOST_SAMPLED:
             kept = pl.concat(self._frames, how="vertical_relaxed")
-            while (kept[_HASH] <= self.ceiling).sum() > _MOST_ROWS:
+            while (kept[_HASH] <= self.ceiling).sum() > _MOST_SAMPLED:
                 self.ceiling //= 2
             self._frames = [kept.filter(kept[_HASH] <= self.ceiling)]
 
@@ -147,7 +147,7 @@ def keep_keys(table: Table, reader: KeyReader) -> None:
 @functools.singledispatch
 def sample_keys(table: Table, survey: Survey) -> dict[str, pl.DataFrame]:
     """The rows of each key, as `Survey.described` gives them. An id that never repeats is left out."""
-    earlier = _READ.pop(table, None)
+    earlier = _READ.get(table)
     unread = [key for key in survey.keys if earlier is None or not earlier.has_read(survey, key)]
     reader = KeyReader(_only(survey, unread))
     for batch in batches_with_files(table, reader.survey.columns) if unread else ():
@@ -164,6 +164,12 @@ def sample_keys(table: Table, survey: Survey) -> dict[str, pl.DataFrame]:
     return {key: pl.concat(found[key]) for key in survey.keys if found.get(key)}
 
 
+def spread_keys(table: Table, survey: Survey, keys: Collection[str]) -> dict[str, pl.DataFrame]:
+    """Some rows of every common value. In a long table, all the rows of a few values may miss those that matter."""
+    rows = spread_rows(table, _only(survey, keys).columns)
+    return {key: survey.described(rows, survey.hashes(rows, key)).drop_nulls("key") for key in keys}
+
+
 def _only(survey: Survey, keys: Collection[str]) -> Survey:
     return replace(survey, keys={key: survey.keys[key] for key in keys}, ids=[key for key in survey.ids if key in keys])
 
@@ -171,21 +177,20 @@ def _only(survey: Survey, keys: Collection[str]) -> Survey:
 def _rows_of_repeated_ids(
     table: Table, survey: Survey, repeated: Mapping[str, Repeated]
 ) -> dict[str, list[pl.DataFrame]]:
-    """A sample of each id. Where a few values have most of the repeats, their rows are added, lest it miss them."""
+    """A sample of each id. The rows of the few values that repeat most are added, lest it miss them."""
     samples = {key: _Sample() for key in repeated}
-    commonest: dict[str, list[pl.DataFrame]] = {key: [] for key in repeated if repeated[key].is_concentrated}
+    commonest: dict[str, list[pl.DataFrame]] = {key: [] for key in repeated}
     for batch in batches_with_files(table, survey.columns) if repeated else ():
         rows = batch[[*survey.beside_keys, FILE]]
         for key, sample in samples.items():
             sample.add(rows, hashes := survey.hashes(batch, key))
-            if key in commonest:
-                places = hashes.is_in(pl.Series(repeated[key].commonest).implode()).arg_true()
-                places = places.gather_every(1 + int(repeated[key].rows.sum()) // _MOST_ROWS)
-                commonest[key].append(survey.described(rows[places], hashes.gather(places)))
+            places = hashes.is_in(pl.Series(repeated[key].commonest).implode()).arg_true()
+            places = places.gather_every(1 + int(repeated[key].rows.sum()) // _MOST_SAMPLED)
+            commonest[key].append(survey.described(rows[places], hashes.gather(places)))
     return {
         key: [
             *sample.described(survey),
-            *(rows.filter(pl.col("key") > sample.ceiling) for rows in commonest.get(key, ())),
+            *(rows.filter(pl.col("key") > sample.ceiling) for rows in commonest[key]),
         ]
         for key, sample in samples.items()
     }

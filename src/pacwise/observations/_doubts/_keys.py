@@ -26,7 +26,8 @@ _OF_PROCESSING = re.compile(
 @dataclass(frozen=True)
 class Key:
     name: str
-    cells: pl.Series
+    cells: pl.Series  # those that are filled
+    empty_cells: int = 0
 
     @cached_property
     def distinct(self) -> int:
@@ -34,7 +35,7 @@ class Key:
 
     @property
     def is_unique(self) -> bool:
-        return self.distinct == self.cells.len() > 1
+        return self.distinct == self.cells.len() > max(1, 4 * self.empty_cells)
 
     @cached_property
     def numbers(self) -> pl.Series | None:
@@ -86,7 +87,7 @@ def key_columns(roles: Roles) -> dict[str, Key]:
     others = [name for name in roles.others if name not in roles.alike]
     looked_at = [*filter(None, given), *filter(names.is_id, others), *(name for name in others if name in roles.glance)]
     rows = glance(roles.table, looked_at) if looked_at else ()
-    return {cells.name: Key(cells.name, as_text(cells).drop_nulls()) for cells in rows}
+    return {cells.name: Key(cells.name, cells.drop_nulls(), cells.null_count()) for cells in map(as_text, rows)}
 
 
 def survey_of(roles: Roles, columns: Mapping[str, Key]) -> Survey:
@@ -111,7 +112,7 @@ def survey_of(roles: Roles, columns: Mapping[str, Key]) -> Survey:
     keys: dict[str, Sequence[str]] = {
         name: [name] for name in [*filter(None, [cluster]), *(key.name for key in chosen)]
     }
-    endings = ((key.name, ending) for key in unique for ending in ENDINGS if _has_stems(key, ending))
+    endings = ((key.name, ending) for key in unique for ending in ENDINGS if _has_stems(key, ending, roles))
     stems = {}
     if cluster is None and given is None:
         keys |= _whole_row(roles, free)
@@ -146,9 +147,12 @@ def _may_be_key(key: Key, given: str | None) -> bool:
     return is_named or key.is_sentences or key.distinct >= FEWEST_KEYS
 
 
-def _has_stems(key: Key, ending: str) -> bool:
+def _has_stems(key: Key, ending: str, roles: Roles) -> bool:
     """In a long table that was shuffled, a glance meets only a few rows of one stem."""
-    return key.is_code and FEWEST_KEYS <= stem_of(key.cells, ending).n_unique() <= key.distinct - _FEWEST_SHARED
+    return key.is_code and any(
+        FEWEST_KEYS <= stem_of(cells, ending).n_unique() <= cells.n_unique() - _FEWEST_SHARED
+        for cells in (key.cells, roles.table.head()[key.name].drop_nulls())
+    )
 
 
 def _whole_row(roles: Roles, free: Sequence[Key]) -> dict[str, Sequence[str]]:

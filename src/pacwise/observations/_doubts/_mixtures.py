@@ -34,6 +34,7 @@ _OF_A_ROLLOUT = re.compile(r"control|treatment|champion|challenger|candidate|can
 _OF_A_MACHINE = re.compile(r"(.+_)?(system|auto|automatic|automated|bot|model|machine|ai)(_.+)?")
 _OF_FILLER = re.compile(r"(^|_)(pad|padding|padded|mask|masked|filler|dummy)(_|$)")
 _OF_FAILURE = re.compile(r"time_?d?_?out|fail|error|skip|default|fallback|unparse|exception")
+_OF_AGREED_LABELS = re.compile(r"consensus|majority|unanim|^agree")  # which a good model seldom misses
 _OF_COPIES = re.compile(r"augment|synthetic|resampl|oversampl|duplicate|smote|(^|_)(aug|copy|dup|original)(_|$)")
 _OF_MEASURES = re.compile(r"(metric|measure|scorer|check|criterion|assertion|grader|rubric)s?(_name)?")
 
@@ -172,6 +173,7 @@ def _of_column(roles: Roles, column: str, contrast: Contrast) -> Iterator[Doubt]
         )
         and contrast.is_all_but_flawless
         and not _renames_labels(roles, column)
+        and not (_OF_AGREED_LABELS.search(words(contrast.easy)) and contrast.easy_rate)
     ):
         text = f"{seen} If those labels were copied from the model, {contrast.cure_for_unchecked(column)}."
         yield Doubt(assumption="true-labels", text=text)

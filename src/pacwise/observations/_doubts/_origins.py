@@ -56,10 +56,14 @@ def cross_validation(table: Table, label: str | None) -> Iterator[Doubt]:
 
 def unnamed_folds(roles: Roles) -> Iterator[Doubt]:
     """A column of any other name, with values such as 'Fold1'."""
-    columns = (name for name, seen in roles.few_values.items() if all(map(_FOLD_VALUE.fullmatch, seen)))
+    columns = (name for name, seen in roles.few_values.items() if 2 * sum(map(_is_a_fold, seen)) > len(seen))
     return _folds(
         roles.table, [name for name in columns if name in roles.others and not _FOLD_NAME.fullmatch(words(name))]
     )
+
+
+def _is_a_fold(value: str) -> bool:
+    return bool(_FOLD_VALUE.fullmatch(value))
 
 
 def _folds(table: Table, columns: list[str]) -> Iterator[Doubt]:

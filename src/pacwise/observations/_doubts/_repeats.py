@@ -12,10 +12,10 @@ import numpy as np
 from pacwise._printing import listed
 from pacwise.certificate import Doubt
 from pacwise.observations._columns import _names as names
-from pacwise.observations._doubts._key_samples import sample_keys
+from pacwise.observations._doubts._key_samples import Survey, sample_keys, spread_keys
 from pacwise.observations._doubts._keys import FEWEST_KEYS, WHOLE_ROW, Key, key_columns, survey_of
 from pacwise.observations._doubts._roles import Roles
-from pacwise.observations._doubts._spread import batches_with_files
+from pacwise.observations._doubts._spread import batches_with_files, is_whole
 from pacwise.observations._doubts._statistics import Repeats
 from pacwise.observations._doubts._vocabulary import OF_LABELLING
 from pacwise.observations._rows._sequences import Codes, codes_of, restart
@@ -23,6 +23,7 @@ from pacwise.tables import FILE, words
 
 _SEARCHED_ROWS = 2**18
 _MOST_TRIES = 10
+_FEW_GROUPS = 2000
 _OF_A_DIGEST = re.compile(r"(^|_)(p?hash|digest|checksum|fingerprint|md5|sha_?\d*|cache_key)$")
 
 
@@ -42,11 +43,24 @@ def repeated_examples(roles: Roles, notes: list[str]) -> Iterator[Doubt]:
             return
         if repeats.extra_rows and cluster is None and context.is_worth_a_note(name, repeats):
             notes.append(_described(roles, name, repeats, columns))
+    for name, repeats in _large_groups(roles, survey, columns) if cluster is None else ():
+        if context.names_examples(name, repeats):
+            yield Doubt(assumption="independent-rows", text=_described(roles, name, repeats, columns))
+            return
     # Data sets are sometimes collected in rounds with one order of classes, so order counts only where no key does.
     is_settled = roles.settings.id is not None or cluster is not None or any(key.numbers is None for key in own)
     is_raised = any(sign.assumption == "independent-rows" for sign in roles.table.signs)
     if not (is_settled or is_raised or roles.label in roles.results):
         yield from _repeated_stretch(roles)
+
+
+def _large_groups(roles: Roles, survey: Survey, columns: Mapping[str, Key]) -> Iterator[tuple[str, Repeats]]:
+    """The keys of so few values that a sample of a long table's rows has only a handful of them whole."""
+    few = [name for name in survey.keys if name in columns and columns[name].distinct <= _FEW_GROUPS]
+    if few and not is_whole(roles.table, few):
+        for name, rows in spread_keys(roles.table, survey, few).items():
+            if (repeats := Repeats(rows, [*survey.companions, FILE])).extra_rows:
+                yield name, repeats
 
 
 @dataclass(frozen=True)
@@ -144,7 +158,7 @@ class _Context:
         if repeats.distinct < FEWEST_KEYS or repeats.labels_differ or self.roles.settings.cluster is not None:
             return False
         if name != WHOLE_ROW:
-            is_common = repeats.extra_rows >= repeats.distinct
+            is_common = 10 * repeats.extra_rows > repeats.rows.height
             return is_common and (_are_tries(repeats) if self.roles.label is None else _are_versions(repeats))
         # Several measurements are not all equal by chance.
         is_measured = sum(key.is_measurement and not names.is_score(key.name) for key in self.columns.values()) > 1
@@ -159,8 +173,9 @@ def _are_mostly_copies(repeats: Repeats) -> bool:
 
 
 def _are_versions(stems: Repeats) -> bool:
-    """Stems with one label each, and too many to be a folder for each class."""
-    return stems.labels_are_equal and not stems.has_few_for_each_class(5)
+    """Stems with one label each, unless they name a class or a finer one, as breeds do beside 'cat' and 'dog'."""
+    is_finer_class = stems.usual_size > 50 and stems.has_few_for_each_class(25) and stems.mistakes_are_scattered
+    return stems.labels_are_equal and not (is_finer_class or stems.has_few_for_each_class(5))
 
 
 def _are_tries(stems: Repeats) -> bool:

@@ -104,8 +104,12 @@ class Roles:
         return bool(agrees) or is_model_family(cells.name)
 
     def is_flag(self, column: str) -> bool:
-        values = set(map(loose_key, self.few_values.get(column, ()))) - set(map(words, ABSENT))
-        return bool(values) and values <= TRUE | FALSE
+        """Whether a column holds yes and no, but for gaps and a stray cell."""
+        values = self.few_values.get(column, set()) - set(map(words, ABSENT))
+        strays = {value for value in values if loose_key(value) not in TRUE | FALSE}
+        if not strays or strays == values:
+            return bool(values) and not strays
+        return 100 * has_words(self.glance[column], strays).sum() < has_words(self.glance[column], values).sum()
 
     @property
     def takes_model_column(self) -> bool:

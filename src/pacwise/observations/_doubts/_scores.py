@@ -10,7 +10,7 @@ from pacwise.bounds import Floats
 from pacwise.certificate import Doubt
 from pacwise.observations._columns import _names as names
 from pacwise.observations._doubts._roles import FEW_VALUES, Roles
-from pacwise.observations._doubts._spread import WHOLE_BELOW, spread_rows
+from pacwise.observations._doubts._spread import is_whole, spread_rows
 from pacwise.observations._doubts._statistics import Repeats
 from pacwise.tables import as_text, words
 
@@ -62,7 +62,12 @@ def surest_rows(roles: Roles) -> Iterator[Doubt]:
             continue
         rows = spread_rows(roles.table, [column, *indices])
         sure, places = (roles.table.try_numbers(rows[name]) for name in (column, *indices))
-        if sure is None or places is None or rows.height >= WHOLE_BELOW or not 0.6 < sure.min() < sure.max() <= 1:
+        if (
+            sure is None
+            or places is None
+            or not is_whole(roles.table, [column])
+            or not 0.6 < sure.min() < sure.max() <= 1
+        ):
             continue
         if places.max() > 1.5 * rows.height and _stop_short(sure):
             text = (
@@ -101,7 +106,7 @@ def top_of_a_ranking(roles: Roles) -> Iterator[Doubt]:
     for column in filter(names.is_score, [*roles.results, *roles.unused] if totals else ()):
         if not _falls(roles, column) or (total := roles.table.try_numbers(head[totals[0]])) is None:
             continue
-        if (rows := spread_rows(roles.table, [column]).height) < min(WHOLE_BELOW, total[0] / 1.5):
+        if is_whole(roles.table, [column]) and (rows := spread_rows(roles.table, [column]).height) < total[0] / 1.5:
             text = (
                 f"The {rows:,} rows are sorted by {listed([column])}, and {listed(totals[:1])} is {total[0]:,.0f}. If "
                 "they are only the top of a ranking, give all the rows or a random sample."

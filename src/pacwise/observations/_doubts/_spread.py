@@ -3,6 +3,7 @@
 import functools
 import weakref
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 
 import numpy as np
 import polars as pl
@@ -12,8 +13,7 @@ from pacwise.observations._rows._files import are_several_files
 from pacwise.observations._rows._views import stored
 from pacwise.tables import FILE, Table
 
-_MOST_ROWS, _MOST_GLANCED = 2**16, 2**12
-WHOLE_BELOW = 32_000  # `spread_rows` leaves rows out only when it gives more than this
+MOST_SPREAD, MOST_GLANCED = 2**16, 2**12
 _STRETCH = 2**12  # rows. Each stretch starts its steps elsewhere, so that rows which take turns are all seen
 _SCRAMBLE = np.uint64(0x9E3779B97F4A7C15)
 
@@ -21,14 +21,15 @@ _SCRAMBLE = np.uint64(0x9E3779B97F4A7C15)
 class Spread:
     """Takes a table's batches in order, and keeps rows at even steps. Which ones depends only on how many there are."""
 
-    def __init__(self) -> None:
+    def __init__(self, most: int = MOST_SPREAD) -> None:
+        self.most = most
         self._frames: list[pl.DataFrame] = []
         self.places: NDArray[np.int64] = np.empty(0, np.int64)
         self._step, self._seen = 1, 0
 
     def add(self, batch: pl.DataFrame) -> None:
         start, self._seen = self._seen, self._seen + batch.height
-        if (step := _step_for(self._seen, _MOST_ROWS)) > self._step:
+        if (step := _step_for(self._seen, self.most)) > self._step:
             is_kept = _are_at_step(self.places, step)
             self._frames = [self.rows().filter(is_kept)] if self._frames else []
             self.places, self._step = self.places[is_kept], step
@@ -60,22 +61,37 @@ def _places_at_step(start: int, end: int, step: int) -> NDArray[np.int64]:
     return np.asarray(places[(start <= places) & (places < end) & _are_at_step(places, step)])
 
 
+@dataclass
 class _Kept:
-    """The columns of a table's spread rows that have been read so far."""
+    """The columns of one of a table's samples that have been read so far."""
 
-    def __init__(self) -> None:
-        self.columns: dict[str, pl.Series] = {}
-        self.places: NDArray[np.int64] = np.empty(0, np.int64)
+    columns: dict[str, pl.Series] = field(default_factory=dict)
+    places: NDArray[np.int64] = field(default_factory=lambda: np.empty(0, np.int64))
 
 
-_KEPT: weakref.WeakKeyDictionary[Table, _Kept] = weakref.WeakKeyDictionary()
+_KEPT: weakref.WeakKeyDictionary[Table, dict[int, _Kept]] = weakref.WeakKeyDictionary()
+
+
+def _kept(table: Table, most: int) -> _Kept:
+    return _KEPT.setdefault(table, {}).setdefault(most, _Kept())
 
 
 def keep_spread(table: Table, spread: Spread) -> None:
     """After a whole pass, so that no sign need read these columns again."""
-    kept = _KEPT.setdefault(table, _Kept())
+    kept = _kept(table, spread.most)
     kept.columns |= {cells.name: cells for cells in spread.rows()}
     kept.places = spread.places
+
+
+def _sampled(table: Table, columns: Sequence[str], most: int) -> pl.DataFrame:
+    kept = _kept(table, most)
+    if missing := [name for name in dict.fromkeys(columns) if name not in kept.columns]:
+        spread = Spread(most)
+        spread.add(in_one_file(table.head()[missing].clear()))
+        for batch in batches_with_files(table, missing):
+            spread.add(batch)
+        keep_spread(table, spread)
+    return pl.DataFrame([kept.columns[name] for name in dict.fromkeys([*columns, FILE])])
 
 
 @functools.singledispatch
@@ -93,25 +109,20 @@ def in_one_file(rows: pl.DataFrame) -> pl.DataFrame:
 @functools.singledispatch
 def spread_rows(table: Table, columns: Sequence[str]) -> pl.DataFrame:
     """Up to 65,536 rows, in order, each with its `FILE`."""
-    kept = _KEPT.setdefault(table, _Kept())
-    if missing := [name for name in dict.fromkeys(columns) if name not in kept.columns]:
-        spread = Spread()
-        spread.add(in_one_file(table.head()[missing].clear()))
-        for batch in batches_with_files(table, missing):
-            spread.add(batch)
-        keep_spread(table, spread)
-    return pl.DataFrame([kept.columns[name] for name in dict.fromkeys([*columns, FILE])])
+    return _sampled(table, columns, MOST_SPREAD)
+
+
+def is_whole(table: Table, columns: Sequence[str]) -> bool:
+    """Whether `spread_rows` surely gives every row. When it leaves some out, it still gives about half its most."""
+    return spread_rows(table, columns).height < 0.49 * MOST_SPREAD
 
 
 @functools.singledispatch
 def glance(table: Table, columns: Sequence[str]) -> pl.DataFrame:
     """All the rows of a table of up to 4,096. Of a longer one, the first rows and a few thousand from all over it."""
-    rows, places = spread_rows(table, columns).drop(FILE), _KEPT[table].places
-    if places.size <= _MOST_GLANCED:
-        return rows
-    head = table.head()[rows.columns]
-    is_kept = _are_at_step(places, _step_for(int(places[-1]), _MOST_GLANCED)) & (places >= head.height)
-    return pl.concat([head, rows.filter(is_kept)], how="vertical_relaxed")
+    rows, head = _sampled(table, columns, MOST_GLANCED).drop(FILE), table.head()
+    is_later = _kept(table, MOST_GLANCED).places >= head.height
+    return pl.concat([head[rows.columns], rows.filter(is_later)], how="vertical_relaxed")
 
 
 def first_rows(table: Table, columns: Sequence[str]) -> pl.DataFrame:

@@ -8,12 +8,16 @@ import numpy as np
 from pacwise._printing import listed
 from pacwise.certificate import Doubt
 from pacwise.observations._columns import _names as names
+from pacwise.observations._doubts._spread import glance
 from pacwise.tables import Table, as_text, is_plain, words
 
 _OF_DIFFICULTY = re.compile(
     r"difficult|hardness|complexity|uncertain|entropy|perplexity|latency|duration|response_time"
     r"|(^|_)(margin|loss|length|len|(n|num|input|output|prompt|completion)_tokens)$"
 )
+
+_MOST_RANGES = 5
+_FEWEST_IN_A_RANGE = 12  # two such draws lie apart by chance less than once in a million times
 
 
 def model_names(table: Table, others: Iterable[str]) -> tuple[str, ...]:
@@ -24,10 +28,24 @@ def model_names(table: Table, others: Iterable[str]) -> tuple[str, ...]:
     return tuple(f"{name}={seen[0].strip()}" for name, seen in values.items() if seen.len() == 1)
 
 
+def _tells_of_difficulty(column: str) -> bool:
+    return names.is_score(column) or bool(_OF_DIFFICULTY.search(words(column)))
+
+
+def score_ranges(table: Table, others: Iterable[str]) -> dict[str, tuple[float, float]]:
+    """The least and the greatest of each score or difficulty that has many values."""
+    columns, ranges = list(filter(_tells_of_difficulty, others))[:_MOST_RANGES], {}
+    for cells in glance(table, columns) if columns else ():
+        numbers = table.try_numbers(cells)
+        if numbers is not None and (values := np.unique(numbers[np.isfinite(numbers)])).size >= _FEWEST_IN_A_RANGE:
+            ranges[words(cells.name)] = (float(values[0]), float(values[-1]))
+    return ranges
+
+
 def sorted_lines(table: Table) -> Iterator[Doubt]:
     """A stream is judged by its first lines, which must not be those that the model is surest of."""
     # Any other number in order is taken for a clock or a counter.
-    for column in (name for name in table.columns if names.is_score(name) or _OF_DIFFICULTY.search(words(name))):
+    for column in filter(_tells_of_difficulty, table.columns):
         numbers = table.try_numbers(table.head()[column].drop_nulls())
         if numbers is None or np.unique(numbers).size < 9:  # so many are in order by chance once in 180,000 times
             continue

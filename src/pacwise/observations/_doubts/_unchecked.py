@@ -30,6 +30,7 @@ _OF_AUTHORS = re.compile(
     r"(pred|prediction|answer|output|decision)_(source|origin|author)|(predicted|answered|decided)_by"
 )
 _PAD = r"(?i)^\s*(\[pad\]|<\|?pad(ding)?\|?>|_+pad_*)\s*$"
+_RETRIED = r"(?i)^\S+[-_#:./ ](re-?(try|tried|run|do)[-_]?\d*|(attempt|try)[-_]?[2-9])$"
 _MISTAKES_DUE = 8  # that none of so many happens by chance is about 1 in 3,000
 _FEWEST_MENDED = 10
 
@@ -78,21 +79,34 @@ def failed_grading(roles: Roles) -> Iterator[Doubt]:
 
 def empty_answers(roles: Roles) -> Iterator[Doubt]:
     """Marks that count as right although the model wrote nothing, as when a grader asks whether '' is in the answer."""
-    responses = [name for name in roles.unused if is_a_response(name)][:1]
+    responses = [name for name in roles.unused if is_a_response(name) or words(name) in names.PREDICTIONS]
     references = [name for name in roles.unused if names.usual_labels([name]) or words(name) == "answer"][:1]
     if roles.label is not None or len(roles.results) > 1 or not responses:
         return
     if (effects := Effects.of(roles, [*responses, *references])) is None:
         return
-    is_right, is_empty = effects.losses == 0, _are_empty(effects.rows[responses[0]])
-    # Saying nothing may be right where nothing is expected, and some logs keep only the wrong responses.
-    free = is_right & is_empty & (~_are_empty(effects.rows[references[0]]) if references else True)
-    if (is_right & ~is_empty).any() and free.sum() >= max(3, effects.losses.sum() / 10):
-        text = (
-            f"{percent(free.mean())} of the rows count as right although {listed(responses)} is empty. If the model "
-            "gave no answer there, mark them wrong."
-        )
-        yield Doubt(assumption="true-labels", text=text)
+    for column in responses:
+        is_right, is_empty = effects.losses == 0, _are_empty(effects.rows[column])
+        # Saying nothing may be right where nothing is expected, and some logs keep only the wrong responses.
+        free = is_right & is_empty & (~_are_empty(effects.rows[references[0]]) if references else True)
+        if (is_right & ~is_empty).any() and free.sum() >= max(3, effects.losses.sum() / 10):
+            text = (
+                f"{percent(free.mean())} of the rows count as right although {listed([column])} is empty. If the "
+                "model gave no answer there, mark them wrong."
+            )
+            yield Doubt(assumption="true-labels", text=text)
+            return
+
+
+def names_of_retries(roles: Roles) -> Iterator[Doubt]:
+    """Ids such as 'q17-retry' on some rows, which hold every mistake."""
+    texts = (cells for name in roles.examined if (cells := roles.glance[name]).dtype == pl.String)
+    columns = [cells.name for cells in texts if cells.str.contains(_RETRIED).any()][:1]
+    if not columns or (effects := Effects.of(roles, columns)) is None:
+        return
+    is_retried = as_text(effects.rows[columns[0]]).str.contains(_RETRIED).fill_null(False).to_numpy()
+    if _FEWEST_MENDED <= is_retried.sum() < is_retried.size and not effects.losses[~is_retried].any():
+        yield _tried_again(f"Where {listed(columns)} tells of no second try")
 
 
 def padding_tokens(roles: Roles) -> Iterator[Doubt]:

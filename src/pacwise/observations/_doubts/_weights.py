@@ -68,9 +68,19 @@ def sampling_weights(roles: Roles) -> Iterator[Doubt]:
         yield Doubt(
             assumption="random-sample",
             text=f"By {listed(found)}, it seems that some kinds of row were drawn more often than others, and then the "
-            "plain rates are not the true ones. `pacwise certify` takes the predictions or marks of such a sample (not "
-            "scores), given --strata with --weight or --pool. If it counts rows, give each of them a row of its own.",
+            f"plain rates are not the true ones. {_cure(roles, found[0])}",
         )
+
+
+def _cure(roles: Roles, column: str) -> str:
+    if roles.few_values.get(column, set()) & {words(JUDGED_RIGHT), words(JUDGED_WRONG)}:
+        return "`pacwise certify` takes such a sample, given the --judge that it was drawn by, and the --pool."
+    cure = (
+        "`pacwise certify` takes the predictions or marks of such a sample (not scores), given --strata with --weight "
+        "or --pool."
+    )
+    may_count_rows = roles.table.try_numbers(roles.table.head()[column]) is not None
+    return f"{cure} If it counts rows, give each of them a row of its own." if may_count_rows else cure
 
 
 def _has_strata(roles: Roles, column: str) -> bool:

@@ -12,7 +12,7 @@ from pacwise.observations._doubts._roles import FEW_VALUES
 from pacwise.observations._doubts._weights import is_about_sampling, may_be_weights
 from pacwise.observations._labels import Classes
 from pacwise.observations._rows._views import stored
-from pacwise.observations._strata._splitters import DIFFERENT, Splitter
+from pacwise.observations._strata._splitters import DIFFERENT, JUDGED_RIGHT, JUDGED_WRONG, Splitter
 from pacwise.observations._strata._survey import plain_ids
 from pacwise.tables import Table, as_text, is_plain, words
 
@@ -38,9 +38,12 @@ def finer_strata(table: Table, splitter: Splitter, pool: Table | None = None) ->
                 "only that comparison. Draw another sample."
             )
         elif pairs.unique()["stratum"].is_duplicated().any() and not (pool and is_on_every_row(pool, column)):
+            cure = "Give the column that they were drawn by as --strata, with the values that it had then."
+            if pairs["value"].is_in([JUDGED_RIGHT, JUDGED_WRONG]).any():
+                cure = "They serve only the judge and the model that they were drawn for. Draw another sample."
             text = (
                 f"The column {listed([column])} varies within a stratum, so it seems that some of its rows were drawn "
-                "more often than others. Give the column that they were drawn by as --strata."
+                f"more often than others. {cure}"
             )
         else:
             continue

@@ -219,7 +219,9 @@ def _refuse_all_labelled(table: Table, sizes: Sizes, population: int | None, *, 
     """Taken for the whole pool, a sample would prove its own estimate."""
     if sum(sizes.labelled.values()) == sizes.total != population:
         cure = (
-            "Give the unlabelled rows with --pool, or leave out --judge." if is_judged else "Give --pool or --weight."
+            "Give the unlabelled rows with --pool; or if it is a plain sample, leave out --judge."
+            if is_judged
+            else "Give --pool or --weight."
         )
         raise InputError(f"Every row of {table.name} is labelled, so it does not show the sizes of the strata. {cure}")
 

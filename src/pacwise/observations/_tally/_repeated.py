@@ -19,7 +19,7 @@ Hashes = NDArray[np.uint64]
 
 _KEPT_IN_MEMORY = 2**22  # hashes, past which they go to a temporary file
 _RANGE_STARTS = np.arange(256, dtype=np.uint64) << np.uint64(56)
-_MOST_LISTED = 4096
+_MOST_LISTED = 5
 _LONGEST_CODE = 100  # bytes
 
 
@@ -51,11 +51,6 @@ class Repeated:
     extra_rows: int
     commonest: Hashes
     rows: NDArray[np.int64]
-
-    @property
-    def is_concentrated(self) -> bool:
-        """Whether so few values account for most of the repeats that a sample of the values could miss them."""
-        return bool(2 * (self.rows - 1).sum() > self.extra_rows)
 
 
 class RepeatFinder:
@@ -91,6 +86,7 @@ class RepeatFinder:
         hashes, start = self._take_waiting(), self._runs[-1][-1] if self._runs else 0
         self._runs.append(start + np.append(np.searchsorted(hashes, _RANGE_STARTS), hashes.size))
         try:
+            self._store.seek(8 * int(start))
             self._store.write(hashes.data)
         except OSError as error:
             raise InputError(
@@ -99,7 +95,8 @@ class RepeatFinder:
 
     def _sorted_ranges(self) -> Iterator[Hashes]:
         if not self._runs:
-            yield self._take_waiting()
+            self._waiting = [self._take_waiting()]
+            yield self._waiting[0]
             return
         self._store_run()
         for place in range(_RANGE_STARTS.size):

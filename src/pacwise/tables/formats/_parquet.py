@@ -17,7 +17,7 @@ _BATCHES_A_SLICE = 4  # a row group that two slices share is decoded twice
 
 
 class ParquetTable(StoredTable):
-    has_coded_text = not pl.__version__.startswith("1.")
+    has_coded_text = not pl.__version__.startswith("1.")  # earlier versions spell out a dictionary as they read it
 
     def _scan(self, stream: IO[bytes]) -> pl.LazyFrame:
         return pl.scan_parquet(stream)

@@ -11,6 +11,7 @@ import polars as pl
 from pacwise._errors import InputError
 from pacwise.tables._fields import Field, TableWithFields
 from pacwise.tables._limits import HEAD_ROWS
+from pacwise.tables._names import name_columns
 
 # The types of DuckDB that Polars cannot take in, also inside a list or a struct.
 _UNFETCHABLE = re.compile(r"\b(INTERVAL|VARIANT|UNION|BIGNUM|VARINT|GEOMETRY)\b")
@@ -25,6 +26,7 @@ class EngineTable(TableWithFields):
             self.columns = tuple(native.collect_schema() if isinstance(native, pl.LazyFrame) else native.columns)
             if len(set(self.columns)) < len(self.columns):
                 raise InputError("Two columns of the frame have the same name. Rename one of them.")
+            self.columns, self.index_columns = name_columns(self.columns, self.name)
             self._aliases = {name: f"c{position}" for position, name in enumerate(self.columns)}
             self._frame: Any = nw.from_native(_renamed(native, list(self._aliases.values())))
             self._types = self._frame.collect_schema()

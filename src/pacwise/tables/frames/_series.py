@@ -26,7 +26,8 @@ def as_series(name: str, values: Any) -> pl.Series:
         series = _from_array(name, np.asanyarray(values))
     else:
         series = _from_objects(name, list(values))
-    return (series.fill_nan(None) if series.dtype.is_float() else series).alias(name)
+    series = series.alias(name)
+    return series.fill_nan(None) if series.dtype.is_float() else series
 
 
 def _from_pandas_column(name: str, values: Any) -> pl.Series:
