@@ -136,3 +136,17 @@ def test_a_large_file_is_read_under_a_memory_cap_of_2_gb(tmp_path):
     (path := tmp_path / "rows.csv").write_text("label,pred,text\n" + f"1,1,a\n0,1,{'b' * 100}\n" * 400_000)
     capped = ["bash", "-c", 'ulimit -v 2000000; POLARS_MAX_THREADS=2 exec "$@"', "-", *COMMAND, "certify", path]
     assert "400,000 mistakes on 800,000 rows" in subprocess.check_output(capped, text=True)
+
+
+def test_a_population_tightens_the_error_but_not_the_recall():
+    label = [1, 0] * 100
+    prediction = [0, 1] * 5 + label[10:]
+    new, pool = (
+        pacwise.certify(label, prediction, metric=["error", "recall"], population=size).claims for size in (None, 300)
+    )
+    assert pool[0].upper < new[0].upper
+    assert pool[1].lower == new[1].lower
+
+
+def test_a_certificate_with_no_requirement_is_true_however_bad_the_model():
+    assert pacwise.certify_counts(100, 100)
