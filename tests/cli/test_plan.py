@@ -65,3 +65,41 @@ def test_the_advice_for_two_requirements_does_not_divide_delta_twice(cli):
     run = cli("plan", "test", "--require", "recall>=90%", "--require", "precision>=60%")
     assert run.status == 2
     assert "run the gate with the undivided delta" in run.err
+
+
+@pytest.mark.parametrize("metric", ["recall --share 2%", "accuracy"])
+def test_an_expected_value_that_looks_like_the_metric_is_queried_before_the_answer(cli, metric):
+    command, name = f"plan test --n 3000 --delta 5% --metric {metric} --expected".split(), metric.split()[0]
+    first = cli(*command, "95%").out.splitlines()[0]
+    assert first.endswith(f"95% was taken for {name} of only 5%. For {name} of 95%, give --expected 5%.")
+    run = cli(*command, "95%", "--json")
+    assert (run.status, run.json["details"]["expected"], run.json["warnings"]) == (0, 0.95, [first])
+    assert first in run.err
+    assert cli(*command, "5%", "--json").json["warnings"] == []
+    refused = cli(*f"plan test --epsilon 10% --metric {metric} --expected 95%".split())
+    assert refused.status == 2
+    assert f"For {name} of 95%, give --expected 5%." in refused.err
+
+
+@pytest.mark.parametrize("arguments", ["--require recall>=20% --expected 30%", "--epsilon 70% --expected 60%"])
+def test_an_expected_value_with_one_reading_is_not_queried(cli, arguments):
+    assert cli("plan", "test", *arguments.split(), "--json").json["warnings"] == []
+
+
+def test_the_textbook_size_says_what_it_counts(cli):
+    command = "plan", "test", "--require", "recall>=85%", "--expected", "95%"
+    assert "asks for 528 actual positives." in cli(*command).out
+    assert "asks for 5,280 examples." in cli(*command, "--share", "10%").out
+
+
+def test_the_size_that_no_learner_can_beat_is_an_aside_and_is_left_out_when_trivial(cli):
+    command = "plan", "vc", "--epsilon", "10%", "--vc-dim"
+    assert "That many examples are enough. A size that is too few for every learner" in cli(*command, 3).out
+    assert "learner" not in cli(*command, 3, "--delta", "1%").out
+    assert cli(*command, 3, "--delta", "1%", "--json").json["n_lower"] == 1
+    assert "with fewer than 10 examples." in cli(*command, 33, "--delta", "1%").out
+
+
+def test_the_command_that_draws_for_a_judge_is_set_as_a_command(cli):
+    run = cli("plan", "test", "--epsilon", "15%", "--expected", "5%", "--judge-accuracy", "95%", "--markdown")
+    assert "```text\npacwise sample POOL --judge JUDGE --n " in run.out

@@ -39,7 +39,8 @@ def plan_test(
         n: The examples to label. Give two of n, ε and δ; δ is 0.05 unless the other two are given.
         delta: The chance that a model with a higher error passes.
         confidence: 1 - δ.
-        expected: The error that the model is believed to have. Without it, the plan allows no mistake.
+        expected: The error that the model is believed to have: 0.05 for a recall of 95%, unless `require` is given.
+            Without it, the plan allows no mistake.
         power: The chance that such a model passes; 0.9 by default.
         candidates: How many models will be tried on the same rows.
         population: The size of the pool that the rows are drawn from, if the claim is about that pool.
@@ -82,10 +83,12 @@ def plan_test(
         n_stable=rows.needed_if_possible(stable) if rows and stable else stable,
         power=achieved if good.share else None,
         n_counted=core.n if rows else None,
+        unit=rows.noun if rows and lacks_share else "example",
         advice=_advice(request.n, core.n, mark, rows, goal),
         explanation=(*_explanation(request, goal, good, achieved, proof, rows), *_sawtooth(core.n, stable, rows)),
         command=certify_command(request, goal, class_flag(models), population),
         assumptions=assumptions(models, population, rows),
+        warnings=tuple(_warnings(goal, good)),
         notes=tuple(_notes(request, goal, strict=expected is None and mark == 0, lacks_share=lacks_share)),
         details={
             "metric": goal.metric.name,
@@ -101,6 +104,15 @@ def plan_test(
     from pacwise.planning._judge import with_judge
 
     return with_judge(plan, request, goal, good, proof, judge_accuracy)
+
+
+def _warnings(goal: Goal, good: GoodModel) -> Iterator[str]:
+    if goal.requirement is None and goal.metric.higher_is_better and good.epsilon > 0.5:
+        words, given, rest = goal.metric.words, exact_percent(good.epsilon), exact_percent(goal.mirrored(good.epsilon))
+        yield (
+            f"Check --expected: without --require it is the shortfall from 100%, so {given} was taken for {words} of "
+            f"only {rest}. For {words} of {given}, give --expected {rest}."
+        )
 
 
 def _notes(request: Request, goal: Goal, *, strict: bool, lacks_share: bool) -> Iterator[str]:

@@ -142,12 +142,7 @@ def plan_vc(
         max_errors=None if agnostic else 0,
         n_lower=lower,
         advice=_advice(request, agnostic),
-        explanation=(
-            *_explanation(request, agnostic),
-            "The lower bound for all learners needs a VC dimension of 2 or more, ε at most 12.5% and δ at most 1%."
-            if lower is None
-            else f"No learner can promise that on every distribution with fewer than {counted(lower, 'example')}.",
-        ),
+        explanation=(*_explanation(request, agnostic), *_floor_in_words(lower)),
         command=_command(request, f" --vc-dim {vc_dim}", agnostic),
         assumptions=_ASSUMED,
         details={"vc_dim": vc_dim, "agnostic": bool(agnostic)},
@@ -159,6 +154,17 @@ def _no_learner_below(vc_dim: int, request: Request) -> int | None:
     if vc_dim < 2 or request.epsilon > 1 / 8 or request.delta > 1 / 100:
         return None
     return math.ceil((vc_dim - 1) / (32 * typed(request.epsilon)))
+
+
+def _floor_in_words(lower: int | None) -> tuple[str, ...]:
+    if lower is None:
+        return (
+            "That many examples are enough. A size that is too few for every learner is shown only at a VC dimension "
+            "of 2 or more, ε at most 12.5% and δ at most 1%.",
+        )
+    if lower == 1:
+        return ()
+    return (f"No learner can promise that on every distribution with fewer than {lower:,} examples.",)
 
 
 def _advice(request: Request, agnostic: bool) -> str:

@@ -30,6 +30,9 @@ class GoodModel:
         chance, expected = DEFAULT_POWER if power is None else _checks.rate("power", power), expected or 0.0
         if expected >= request.epsilon:
             hint = f" Both are shares of mistakes, that is 1 - {goal.metric.words}." if goal.is_floor else ""
+            if goal.metric.higher_is_better and expected > 0.5:
+                rest = exact_percent(goal.mirrored(expected))
+                hint += f" For {goal.metric.words} of {exact_percent(expected)}, give --expected {rest}."
             raise InputError(
                 f"The expected error ({exact_percent(expected)}) must be below epsilon ({request.limit}): "
                 f"no sample proves a limit that the model does not beat. Raise epsilon.{hint}"

@@ -125,9 +125,9 @@ def with_judge(plain: Plan, request: Request, goal: Goal, good: GoodModel, proof
             f"A model that is wrong on over {request.limit} of {pool} passes with a chance of at most {request.risk}, "
             "however bad the judge is.",
             f"One that is wrong on {exact_percent(good.epsilon)} passes with a chance of {percent(power(n), 'down')}.",
-            f"Draw the rows with: pacwise sample POOL --judge JUDGE --n {n} --out FILE",
             f"Without the judge it takes {plain.n:,} labels.",
         ),
+        draw_command=f"pacwise sample POOL --judge JUDGE --n {n} --out FILE",
         command=command,
         assumptions=(
             "the rows are drawn at random from each of the judge's verdicts, and the claim is about the pool",

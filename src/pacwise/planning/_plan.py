@@ -30,10 +30,13 @@ class Plan(Result):
         n_counted: For precision, recall and the like, how many of the n rows must count towards the metric.
         cutoff: For the rare event and the coin, the fewest hits or heads at which to say "it happens" or "biased".
         n_lower: A size that no learner can beat, where one is known.
+        unit: What `n` and `textbook_n` count: "example", or "actual positive" for recall without a share, and so on.
         advice: What to do next, in a sentence.
         explanation: What that achieves.
+        draw_command: The command that draws the rows, if they are not a plain random sample.
         command: The command to run afterwards, if there is one.
         assumptions: What the plan rests on.
+        warnings: Signs that an input does not mean what was intended.
         notes: What is worth a second look.
         details: The other inputs and findings, as JSON values.
     """
@@ -53,10 +56,13 @@ class Plan(Result):
     n_counted: int | None = None
     cutoff: int | None = None
     n_lower: int | None = None
+    unit: str = field(default="example", repr=False)
     advice: str
     explanation: tuple[str, ...] = field(default=(), repr=False)
+    draw_command: str | None = field(default=None, repr=False)
     command: str | None = field(default=None, repr=False)
     assumptions: tuple[str, ...] = field(default=(), repr=False)
+    warnings: tuple[str, ...] = field(default=(), repr=False)
     notes: tuple[str, ...] = field(default=(), repr=False)
     details: Mapping[str, Any] = field(default_factory=dict, repr=False, hash=False)
 

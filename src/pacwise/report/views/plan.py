@@ -7,6 +7,8 @@ from pacwise.report._view import Block, Listing, View
 
 def view(plan: Plan) -> View:
     evidence: list[Block] = [*plan.explanation, _textbook(plan)]
+    if plan.draw_command is not None:
+        evidence += ["Draw the rows with:", Listing([plan.draw_command])]
     if plan.command is not None:
         evidence += ["Then, with the labelled rows in FILE:", Listing([plan.command])]
     return View(
@@ -15,6 +17,7 @@ def view(plan: Plan) -> View:
         evidence=evidence,
         assumptions=plan.assumptions,
         notes=plan.notes,
+        doubts=plan.warnings,
     )
 
 
@@ -26,7 +29,7 @@ def _found(plan: Plan) -> str:
 
 
 def _textbook(plan: Plan) -> str:
-    size = "infinitely many examples" if plan.textbook_n is None else counted(plan.textbook_n, "example")
+    size = f"infinitely many {plan.unit}s" if plan.textbook_n is None else counted(plan.textbook_n, plan.unit)
     if plan.textbook_epsilon is not None:
         value, shown = plan.textbook_epsilon, f"ε = {percent(plan.textbook_epsilon, 'up')}"
     elif plan.textbook_delta is not None:
