@@ -1,5 +1,7 @@
 """`pacwise simulate`."""
 
+import re
+
 import pytest
 
 
@@ -53,3 +55,16 @@ def test_bad_input_exits_2(cli, arguments, message):
     run = cli("simulate", *arguments.split())
     assert (run.status, run.out) == (2, "")
     assert message in run.err
+
+
+def test_the_table_tells_bounds_from_estimates(cli):
+    out = cli("simulate", "rectangle", "--trials", 1000).out
+    assert re.search(r"examples needed +≤ 351 +≤ 153 +≈ 1\d\d\n", out)
+    assert re.search(r"above 5% +≤ 59.09% +≤ 4.95% +≈ \d", out)
+    assert "≤ marks a proven upper bound" in out
+    assert "≈ marks an estimate" in out
+    assert re.search(r"the bound fails +≤ 5.00% +≤ 5.00% +≈ ", cli("simulate", "hoeffding", "--trials", 50).out)
+
+
+def test_what_is_counted_exactly_has_no_mark(cli):
+    assert not set("≤≈") & set(cli("simulate", "shattering", "--trials", 5).out)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import io
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
 from pacwise._printing import printable
@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 # Okabe and Ito's colours, which readers with any common colour blindness can tell apart.
 BLUE, ORANGE, GREEN, RED, GREY = "#0072b2", "#e69f00", "#009e73", "#d55e00", "#6b7280"
 PALE_GREY = "#e5e7eb"  # for grid lines
+WIDTH = 4.4  # of a picture on a page, in inches: 9-point type is then 10 pixels high on a phone
 _STYLE: Any = {
     "axes.spines.right": False,
     "axes.spines.top": False,
@@ -32,6 +33,11 @@ def label(text: str, most: int = 40) -> str:
     if len(text) > most:
         text = f"{text[: most // 2]}…{text[-((most - 1) // 2) :]}"
     return text.replace("$", r"\$")
+
+
+def width_for(names: Iterable[str]) -> float:
+    """Of a picture whose rows have these names."""
+    return WIDTH + (0.4 if max(map(len, names)) > 16 else 0)
 
 
 def name_rows(axes: Axes, names: Sequence[str]) -> None:

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import functools
 import importlib
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from pacwise._printing import Direction, confidence, exact_percent, number, percent
+from pacwise.report._figure import WIDTH
 from pacwise.report._view import Picture
 
 if TYPE_CHECKING:
@@ -15,6 +17,10 @@ if TYPE_CHECKING:
     from pacwise.simulation import Comparison, PacCheck, Simulation
 
 FIGURES = ("textbook", "exact", "observed")
+_MARKS = {
+    "≤": "≤ marks a proven upper bound. Even an exact one can lie far above the true figure for this problem.",
+    "≈": "≈ marks an estimate from the trials. By chance it can land a little above a bound.",
+}
 _MODULES = {
     "failure_curve": "_curves",
     "growth": "_counting",
@@ -32,7 +38,7 @@ _TALL = ("labellings", "learning_curve", "memorized", "rectangle", "wedge")
 
 
 def picture(plot: str, caption: str, **arguments: Any) -> Picture:
-    return Picture(caption, functools.partial(_draw, plot, arguments), (6.0, 4.4 if plot in _TALL else 3.6))
+    return Picture(caption, functools.partial(_draw, plot, arguments), (WIDTH, 4.4 if plot in _TALL else 3.6))
 
 
 def _draw(plot: str, arguments: dict[str, Any], ax: Axes) -> None:
@@ -63,12 +69,23 @@ def interval(result: PacCheck | Simulation) -> str:
 
 def figures(row: Comparison) -> list[str]:
     outward: Direction = "up" if row.unit == "bound" else "nearest"
-    return [_cell(row.textbook, row.unit, outward), _cell(row.exact, row.unit, outward), _cell(row.observed, row.unit)]
+    is_size = row.what == "examples needed"
+    bound = "≤ " if row.unit == "bound" or is_size else ""
+    estimate = "≈ " if row.unit != "count" or is_size else ""  # any other count is what a search found
+    cells: list[tuple[str, float | None, Direction]] = [
+        (bound, row.textbook, outward),
+        (bound, row.exact, outward),
+        (estimate, row.observed, "nearest"),
+    ]
+    return ["-" if value is None else mark + _cell(value, row.unit, direction) for mark, value, direction in cells]
 
 
-def _cell(value: float | None, unit: str, direction: Direction = "nearest") -> str:
-    if value is None:
-        return "-"
+def key(rows: Sequence[Sequence[str]]) -> list[str]:
+    """What the marks in these rows of `figures` mean."""
+    return [meaning for mark, meaning in _MARKS.items() if any(cell.startswith(mark) for row in rows for cell in row)]
+
+
+def _cell(value: float, unit: str, direction: Direction) -> str:
     if unit == "count":
         return f"{value:,.0f}"
     if unit == "number":

@@ -21,5 +21,10 @@ def view(simulation: Simulation) -> View:
     return View(
         title=f"Simulation: {simulation.scenario}",
         answer=answer,
-        evidence=[*evidence, Grid(["figure", *_trials.FIGURES], rows), *_trials.pictures(simulation)],
+        evidence=[
+            *evidence,
+            Grid(["figure", *_trials.FIGURES], rows),
+            *_trials.key(rows),
+            *_trials.pictures(simulation),
+        ],
     )

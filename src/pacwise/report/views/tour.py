@@ -25,6 +25,7 @@ def view(tour: Tour) -> View:
             Grid(["scenario", "verdict", "n", "trials", "failed"], verdicts, 2),
             f"A rate a little over δ = {exact_percent(delta)} can be luck. If every guarantee holds, the chance that "
             f"any is called inconsistent is at most {exact_percent(tour.false_alarm)}.",
+            *_trials.key(figures),
             Grid(["figure", *_trials.FIGURES], figures),
             *(picture for run in tour.scenarios for picture in _trials.pictures(run, f"{run.scenario}: ")),
         ],
