@@ -1,8 +1,11 @@
 import base64
+import hashlib
 import re
+import shlex
 from html.parser import HTMLParser
 
 import numpy as np
+import polars as pl
 import pytest
 from markdown_it import MarkdownIt
 
@@ -32,6 +35,10 @@ class Parsed(HTMLParser):
 
     def handle_data(self, data):
         self.texts.append(data)
+
+
+def commands_on(page):
+    return ["".join(Parsed(listing).texts) for listing in re.findall("<pre>.*?</pre>", page, re.DOTALL)]
 
 
 @pytest.fixture(scope="module")
@@ -68,7 +75,7 @@ def test_the_page_holds_the_hash_the_command_and_a_certificate_that_verifies(cli
     document = cli("certify", "my rows.csv", "--report", "page.html", "--json").json
     parsed = Parsed((tmp_path / "page.html").read_text())
     assert document["data"]["files"][0]["sha256"] in parsed.texts
-    assert "pacwise verify certificate.json --data 'my rows.csv'" in parsed.texts
+    assert commands_on((tmp_path / "page.html").read_text()) == ["pacwise verify certificate.json --data 'my rows.csv'"]
     picture, saved = (base64.b64decode(re.sub("^.*,", "", address)) for address in parsed.addresses)
     assert b"<svg" in picture
     (tmp_path / "certificate.json").write_bytes(saved)
@@ -77,3 +84,33 @@ def test_the_page_holds_the_hash_the_command_and_a_certificate_that_verifies(cli
 
 def test_the_same_result_gives_the_same_page(certificate):
     assert report.to_html(certificate) == report.to_html(certificate)
+
+
+def test_the_link_saves_the_file_that_the_command_names(certificate):
+    page = report.to_html(certificate, saved_as="out/<gate>.json")
+    assert commands_on(page) == ["pacwise verify 'out/<gate>.json'"]
+    assert 'download="&lt;gate&gt;.json">save it as out/&lt;gate&gt;.json</a>' in page
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "certify --prediction new --judge judge",
+        "certify --prediction new --strata new --positive 1 --metric recall",
+        "compare --models old new",
+    ],
+)
+def test_the_page_of_a_pool_holds_its_hash_and_a_command_that_finds_it(cli, tmp_path, monkeypatch, command):
+    monkeypatch.chdir(tmp_path)
+    label, *wrong = np.random.default_rng(0).random((4, 2000)) < [[0.5], [0.2], [0.1], [0.05]]
+    marks = {name: label != errs for name, errs in zip(["old", "new", "judge"], wrong, strict=True)}
+    rows = pl.DataFrame({"id": range(2000), "label": label, **marks}).cast(pl.Int64)
+    rows.drop("label").write_csv("the pool.csv")
+    rows.filter(pl.col("old") != pl.col("new") if "compare" in command else True).sample(200, seed=1).write_csv("a.csv")
+    options = "--label", "label", "--pool", "the pool.csv", "--out", "gate.json", "--report", "page.html"
+    run = cli(command.split()[0], "a.csv", *command.split()[1:], *options)
+    assert run.status == 0, run.err
+    page = (tmp_path / "page.html").read_text()
+    assert hashlib.sha256((tmp_path / "the pool.csv").read_bytes()).hexdigest() in Parsed(page).texts
+    assert commands_on(page) == ["pacwise verify gate.json --data a.csv --pool 'the pool.csv'"]
+    assert cli(*shlex.split(commands_on(page)[0])[1:]).status == 0

@@ -5,13 +5,14 @@ import functools
 import re
 import shlex
 from dataclasses import replace
+from pathlib import PurePath
 from typing import Any
 
 import pacwise
 from pacwise._files import StrPath
 from pacwise._printing import as_argument, confidence, printable
 from pacwise._result import Result
-from pacwise.certificate import Certificate
+from pacwise.certificate import Certificate, SourceFile, build
 from pacwise.report._figure import image
 from pacwise.report._view import Grid, Picture, View, view_of
 
@@ -19,6 +20,8 @@ _MOST_COLUMNS_ON_A_PHONE = 5
 _LONGEST_WHOLE_WORD = 12  # in a heading; a longer one is a user's name for a model, or a requirement
 _LABEL_CHARACTERS = 12  # the room for the first column of a matrix
 _OPTION = re.compile(r"(?<!\S)(--[a-z][a-z-]{0,20})")
+# Only our own commands and names, so that backticks in a user's text stay as they are.
+_CODE = re.compile(r"(?<!\S)`((?:pacwise|certify|save|estimator)\b[a-z -]{0,24})`")
 
 
 def to_html(result: Result, *, saved_as: StrPath | None = None) -> str:
@@ -49,8 +52,8 @@ def _with_keys_once(view: View) -> View:
 def _record(certificate: Certificate, saved_as: StrPath | None) -> dict[str, Any]:
     """What an auditor needs to check the page against the data."""
     is_model = certificate.kind == "learn"
-    files = [as_argument(file.name) for file in certificate.data.files]
-    name = as_argument(str(saved_as or ("model.json" if is_model else "certificate.json")))
+    path = PurePath(saved_as or ("model.json" if is_model else "certificate.json"))
+    pool_files = build(list[SourceFile], certificate.details.get("pool_files", []), "details")
     download = None if is_model else _data_address("application/json", certificate.to_json().encode())
     return {
         "confidence": confidence(certificate.delta),
@@ -59,10 +62,23 @@ def _record(certificate: Certificate, saved_as: StrPath | None) -> dict[str, Any
         "methods": ", ".join(dict.fromkeys(claim.method for claim in certificate.claims)),
         "data": certificate.data,
         "passed": certificate.passed if certificate.requirements else None,
-        "command": shlex.join(["pacwise", "verify", name, *(["--data", *files] if files else [])]),
+        "command": _verify_command(certificate, path, pool_files),
+        "pool": certificate.settings.get("pool"),
+        "pool_files": pool_files,
+        "saved_as": path,
         "download": download,
         "is_unsaved_model": is_model and saved_as is None,
     }
+
+
+def _verify_command(certificate: Certificate, path: PurePath, pool_files: list[SourceFile]) -> str:
+    words = ["pacwise", "verify", as_argument(str(path))]
+    if certificate.data.files:
+        words += ["--data", *(as_argument(file.name) for file in certificate.data.files)]
+        if "pool" in certificate.settings:
+            for name in [file.name for file in pool_files] or ["POOL"]:  # a pool in memory has no file
+                words += ["--pool", as_argument(name)]
+    return shlex.join(words)
 
 
 def _data_address(media_type: str, content: bytes) -> str:
@@ -107,6 +123,7 @@ def _environment() -> Any:
     environment.filters.update(
         address=_picture_address,
         kind=lambda block: type(block).__name__,
+        split_at_code=_CODE.split,
         split_at_options=_OPTION.split,
         table_attributes=_table_attributes,
     )
