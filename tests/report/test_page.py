@@ -1,11 +1,13 @@
 """A page with several requirements and groups."""
 
+import json
 import re
 from dataclasses import replace
 
 import numpy as np
 import pytest
 from matplotlib.figure import Figure
+from matplotlib.text import Text
 
 import pacwise
 from pacwise import report
@@ -104,3 +106,54 @@ def test_a_judged_model_is_not_named_for_who_marked_it_and_the_judge_is_quoted_i
 def test_an_option_in_a_note_stays_on_one_line_and_the_rest_is_escaped():
     page = report.to_html(replace(certify(2, metric="recall"), notes=("<b> needs --candidates 2.",)))
     assert '&lt;b&gt; needs <span class="option">--candidates</span> 2.' in page
+
+
+def test_our_commands_in_a_note_are_code_and_a_users_backticks_stay():
+    note = "Took 'a `b`', '`pacwise x`' and `pacwise <b>`. Use `pacwise plan test`."
+    page = report.to_html(replace(certify(2, metric="recall"), notes=(note,)))
+    assert "`b`&#39;, &#39;`pacwise x`&#39; and `pacwise &lt;b&gt;`. Use <code>pacwise plan test</code>." in page
+
+
+def test_an_option_in_a_command_stays_on_one_line():
+    page = report.to_html(pacwise.planning.plan_test(epsilon=0.05))
+    assert '<pre>pacwise certify FILE <span class="option">--require</span> ' in page
+
+
+def test_the_caption_is_true_when_no_bound_meets_the_requirement():
+    (picture,) = blocks(pacwise.certify_counts(9, 100, require="error<=0.1"), Picture)
+    assert picture.key[-1].endswith("A bound is green if it meets it, and grey if not.")
+
+
+def test_two_measures_of_one_model_are_not_called_two_models(tmp_path):
+    rows = [{"doc_id": n, "metrics": ["acc", "acc_norm"], "acc": n % 2, "acc_norm": int(n % 3 == 0)} for n in range(60)]
+    rows = [{"doc": {}, "target": "0", "resps": [], "filtered_resps": [], "filter": "none", **row} for row in rows]
+    (tmp_path / "samples_task.jsonl").write_text("\n".join(map(json.dumps, rows)))
+    certificate = pacwise.certify_table(tmp_path / "samples_task.jsonl")
+    assert "the best of 2 measures of one model." in str(certificate)
+    assert blocks(certificate, Grid)[0].header[0] == "measure"
+    assert blocks(certificate, Picture)[0].caption == "Accuracy, by measure."
+
+
+def many_models(**options):
+    right = np.random.default_rng(0).random((45, 300)) < np.linspace(0.9, 0.3, 45)[:, None]
+    marks = {f"20240620_some_agent_with_a_long_name_{number}": row for number, row in enumerate(right)}
+    return pacwise.compare_table(marks, correct="*", **options)
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda: compare(2),
+        many_models,
+        lambda: many_models(ranks=True),
+        lambda: pacwise.simulation.simulate("coin", trials=50),
+    ],
+    ids=["comparison", "best", "ranks", "simulation"],
+)
+def test_a_pictures_type_is_legible_on_a_phone_and_on_paper(make):
+    for picture in blocks(make(), Picture):
+        picture.draw((figure := Figure()).subplots())
+        points = min(text.get_fontsize() for text in figure.findobj(Text) if text.get_text())
+        width, height = picture.size
+        assert points / 72 * 358 / width >= 9  # pixels, on a screen 390 wide
+        assert points * 175 / (25.4 * height) >= 8.5  # a printed picture is at most 175 mm high

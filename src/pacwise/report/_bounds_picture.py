@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from pacwise._printing import exact_percent
 from pacwise.certificate import Claim, Requirement
 from pacwise.metrics import METRICS, Spread
-from pacwise.report._figure import BLUE, GREEN, GREY, PALE_GREY, RED, name_rows
+from pacwise.report._figure import BLUE, GREEN, GREY, PALE_GREY, RED, name_rows, width_for
 from pacwise.report._view import Picture
 
 if TYPE_CHECKING:
@@ -18,7 +18,9 @@ if TYPE_CHECKING:
 MOST_ROWS = 25
 
 
-def certificate_pictures(claims: Sequence[Claim], name: str, requirements: Sequence[Requirement]) -> Iterator[Picture]:
+def certificate_pictures(
+    claims: Sequence[Claim], name: str, requirements: Sequence[Requirement], noun: str = "model"
+) -> Iterator[Picture]:
     """For each metric, a picture of the models, and one of the groups of the first model, which is called `name`."""
     leading = [claim for claim in claims if claim.model == claims[0].model]
     places = {group: place for place, group in enumerate(dict.fromkeys(claim.group for claim in leading))}
@@ -27,7 +29,7 @@ def certificate_pictures(claims: Sequence[Claim], name: str, requirements: Seque
         groups = [claim for claim in leading if claim.metric == metric and claim.group is not None]
         if len(overall) > 1 or not groups:
             names = [name if claim.model == claims[0].model else claim.model for claim in overall]
-            yield bounds_picture(overall, names, requirements)
+            yield bounds_picture(overall, names, requirements, noun)
         if groups:
             # A long list is cut to its worst groups, but every picture has them in the table's order.
             worst = sorted(groups, key=_worst_first)[: MOST_ROWS - 1]
@@ -40,17 +42,19 @@ def certificate_pictures(claims: Sequence[Claim], name: str, requirements: Seque
             yield replace(bounds_picture(shown, names, requirements), caption=caption)
 
 
-def bounds_picture(claims: Sequence[Claim], names: Sequence[str], requirements: Sequence[Requirement] = ()) -> Picture:
+def bounds_picture(
+    claims: Sequence[Claim], names: Sequence[str], requirements: Sequence[Requirement] = (), noun: str = "model"
+) -> Picture:
     """One line for each claim, all on one metric, the first on top. Of a long list only the first are drawn."""
     shown = claims[:MOST_ROWS]
     rules = [requirement for requirement in requirements if requirement.metric == claims[0].metric]
-    caption = f"{_title(claims[0])}, by model." if len(claims) > 1 else f"{_title(claims[0])}."
+    caption = f"{_title(claims[0])}, by {noun}." if len(claims) > 1 else f"{_title(claims[0])}."
     if len(claims) > len(shown):
         caption += f" These are the first {len(shown)} of {len(claims):,}; the table has them all."
     key = ["A dot is what was observed, and its line ends at the guaranteed bound."]
     if rules:
-        key.append("The dashed line is the requirement's limit, and the green lines meet it.")
-    size = (5.4 if max(map(len, names)) > 16 else 4.4, 1.1 + 0.24 * len(shown))
+        key.append("The dashed line is the requirement's limit. A bound is green if it meets it, and grey if not.")
+    size = (width_for(names), 1.1 + 0.24 * len(shown))
     return Picture(caption, lambda axes: _draw(axes, shown, names, rules), size, key)
 
 

@@ -10,7 +10,7 @@ from pacwise._printing import Direction, counted, number, percent
 from pacwise.certificate import Certificate, Claim, Requirement, Settings
 from pacwise.metrics import ERROR, LOSS, METRICS, subject_of
 from pacwise.report._bounds_picture import MOST_ROWS
-from pacwise.report._figure import BLUE, GREY, RED, label
+from pacwise.report._figure import BLUE, GREY, RED, label, width_for
 from pacwise.report._view import Picture
 
 if TYPE_CHECKING:
@@ -39,7 +39,7 @@ class Scale:
         """Put ticks on this scale along the horizontal axis."""
         from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-        axes.xaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
+        axes.xaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
         if self.is_percentage:
             axes.xaxis.set_major_formatter(PercentFormatter(1))
 
@@ -65,7 +65,8 @@ def differences_picture(claims: Sequence[Claim], scale: Scale, requirements: Seq
         first = "those in which a requirement is not proven, then the clearest" if rules else "the clearest"
         caption += f" These are {len(kept)} of the table's {len(groups):,} groups: {first}."
     shown, limits = [overall, *(claim for claim in groups if claim.group in kept)], [rule.limit for rule in rules]
-    return Picture(caption, lambda axes: _draw(axes, shown, scale, limits), (6.0, 1.8 + 0.24 * len(shown)), key)
+    size = width_for(claim.group or "" for claim in shown), 1.8 + 0.24 * len(shown)
+    return Picture(caption, lambda axes: _draw(axes, shown, scale, limits), size, key)
 
 
 def _priority(claim: Claim, rules: Sequence[Requirement]) -> tuple[bool, float]:
@@ -90,7 +91,8 @@ def _draw(axes: Axes, claims: Sequence[Claim], scale: Scale, limits: Sequence[fl
     a, b = (label(model, 26) for model in claims[0].parameters["models"])
     left, right = (a, b) if scale.higher_is_better is False else (b, a)
     word = "higher" if scale.higher_is_better is None else "better"
-    axes.set_title(f"← {word}:\n{left}", loc="left", fontsize=9)
-    axes.set_title(f"{word}: →\n{right}", loc="right", fontsize=9)
+    # Each has its own line, as two long names would meet.
+    axes.set_title(f"← {word}: {left}\n", loc="left", fontsize=9)
+    axes.set_title(f"{word}: {right} →", loc="right", fontsize=9)
     axes.spines["left"].set_visible(False)
     scale.mark(axes)

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from pacwise._result import Result
 from pacwise.certificate import Certificate, Doubt
+from pacwise.report._figure import WIDTH
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -36,14 +37,14 @@ class Listing:
 
 @dataclass(frozen=True)
 class Picture:
-    """Drawn only on a page. `size` is in inches; a width of about 6 stays readable on a phone.
+    """Drawn only on a page. `size` is in inches; the wider it is, the smaller its type on a phone.
 
     `key` says how to read it. A page has each such sentence once, under the first picture that needs it.
     """
 
     caption: str
     draw: Callable[[Axes], object]
-    size: tuple[float, float] = (6.0, 3.6)
+    size: tuple[float, float] = (WIDTH, 3.6)
     key: Sequence[str] = ()
 
 
@@ -60,7 +61,7 @@ class View:
     page_only: Sequence[Block] = ()  # further evidence, too wide for a terminal
     assumptions: Sequence[str] = ()
     notes: Sequence[str] = ()
-    doubts: Sequence[str] = ()  # shown above the answer; `view_of` fills them in
+    doubts: Sequence[str] = ()  # shown above the answer; `view_of` fills in a certificate's
 
 
 def view_of(result: Result) -> View:

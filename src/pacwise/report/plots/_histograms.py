@@ -52,9 +52,9 @@ def histogram(
             over = above(pooled, limit)
             bars(pooled[over], len(pooled), RED, f"above it: {percent(over.mean())} of trials")
         ax.legend(
-            loc="lower center",
-            bbox_to_anchor=(0.5, 0.9),
-            ncols=3,
+            loc="upper center",
+            bbox_to_anchor=(0.5, 1.03),
+            ncols=2,
             fontsize=9,
             frameon=True,
             edgecolor="none",

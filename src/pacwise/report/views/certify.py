@@ -25,15 +25,16 @@ def view(certificate: Certificate) -> View:
     first, settings = certificate.claims[0], Settings.of(certificate.settings)
     leading = [claim for claim in certificate.claims if claim.model == first.model]
     models = len({claim.model for claim in certificate.claims})
+    noun = "measure" if _models_measured(certificate) < models else "model"
     requirements = requirements_of(certificate)
     rows = certificate.details.get("rows_by_model", {}).get(first.model, certificate.data.rows_used)
     observed = _observed(first, settings, rows)
     evidence: list[Block] = [observed + _choice(certificate, settings, models)]
     evidence += _verdict_lines(certificate, requirements, leading, models)
     evidence += strata_blocks(certificate, settings)
-    evidence += certificate_pictures(certificate.claims, _name(first, settings), requirements)
+    evidence += certificate_pictures(certificate.claims, _name(first, settings), requirements, noun)
     if len(certificate.claims) > 1:
-        evidence.append(_grid(certificate, requirements, models))
+        evidence.append(_grid(certificate, requirements, models, noun))
     evidence += group_rates(leading)
     evidence += _textbook_line(certificate)
     return View(
@@ -103,14 +104,22 @@ def _observed(claim: Claim, settings: Settings, rows_used: int) -> str:
     return f"{share} ({estimate})" if isinstance(metric.form, Rate) else f"{share} ({metric.words} {estimate})"
 
 
+def _models_measured(certificate: Certificate) -> int:
+    """A log can have several columns for one model, such as acc and acc_norm."""
+    owners = {column: model for model, columns in certificate.details.get("measures", {}).items() for column in columns}
+    return len({owners.get(claim.model, claim.model) for claim in certificate.claims})
+
+
 def _choice(certificate: Certificate, settings: Settings, models: int) -> str:
     first, tried = certificate.claims[0], settings.candidates or certificate.details.get("models_tried", models)
-    best = f"the best of {models:,} models"
+    best, rivals = "best", f"{models:,} models"
     if certificate.requirements:
-        best = f"the {'best' if certificate.passed else 'closest'} of {models:,} models"
+        best = "best" if certificate.passed else "closest"
     elif first.metric == ERROR.name and first.count is not None:
-        best = f"the fewest of {models:,} models"
-    ending = f", {best}." if models > 1 else "."
+        best = "fewest"
+    if (measured := _models_measured(certificate)) < models:
+        rivals = f"{models:,} measures of {'one model' if measured == 1 else counted(measured, 'model')}"
+    ending = f", the {best} of {rivals}." if models > 1 else "."
     if settings.vc_dim is not None:
         return f"{ending} The bound allows for fitting it to these rows."
     if settings.bits is not None or tried > models:
@@ -145,15 +154,16 @@ def _verdict_lines(
     if certificate.settings.get("verdict_only") and certificate.passed:
         yield "The tests reuse one delta, so the verdict holds, but the bounds do not hold together."
     if not certificate.passed and models > 1:
-        yield "No model is proven to meet every requirement."
+        where = " on all its measures" if _models_measured(certificate) < models else ""
+        yield f"No model is proven to meet every requirement{where}."
 
 
-def _grid(certificate: Certificate, requirements: Sequence[Requirement], models: int) -> Grid:
+def _grid(certificate: Certificate, requirements: Sequence[Requirement], models: int, noun: str) -> Grid:
     claims = certificate.claims
     metrics, sides = {claim.metric for claim in claims}, {claim.side for claim in claims}
     texts: dict[str, list[str]] = {}
     if models > 1:
-        texts["model"] = [claim.model for claim in claims]
+        texts[noun] = [claim.model for claim in claims]
     if any(claim.group is not None for claim in claims):
         texts["class" if certificate.settings.get("per_class") else "group"] = [
             "(all rows)" if claim.group is None else claim.group for claim in claims

@@ -10,7 +10,7 @@ from pacwise.certificate import Certificate, Claim, Settings
 from pacwise.metrics import DIFFERENCES, ERROR, ERROR_DIFFERENCE, REWARD
 from pacwise.report._bounds_picture import MOST_ROWS
 from pacwise.report._differences import Scale, sample_of
-from pacwise.report._figure import BLUE, GREEN, GREY, PALE_GREY, name_rows
+from pacwise.report._figure import BLUE, GREEN, GREY, PALE_GREY, name_rows, width_for
 from pacwise.report._view import Block, Grid, Picture, View
 
 if TYPE_CHECKING:
@@ -70,7 +70,7 @@ def _against_the_best(certificate: Certificate, scale: Scale, values: Values, op
             f"Each model's observed {scale.words}, and its verdict against the best."
             + _if_shortened(len(drawn), len(verdicts)),
             lambda axes: _draw_verdicts(axes, drawn, values, scale),
-            (6.0, 1.3 + 0.24 * len(drawn)),
+            (width_for(drawn), 1.3 + 0.22 * len(drawn)),
         ),
         Grid(header, rows, text_columns=2),
     ]
@@ -96,7 +96,7 @@ def _ranks(certificate: Certificate, scale: Scale, values: Values, opening: str)
             "A dot is a model's rank on these rows, and its line holds the true rank. Green models could be the best."
             + _if_shortened(len(drawn), len(claims)),
             lambda axes: _draw_ranks(axes, drawn),
-            (6.0, 1.1 + 0.22 * len(drawn)),
+            (width_for(claim.model for claim in drawn), 0.8 + 0.16 * len(drawn)),
         ),
         Grid(["model", f"observed {scale.words}", "observed rank", "true rank"], rows),
     ]
@@ -120,7 +120,7 @@ def _draw_verdicts(axes: Axes, verdicts: Mapping[str, str], values: Values, scal
     axes.set_xlabel(f"observed {scale.words}")
     scale.mark(axes)
     if axes.lines:
-        axes.legend(loc="lower right", bbox_to_anchor=(1, 1), ncols=3, fontsize=8, handletextpad=0, columnspacing=0.6)
+        axes.figure.legend(loc="outside upper right", ncols=3, fontsize=9, handletextpad=0, columnspacing=0.6)
 
 
 def _draw_ranks(axes: Axes, claims: Sequence[Claim]) -> None:
