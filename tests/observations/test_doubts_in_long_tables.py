@@ -210,7 +210,10 @@ def test_names_of_breeds_are_no_versions_of_one_picture(is_shuffled):
     assert not doubted(frame.sample(fraction=1, shuffle=is_shuffled, seed=0))
 
 
-@pytest.mark.parametrize(("column", "values"), [("part", ["Fold1", "Fold2", "Fold3"]), ("is_train", ["1", "0", "0"])])
+@pytest.mark.parametrize(
+    ("column", "values"),
+    [("part", ["Fold1", "Fold2", "Fold3"]), ("is_train", ["1", "0", "0"]), ("phase", ["train", "test", "test"])],
+)
 def test_a_stray_value_does_not_hide_what_a_column_is(column, values):
     cells = pl.Series(values).gather(ROW % 3).scatter(500, "extra")
     assert doubted(table(guesses(0.03, TRUTH), **{column: cells}), prediction="prediction") == ["held-out"]

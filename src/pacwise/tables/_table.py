@@ -138,6 +138,7 @@ class Table(ABC):
     def try_numbers(self, series: pl.Series) -> NDArray[np.float64] | None:
         """As `numbers`, but None for a column that holds text."""
         try:
+            read_numbers(series.head(1), decimal_comma=self.decimal_comma)  # most text is known by its first cell
             return read_numbers(series, decimal_comma=self.decimal_comma)
         except InputError:
             return None

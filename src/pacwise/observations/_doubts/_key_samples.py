@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 
 import polars as pl
 
-from pacwise.observations._doubts._spread import batches_with_files, spread_rows
+from pacwise.observations._doubts._spread import batches_with_files, detached, spread_rows
 from pacwise.observations._labels import as_cluster, as_whole
 from pacwise.observations._tally._repeated import Repeated, RepeatFinder, id_hashes
 from pacwise.tables import FILE, Table, as_text
@@ -99,7 +99,7 @@ class _Sample:
 
     def add(self, rows: pl.DataFrame, hashes: pl.Series) -> None:
         is_kept = hashes <= self.ceiling
-        self._frames.append(rows.filter(is_kept).hstack([hashes.filter(is_kept).alias(_HASH)]))
+        self._frames.append(detached(rows.filter(is_kept)).hstack([hashes.filter(is_kept).alias(_HASH)]))
         if sum(frame.height for frame in self._frames) > _MOST_SAMPLED:
             kept = pl.concat(self._frames, how="vertical_relaxed")
             while (kept[_HASH] <= self.ceiling).sum() > _MOST_SAMPLED:

@@ -1,7 +1,7 @@
 """Signs of where the rows came from: training data or folds."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from pathlib import PurePath
 
 import polars as pl
@@ -94,12 +94,12 @@ def training_doubt(column: str, values: list[str]) -> Doubt:
 
 def training_rows(roles: Roles) -> Iterator[Doubt]:
     table, few, others = roles.table, roles.few_values, roles.others
-    splits = [name for name in others if name in few and all(map(_names_a_split, few[name]))]
+    splits = [name for name in others if name in few and _are_splits(few[name])]
     for column in dict.fromkeys([*filter(is_split, others), *splits]):
         values = sorted(filter(None, values_of(table, column) or ()))
         training = [value for value in values if is_training(value)]
         is_plain_word = len(values) > 1 or all(map(is_training_word, values))
-        if training and (is_split(column) or (is_plain_word and all(map(_names_a_split, values)))):
+        if training and (is_split(column) or (is_plain_word and _are_splits(values))):
             yield training_doubt(column, values)
     for column in (name for name in others if roles.is_flag(name)):
         yield from _training_flag(table, column)
@@ -121,6 +121,12 @@ def _is_testing(value: str) -> bool:
 
 def _names_a_split(value: str) -> bool:
     return is_training(value) or _is_testing(value)
+
+
+def _are_splits(values: Collection[str]) -> bool:
+    """All name splits; or most do, for training and for testing."""
+    training, testing = sum(map(is_training, values)), sum(map(_is_testing, values))
+    return all(map(_names_a_split, values)) or (min(training, testing) > 0 and 2 * (training + testing) > len(values))
 
 
 def tells_of_use(column: str) -> bool:

@@ -34,11 +34,16 @@ class Spread:
             self._frames = [self.rows().filter(is_kept)] if self._frames else []
             self.places, self._step = self.places[is_kept], step
         places = _places_at_step(start, self._seen, step)
-        self._frames.append(batch[places - start])
+        self._frames.append(detached(batch[places - start]))
         self.places = np.concatenate([self.places, places])
 
     def rows(self) -> pl.DataFrame:
         return pl.concat(self._frames, how="vertical_relaxed")
+
+
+def detached(rows: pl.DataFrame) -> pl.DataFrame:
+    """A copy of a few rows of a batch. Otherwise their text would keep that of the whole batch in memory."""
+    return pl.DataFrame([cells + "" if cells.dtype == pl.String else cells for cells in rows])
 
 
 def _step_for(rows: int, most: int) -> int:

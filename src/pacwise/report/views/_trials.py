@@ -70,7 +70,8 @@ def interval(result: PacCheck | Simulation) -> str:
 def figures(row: Comparison) -> list[str]:
     outward: Direction = "up" if row.unit == "bound" else "nearest"
     is_size = row.what == "examples needed"
-    bound = "≤ " if row.unit == "bound" or is_size else ""
+    is_promised = row.unit == "rate" and row.textbook is not None and row.textbook == row.exact  # both are δ
+    bound = "≤ " if row.unit == "bound" or is_size or is_promised else ""
     estimate = "≈ " if row.unit != "count" or is_size else ""  # any other count is what a search found
     cells: list[tuple[str, float | None, Direction]] = [
         (bound, row.textbook, outward),

@@ -131,7 +131,7 @@ def _gaps(
         comparisons=[
             needed(lecture, plan),
             Comparison(lecture, f"gap at {confidence(delta)} confidence", "bound", loose, sharp, all_but(delta, gaps)),
-            Comparison(lecture, "chance that the bound fails", "bound", delta, delta, broken / trials),
+            Comparison(lecture, "chance that the bound fails", "rate", delta, delta, broken / trials),
             *more,
         ],
         exhibits=[*exhibits, Exhibit("histogram", f"How far training error flatters {name}.", picture)],
@@ -168,7 +168,7 @@ def selection(settings: Settings) -> Simulation:
             needed("L12", plan),
             Comparison("L12", "winner's observed error", "rate", None, None, float(fewest.mean() / n)),
             Comparison("L12", "passed, ignoring the choice", "rate", None, None, plain / trials),
-            Comparison("L12", f"passed, with δ/{size:,}", "bound", delta, delta, failures / trials),
+            Comparison("L12", f"passed, with δ/{size:,}", "rate", delta, delta, failures / trials),
         ],
         exhibits=[Exhibit("histogram", "The winner's curse: the best score is too good.", picture)],
     )
