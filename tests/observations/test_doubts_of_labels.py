@@ -271,3 +271,15 @@ def test_labels_that_all_agreed_on_may_be_easy(source, error, doubts):
     prediction = np.where(FAILED, guesses(0.2), guesses(error))
     frame = rows(prediction=prediction, label_source=np.where(FAILED, "adjudicated", source))
     assert len(certify_table(frame).doubts) == doubts
+
+
+@pytest.mark.parametrize(("default", "doubts"), [(999.0, 1), (1.0, 1), (np.nan, 0), (0.0, 0)])
+def test_a_top_score_for_a_crash_does_not_count_towards_recall(default, doubts):
+    frame = {"label": TRUTH, "score": np.where(ROW % 4, 0.3 * TRUTH + 0.7 * SURE, default)}
+    frame["scoring_error"] = np.where(ROW % 4, "", "timeout")
+    found = certify_table(frame, score="score", cutoff=0.3, metric="recall")
+    assert ["tells of a failure" in doubt.text for doubt in found.doubts] == [True] * doubts
+
+
+def test_topics_called_training_and_test_results_are_no_splits():
+    assert not certify_table(rows(topic=pl.Series(["training", "billing", "test results"]).gather(ROW % 3))).doubts

@@ -3,7 +3,10 @@
 import re
 from collections.abc import Iterator
 
+import numpy as np
+
 from pacwise._printing import counted, listed, percent
+from pacwise.bounds import Mask
 from pacwise.certificate import Doubt
 from pacwise.observations._columns import _names as names
 from pacwise.observations._doubts._chance import counts_of, matches_by_chance
@@ -115,8 +118,7 @@ def credited_failures(roles: Roles) -> Iterator[Doubt]:
             failed = Values(tuple(FALSE)).found_in(cells).to_numpy()
         else:
             failed = (as_text(cells).is_not_null() & ~Values(_NO_FAILURE).found_in(cells)).to_numpy()
-        is_flawed = effects.losses > 0
-        if failed.all() or is_flawed[failed].any() or failed.sum() * is_flawed[~failed].mean() < _MISTAKES_DUE:
+        if failed.all() or not (_are_flawless(effects, failed) or _have_the_top_score(roles, effects, failed)):
             continue
         text = (
             f"The {counted(int(failed.sum()), 'row')} where {listed([column])} tells of a failure all have the best "
@@ -124,6 +126,19 @@ def credited_failures(roles: Roles) -> Iterator[Doubt]:
         )
         yield Doubt(assumption="true-labels", text=text)
         return
+
+
+def _are_flawless(effects: Effects, part: Mask) -> bool:
+    is_flawed = effects.losses > 0
+    return not is_flawed[part].any() and part.sum() * is_flawed[~part].mean() >= _MISTAKES_DUE
+
+
+def _have_the_top_score(roles: Roles, effects: Effects, part: Mask) -> bool:
+    """Such as 999, with which a row counts as flagged at any cut-off."""
+    if roles.label is None or roles.settings.prediction or part.sum() < _DIFFERENCES_DUE:
+        return False
+    scores = np.nan_to_num(roles.table.numbers(effects.rows[roles.results[0]]), nan=-np.inf)
+    return bool(scores[part].min() == scores[part].max() > np.quantile(scores[~part], 0.99, method="lower"))
 
 
 def _states_of_failure(roles: Roles, column: str) -> set[str]:

@@ -1,7 +1,7 @@
 """Signs of where the rows came from: training data or folds."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from pathlib import PurePath
 
 import polars as pl
@@ -56,14 +56,10 @@ def cross_validation(table: Table, label: str | None) -> Iterator[Doubt]:
 
 def unnamed_folds(roles: Roles) -> Iterator[Doubt]:
     """A column of any other name, with values such as 'Fold1'."""
-    columns = (name for name, seen in roles.few_values.items() if 2 * sum(map(_is_a_fold, seen)) > len(seen))
+    columns = (name for name in roles.few_values if roles.holds_only(name, _FOLD_VALUE.fullmatch))
     return _folds(
         roles.table, [name for name in columns if name in roles.others and not _FOLD_NAME.fullmatch(words(name))]
     )
-
-
-def _is_a_fold(value: str) -> bool:
-    return bool(_FOLD_VALUE.fullmatch(value))
 
 
 def _folds(table: Table, columns: list[str]) -> Iterator[Doubt]:
@@ -94,12 +90,12 @@ def training_doubt(column: str, values: list[str]) -> Doubt:
 
 def training_rows(roles: Roles) -> Iterator[Doubt]:
     table, few, others = roles.table, roles.few_values, roles.others
-    splits = [name for name in others if name in few and _are_splits(few[name])]
+    splits = [name for name in others if roles.holds_only(name, _names_a_split)]
     for column in dict.fromkeys([*filter(is_split, others), *splits]):
         values = sorted(filter(None, values_of(table, column) or ()))
         training = [value for value in values if is_training(value)]
-        is_plain_word = len(values) > 1 or all(map(is_training_word, values))
-        if training and (is_split(column) or (is_plain_word and _are_splits(values))):
+        is_plain_word = sum(map(_names_a_split, values)) > 1 or all(map(is_training_word, values))
+        if training and (is_split(column) or is_plain_word):
             yield training_doubt(column, values)
     for column in (name for name in others if roles.is_flag(name)):
         yield from _training_flag(table, column)
@@ -121,12 +117,6 @@ def _is_testing(value: str) -> bool:
 
 def _names_a_split(value: str) -> bool:
     return is_training(value) or _is_testing(value)
-
-
-def _are_splits(values: Collection[str]) -> bool:
-    """All name splits; or most do, for training and for testing."""
-    training, testing = sum(map(is_training, values)), sum(map(_is_testing, values))
-    return all(map(_names_a_split, values)) or (min(training, testing) > 0 and 2 * (training + testing) > len(values))
 
 
 def tells_of_use(column: str) -> bool:

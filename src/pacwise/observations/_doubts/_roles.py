@@ -3,7 +3,7 @@
 import functools
 import re
 import weakref
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 
 import polars as pl
@@ -103,13 +103,16 @@ class Roles:
         agrees = as_text(cells).eq_missing(labels).to_numpy().mean() > (1 + 3 * by_chance) / 4
         return bool(agrees) or is_model_family(cells.name)
 
-    def is_flag(self, column: str) -> bool:
-        """Whether a column holds yes and no, but for gaps and a stray cell."""
+    def holds_only(self, column: str, is_of_kind: Callable[[str], object]) -> bool:
+        """Whether a column of few values holds only such words, but for gaps and a stray cell."""
         values = self.few_values.get(column, set()) - set(map(words, ABSENT))
-        strays = {value for value in values if loose_key(value) not in TRUE | FALSE}
+        strays = {value for value in values if not is_of_kind(value)}
         if not strays or strays == values:
             return bool(values) and not strays
         return 100 * has_words(self.glance[column], strays).sum() < has_words(self.glance[column], values).sum()
+
+    def is_flag(self, column: str) -> bool:
+        return self.holds_only(column, lambda value: loose_key(value) in TRUE | FALSE)
 
     @property
     def takes_model_column(self) -> bool:
