@@ -5,6 +5,7 @@ import hashlib
 import io
 import json
 import shutil
+import subprocess
 import sys
 from pathlib import Path
 
@@ -347,3 +348,59 @@ def test_piped_texts_are_known_in_a_file_under_new_ids(tmp_path, monkeypatch, si
     watch(require="error<=0.1", state=tmp_path / "state.json")
     with pytest.raises(InputError, match="repeats lines that were piped"):
         watch(rows[-30:].reverse().with_columns(id="new-" + pl.col("id")), state=tmp_path / "state.json")
+
+
+def saved(path, rows, *, end="\n"):
+    path.write_text(rows[SHAPES["ids"]].write_csv().rstrip() + end)
+    return watch(path, require="error<=0.1", state=path.parent / "state.json").claims[0]
+
+
+def test_a_last_row_without_a_line_end_stays_counted_when_it_leaves_the_window(tmp_path):
+    rows = OLD[:61].sort("correct", descending=True)
+    saved(tmp_path / "latest.csv", rows[1:], end="")
+    claim = saved(tmp_path / "latest.csv", rows[:-1], end="")
+    assert (claim.n, claim.count) == (61, (~rows["correct"]).sum())
+
+
+def test_a_mended_line_in_a_window_is_not_counted_beside_its_half(tmp_path):
+    rows = OLD[:70].sort("correct")
+    saved(tmp_path / "a.csv", rows[:40])
+    cut = rows[40:60].with_columns(pl.when(pl.int_range(20) < 19).then("prediction"))
+    saved(tmp_path / "b.csv", cut, end="")
+    with pytest.raises(InputError, match="Nothing was added"):
+        saved(tmp_path / "window.csv", rows[30:])
+
+
+def test_serial_ids_show_an_overlap_in_a_window_and_in_a_pipe(tmp_path, pipe):
+    rows = OLD.with_columns(id=pl.int_range(1, 201))
+    saved(tmp_path / "first.csv", rows[:60])
+    assert saved(tmp_path / "second.csv", rows[30:90]).n == 90
+    with pytest.raises(InputError, match="Nothing was added"):
+        pipe(rows[50:53], "ids")
+
+
+def test_windows_over_a_ranking_are_doubted_too(tmp_path):
+    rows = OLD[SHAPES["ids"]].with_columns(confidence=np.linspace(0.7, 0.1, 200))
+    options = {"require": "error<=0.1", "state": tmp_path / "state.json", "label": "label"}
+    watch(rows[:40], **options)
+    with pytest.raises(InputError, match="cut from sorted rows"):
+        watch(rows[30:70], **options)
+
+
+@pytest.mark.parametrize(("shape", "message"), [("ids", "repeat rows"), ("classes", "kept too little")])
+def test_piped_rows_of_a_first_format_file_that_is_gone_do_not_decide(tmp_path, pipe, shape, message):
+    first_format(tmp_path / "gone.csv", rows := with_mistakes(150, 7, 0), shape)
+    with pytest.raises(InputError, match=message):
+        pipe(rows, shape)
+
+
+@pytest.mark.parametrize("is_sorted", [True, False])
+def test_lines_that_wait_in_the_pipe_show_that_it_was_sorted(tmp_path, is_sorted):
+    rows = with_mistakes(40_000, 10_000 if is_sorted else 1000, 0)
+    (rows.sort("correct", descending=True) if is_sorted else rows)[SHAPES["ids"]].write_csv(
+        path := tmp_path / "rows.csv"
+    )
+    command = [sys.executable, "-m", "pacwise", "watch", "--require", "error<=0.1"]
+    ended = subprocess.run(command, input=path.read_bytes(), capture_output=True, check=False)
+    assert ended.returncode == (2 if is_sorted else 0)
+    assert (b"seem to be sorted" in ended.stderr) == is_sorted

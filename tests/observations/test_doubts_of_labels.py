@@ -265,7 +265,14 @@ def test_ids_of_retries_that_hold_every_mistake_are_doubted(only_mistakes):
 
 
 @pytest.mark.parametrize(
-    ("source", "error", "doubts"), [("consensus", 0.003, 0), ("consensus", 0, 1), ("auto", 0.003, 1)]
+    ("source", "error", "doubts"),
+    [
+        ("consensus", 0.003, 0),
+        ("consensus", 0, 1),
+        ("auto", 0.003, 1),
+        ("llm_consensus", 0.003, 1),
+        ("agreed_with_model", 0.003, 1),
+    ],
 )
 def test_labels_that_all_agreed_on_may_be_easy(source, error, doubts):
     prediction = np.where(FAILED, guesses(0.2), guesses(error))
@@ -283,3 +290,23 @@ def test_a_top_score_for_a_crash_does_not_count_towards_recall(default, doubts):
 
 def test_topics_called_training_and_test_results_are_no_splits():
     assert not certify_table(rows(topic=pl.Series(["training", "billing", "test results"]).gather(ROW % 3))).doubts
+
+
+@pytest.mark.parametrize(("error", "doubts"), [(0.004, 0), (0, 1)])
+def test_rows_that_a_confidence_routes_past_people_may_be_easy(error, doubts):
+    prediction = np.where(FAILED, guesses(0.2), guesses(error))
+    frame = rows(prediction=prediction, confidence=SURE, route=np.where(FAILED, "manual", "auto"))
+    assert len(certify_table(frame).doubts) == doubts
+
+
+@pytest.mark.parametrize(
+    ("column", "values"), [("part", ["fold_0", "fold_1", "holdout"]), ("is_train", ["true", "false", "pending"])]
+)
+def test_another_value_does_not_hide_folds_or_training_rows(column, values):
+    (doubt,) = certify_table(rows(**{column: pl.Series(values).gather(ROW % 3)})).doubts
+    assert doubt.assumption == "held-out"
+
+
+def test_folds_in_a_nested_cell_are_refused_when_they_are_named_too():
+    with pytest.raises(InputError, match="cross-validated"):
+        certify_table(rows(meta=[{"fold": int(row % 5)} for row in ROW]), by="meta.fold", require="error<=0.2")

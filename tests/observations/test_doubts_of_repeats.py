@@ -202,3 +202,35 @@ def test_marks_called_score_do_not_hide_a_resample():
     examples = np.random.default_rng(1).integers(400, size=N)
     frame = {"score": 1 * (examples % 10 > 0), "confidence": np.random.default_rng(2).random(400)[examples]}
     assert "'confidence'" in certify_table(frame, correct="score").doubts[0].text
+
+
+@pytest.mark.parametrize("options", [{}, {"id": "id"}])
+def test_a_row_for_each_class_is_no_example(options):
+    truth, guess = ROW[:200] % 10, np.where(SURE[:200] < 0.15, ROW[:200] + 1, ROW[:200]) % 10
+    example, kind = ROW // 10, ROW % 10
+    frame = {
+        "id": example,
+        "kind": [f"k{n}" for n in kind],
+        "label": truth[example] == kind,
+        "prediction": guess[example] == kind,
+    }
+    assert "a row for each class" in certify_table(frame, prediction="prediction", **options).doubts[0].text
+
+
+@pytest.mark.parametrize("is_after_mistakes", [True, False])
+def test_retries_do_not_dilute_the_mistakes_of_a_cluster(is_after_mistakes):
+    is_right = guesses(0.15) == TRUTH
+    again = ROW[~is_right] if is_after_mistakes else ROW[SURE < 0.2]
+    frame = {"task_id": [*ROW, *again], "correct": [*is_right, *(SURE[again] > 0.1)]}
+    doubts = certify_table(frame, id="task_id").doubts
+    assert ["only after a mistake" in doubt.text for doubt in doubts] == [True] * is_after_mistakes
+
+
+@pytest.mark.parametrize("shape", ["clock", "drift", "sorted by class"])
+def test_the_samples_of_one_recording_are_no_table_to_learn_from(shape):
+    steps = np.random.default_rng(0).normal(size=(3, N))
+    features = {f"x{place}": own.cumsum() if shape == "drift" else own for place, own in enumerate(steps)}
+    frame = {"state": ROW // (N // 2 if shape == "sorted by class" else 200) % 2, **features}
+    frame |= {} if shape == "drift" else {"timestamp": 0.5 * ROW}
+    certificate = pacwise.learn(frame, label="state", model="readable", seed=1).certificate
+    assert any("stretches" in doubt.text for doubt in certificate.doubts) == (shape != "sorted by class")

@@ -3,8 +3,8 @@
 import functools
 import itertools
 import os
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -13,11 +13,12 @@ import polars as pl
 from pacwise._keywords import only
 from pacwise._options import Reading
 from pacwise._printing import counted
+from pacwise.bounds import Mask
 from pacwise.certificate import Data, Doubt
 from pacwise.observations._columns import _names as names
 from pacwise.observations._doubts._keys import long_texts
 from pacwise.observations._doubts._labels import blank_marks
-from pacwise.observations._doubts._streams import model_names, score_ranges
+from pacwise.observations._doubts._streams import Ranges, model_names, score_ranges
 from pacwise.observations._identities import Row, identities
 from pacwise.observations._labels import spelled
 from pacwise.observations._live import OutcomeStream, starts_with_outcome
@@ -39,7 +40,7 @@ class Batch:
         open_ended: The last line has no line end, so it may be half written.
         gaps: Rows without a mark that stand before the last marked row. They are among the mistakes.
         model_names: What the rows call the model, such as 'model_version=v2'.
-        score_ranges: The least and the greatest value of each confidence or difficulty.
+        score_ranges: The least and the greatest value of each confidence or difficulty, in some rows or in all.
         predictions: What was counted, unless the file is bare words.
     """
 
@@ -53,7 +54,7 @@ class Batch:
     open_ended: bool
     gaps: int = 0
     model_names: tuple[str, ...] = ()
-    score_ranges: Mapping[str, tuple[float, float]] = field(default_factory=dict)
+    score_ranges: Callable[[Mask | None], Ranges] = lambda rows: {}
     predictions: Predictions | None = None
     settings: dict[str, Any]
     doubts: tuple[Doubt, ...] = ()
@@ -101,7 +102,7 @@ def read_batch(source: object, options: OneModel, progress: bool, *, metric: str
         open_ended=_is_open_ended(table),
         gaps=gaps,
         model_names=model_names(found.table, others),
-        score_ranges=score_ranges(found.table, others),
+        score_ranges=functools.partial(score_ranges, found.table, others, found.keys.get("label")),
         predictions=found,
         settings=found.settings.to_dict() | {found.kind: found.models[0]},
         doubts=found.settled_doubts(gated=True, metrics=[metric]),

@@ -17,7 +17,7 @@ from pacwise.observations._doubts._all import doubts_about, refuse_void_rows
 from pacwise.observations._doubts._guesses import label_follows_score, label_of_a_pipeline, other_labels
 from pacwise.observations._doubts._labelling import Labelling
 from pacwise.observations._doubts._labels import blank_marks
-from pacwise.observations._doubts._miscounts import catch_all_cluster
+from pacwise.observations._doubts._miscounts import catch_all_cluster, tried_until_right
 from pacwise.observations._doubts._roles import Roles
 from pacwise.observations._labels import with_named_keys
 from pacwise.observations._logs import for_comparison, read_scores, rivals_in_logs, with_declared_cluster
@@ -195,6 +195,7 @@ def _with_doubts(found: Predictions, opened: Table, *, can_cluster: bool, may_be
         doubts += blank_marks(sample.models, sample.blanks, int(sample.rows["count"].sum()))
     if found.cluster is not None and not found.has_losses:
         doubts += catch_all_cluster(found.cluster, found.rows, found.losses)
+        doubts += tried_until_right(found.cluster, found.rows, found.losses)
     if label is not None and found.classes is not None:
         doubts += other_labels(table, label, roles.unused, found.classes, is_guess=found.label_is_guess)
         if found.label_is_guess and found.models_are_guess and len(found.models) == 1:

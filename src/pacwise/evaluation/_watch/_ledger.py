@@ -55,9 +55,8 @@ class Entry:
         return self.digests is not None and self.digests.numbered
 
     @property
-    def has_own_ids(self) -> bool:
-        has_ids = self.rows.ids is not None if self.rows else bool(self.digests and self.digests.sample)
-        return has_ids and not self.is_numbered
+    def has_ids(self) -> bool:
+        return self.rows.ids is not None if self.rows else bool(self.digests and self.digests.sample)
 
     @property
     def name(self) -> str:
@@ -115,15 +114,15 @@ class Arrival:
             n=self._tally.n,
             mistakes=self._tally.mistakes,
             rows=self.fingerprint.stored(),
-            score_ranges=dict(self._batch.score_ranges),
+            score_ranges=self._batch.score_ranges(None),
         )
         return [*kept, entry], notes
 
     def _counted_before(self, matches: Sequence[Match]) -> Mask | None:
         """The rows that were counted, where ids show that this file goes on from a part of another."""
         shared = [match for match in matches if match.relation is not Relation.APART]
-        masks, rows = [match.rows for match in shared if match.by_ids and match.rows is not None], self.fingerprint
-        if len(masks) < len(shared) or not rows.has_own_ids or (rows.open_ended and rows.wrong[-1]):
+        masks = [match.rows for match in shared if match.by_ids and match.rows is not None and not match.is_mended]
+        if len(masks) < len(shared):
             return None
         if not any(match.relation is Relation.OVERLAPS for match in shared):
             return None
@@ -135,8 +134,15 @@ class Arrival:
         note = f"{self._batch.name} has {counted(int((~known).sum()), 'new row')}; {known.sum():,} were counted before."
         if known.all():
             return list(earlier), [note]
-        tally, rows = self._tally_of(~known), self.fingerprint.part(~known).stored()
-        return [*earlier, Entry(paths=(self._path,), n=tally.n, mistakes=tally.mistakes, rows=rows)], [note]
+        tally, rows = self._tally_of(~known), self.fingerprint.part(~known)
+        entry = Entry(
+            paths=(self._path,),
+            n=tally.n,
+            mistakes=tally.mistakes,
+            rows=replace(rows, open_ended=rows.open_ended and not known[-1]).stored(),
+            score_ranges=self._batch.score_ranges(~known),
+        )
+        return [*earlier, entry], [note]
 
     def _is_own(self, old: Entry) -> bool:
         return self._path in old.paths

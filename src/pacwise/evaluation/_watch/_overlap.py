@@ -4,7 +4,7 @@ Evidence is measured in bits: two unrelated files share something of b bits with
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum, auto
 
 import numpy as np
@@ -38,6 +38,7 @@ class Match:
     relation: Relation
     rows: Mask | None = None
     by_ids: bool = False
+    is_mended: bool = False  # it holds all but a half-written last line, and the whole line in its place
 
 
 def compare(old: Fingerprint, new: Fingerprint, *, same_name: bool) -> Match:
@@ -46,11 +47,25 @@ def compare(old: Fingerprint, new: Fingerprint, *, same_name: bool) -> Match:
     match = _compare(old, new, same_name)
     if old.open_ended and match.relation is not Relation.HOLDS and (old.size > 1 or same_name):
         mended = _compare(old.part(slice(-1)), new, same_name)
-        if mended.relation in (Relation.HOLDS, Relation.MAY_HOLD):
-            return mended
+        if mended.relation in (Relation.HOLDS, Relation.MAY_HOLD) and _has_the_whole_line(old, new, mended.rows):
+            return replace(mended, is_mended=True)
     if match.relation is Relation.APART and _share_whole_rows(old, new):
         return Match(Relation.OVERLAPS)
     return match
+
+
+def _has_the_whole_line(old: Fingerprint, new: Fingerprint, held: Mask | None) -> bool:
+    """Whether the last row of `old` is in `new` too, by its id or by its place after the `held` rows."""
+    assert held is not None
+    if old.ids is None or new.ids is None or old.weak_ids:
+        return bool(new.size) and not held[-1]
+    return old.ids[-1] in new.ids or (new.size >= old.size and bool(held[: old.size - 1].all()))
+
+
+def _have_ids_to_compare(old: Fingerprint, new: Fingerprint) -> bool:
+    """Two files that each number their rows share ids anyway."""
+    have_ids = old.ids is not None and new.ids is not None and old.id_columns == new.id_columns
+    return have_ids and not (old.weak_ids and new.weak_ids)
 
 
 def plainly_share_rows(old: Fingerprint, new: Fingerprint) -> bool:
@@ -59,7 +74,7 @@ def plainly_share_rows(old: Fingerprint, new: Fingerprint) -> bool:
         return False
     if _share_whole_rows(old, new):
         return True
-    if old.has_own_ids and new.has_own_ids and old.id_columns == new.id_columns:
+    if _have_ids_to_compare(old, new):
         assert old.ids is not None and new.ids is not None
         return bool(np.isin(new.ids, old.ids).any())
     if old.only_marks != new.only_marks:
@@ -113,7 +128,7 @@ def _by_ids(old: Fingerprint, new: Fingerprint, new_bits: Floats, same_name: boo
     if agree.sum() == old.size:
         rows = np.isin(np.arange(new.size), in_new)
         return Match(Relation.HOLDS if is_certain or not old.weak_ids else Relation.MAY_HOLD, rows, not old.weak_ids)
-    if agree.all() and old.has_own_ids and new.has_own_ids and old.id_columns == new.id_columns:
+    if agree.all() and _have_ids_to_compare(old, new):
         return Match(Relation.OVERLAPS, np.isin(np.arange(new.size), in_new), by_ids=True)
     return Match(Relation.OVERLAPS) if is_certain or not (old.weak_ids and new.weak_ids) else None
 

@@ -6,9 +6,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from pacwise.evaluation._watch._fingerprint import Fingerprint, StoredFingerprint
+from pacwise.evaluation._watch._fingerprint import Fingerprint, StoredFingerprint, content_hash
 from pacwise.evaluation._watch._ledger import Entry
 from pacwise.evaluation._watch._overlap import plainly_share_rows
+from pacwise.observations import Row
 
 _MOST_RUNS = 200  # each new line is compared with them all
 
@@ -54,5 +55,13 @@ def repeats_piped_rows(rows: Fingerprint, runs: Iterable[PipedRun]) -> bool:
     return any(plainly_share_rows(run.rows.opened(), rows) for run in runs)
 
 
-def repeated_file(rows: Fingerprint, files: Iterable[Entry]) -> Entry | None:
-    return next((file for file in files if file.rows and plainly_share_rows(file.rows.opened(), rows)), None)
+def repeated_file(rows: Fingerprint, lines: Sequence[Row], files: Iterable[Entry]) -> Entry | None:
+    """`rows` is the fingerprint of the `lines`."""
+    for file in files:
+        if file.rows is not None and plainly_share_rows(file.rows.opened(), rows):
+            return file
+        if file.digests is not None and not (file.is_numbered and rows.weak_ids):
+            sample = {int(text, 16) for text in file.digests.sample}
+            if sample and not sample.isdisjoint(map(content_hash, lines)):
+                return file
+    return None

@@ -1,23 +1,29 @@
 """Taking lines into a sequential test as they arrive."""
 
+import select
 import sys
+import time
 from collections import Counter
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import IO
 
 from pacwise._errors import InputError
 from pacwise._printing import counted
-from pacwise.certificate import UNSORTED_LINES, Certificate, Data
+from pacwise.certificate import UNSORTED_LINES, Certificate, Data, Doubt, settle
 from pacwise.evaluation._flags import missing_flags
 from pacwise.evaluation._watch._fingerprint import Fingerprint
+from pacwise.evaluation._watch._monitor import Monitor
 from pacwise.evaluation._watch._piped import new_name, repeated_file, repeats_piped_rows, with_run
 from pacwise.evaluation._watch._run import Run
 from pacwise.evaluation._watch._state import State
 from pacwise.evaluation._watch._tally import Tally
+from pacwise.evaluation._watch._unseen_overlap import if_digests_hide_repeats
 from pacwise.observations import Outcome, OutcomeStream
 from pacwise.tables import stream_rows
 
-_ALWAYS_UP_TO = 10_000  # rows
+_ALWAYS_UP_TO, _MOST_AHEAD = 10_000, 100_000  # rows
+_LONGEST_AHEAD = 2.0  # seconds
 
 
 class _RepeatError(InputError):
@@ -33,23 +39,18 @@ class StreamRun(Run):
     _name: str = field(default_factory=new_name)
     _piped: Tally = field(default_factory=Tally)  # what this run has added to the state
     _remembered: int = 0
+    _reading_since: float = 0.0  # when the first of the lines that wait was seen
 
     def follow(self, source: IO[bytes], stream: OutcomeStream, progress: bool) -> Certificate:
         if self.state.monitor(self.max_labels).done:
             return self._ended_before("standard input")
-        if any(entry.digests for entry in self.state.files):
-            with self.store.locked():
-                self._reload()
-                self._save(self._with_old_files_read())
-        if self.state.labels:
-            self.notes.append(
-                f"Took every line for new, on top of the {self.state.labels:,} counted before. If some may be repeats, "
-                "name the file instead of piping it."
-            )
+        self._take_up_the_state()
         waiting: list[Outcome] = []
         taken: Counter[str] = Counter()
 
         def before_read() -> None:
+            if self._is_reading_ahead(source, waiting):
+                return
             if self._count_waiting(stream, waiting, taken, is_last=False):
                 raise _FinishedError
             if progress and source.isatty():
@@ -73,23 +74,61 @@ class StreamRun(Run):
         self.notes += stream.notes
         return self._stream_certificate(taken)
 
+    def _take_up_the_state(self) -> None:
+        if any(entry.digests for entry in self.state.files):
+            with self.store.locked():
+                self._reload()
+                self._save(self._with_old_files_read())
+        if self.state.labels:
+            self.notes.append(
+                f"Took every line for new, on top of the {self.state.labels:,} counted before. If some may be repeats, "
+                "name the file instead of piping it."
+            )
+
+    def _is_reading_ahead(self, source: IO[bytes], waiting: list[Outcome]) -> bool:
+        """Lines that are there already, as those of a file are, may show that the first ones were not typical."""
+        self._reading_since = self._reading_since if waiting and self._reading_since else time.monotonic()
+        is_brief = len(waiting) < _MOST_AHEAD and time.monotonic() - self._reading_since < _LONGEST_AHEAD
+        return is_brief and _has_more_ready(source)
+
+    def _later_refutation(self, monitor: Monitor, later: Sequence[Outcome]) -> Iterator[Doubt]:
+        """In random order, one of two opposite verdicts is wrong, and that is rare."""
+        if monitor.status != "proven" or not later:
+            return
+        kinds = Counter(map(self._is_mistake, (outcome for outcome in later if outcome.kind != "unlabelled")))
+        total = Tally(n=monitor.n + kinds[True] + kinds[False], mistakes=monitor.mistakes + kinds[True])
+        if self.state.with_tally(total).monitor().status == "refuted":
+            text = (
+                f"The first lines prove the requirement, but with the {len(later):,} that came behind them it is "
+                "refuted, so they seem to be sorted. Name the file instead of piping it, or shuffle them."
+            )
+            yield Doubt(assumption="random-sample", text=text)
+
+    def _is_mistake(self, outcome: Outcome) -> bool | None:
+        return outcome.kind != "right" if outcome.cell is None else self.watched.is_mistake(outcome.cell)
+
     def _count_waiting(
         self, stream: OutcomeStream, waiting: list[Outcome], taken: Counter[str], *, is_last: bool
     ) -> bool:
         """Move outcomes into the state, in order and up to the end of the test. Whether it has ended."""
         arrived = waiting.copy()
         waiting.clear()
+        self._reading_since = 0.0
         with self.store.locked():
             monitor, used = self._reload(), 0
-            for kind, cell in arrived:
+            for outcome in arrived:
                 if monitor.done:
                     break
                 used += 1
-                if kind == "missing" and self.watched.metric.higher_is_better is None:
+                if outcome.kind == "missing" and self.watched.metric.higher_is_better is None:
                     raise missing_flags(self.watched.metric, "the stream")
-                if kind != "unlabelled":
-                    monitor.add_row(kind != "right" if cell is None else self.watched.is_mistake(cell))
+                if outcome.kind != "unlabelled":
+                    monitor.add_row(self._is_mistake(outcome))
             state = self.state.accepting(stream.doubts(is_final=is_last or monitor.done))
+            if used:
+                state = state.accepting(
+                    settle(self._later_refutation(monitor, arrived[used:]), self.assume, refuse=True)
+                )
             state = state.of_model((*self.named_column, *stream.model_names), self.assume)
             size = self._piped.labels + monitor.labels - state.labels
             if self._is_due(size, is_final=is_last or monitor.done):
@@ -97,6 +136,9 @@ class StreamRun(Run):
             state = state.with_classes(self.store.path or "", stream.positive, None)
             if monitor.labels > state.labels or (state.doubts, state.piped) != (self.state.doubts, self.state.piped):
                 total = Tally(n=monitor.n, mistakes=monitor.mistakes, uncounted=monitor.labels - monitor.n)
+                if monitor.status != "undecided" and not self.new_rows:
+                    doubts = if_digests_hide_repeats(state.with_tally(total), state.files)
+                    state = state.accepting(settle(doubts, self.assume, refuse=True))
                 self._save(state.with_tally(total))
                 self._piped += total - state.tally
         taken.update(outcome.kind for outcome in arrived[:used])
@@ -111,11 +153,11 @@ class StreamRun(Run):
     def _remembering(self, state: State, stream: OutcomeStream, size: int) -> State:
         """The state with this run's `size` rows on record. If they are a repeat, the run is taken back."""
         assert stream.kept is not None
-        rows = Fingerprint.of_rows(stream.kept.by_ids(size), stream.id_columns, rows_read=size)
+        rows = Fingerprint.of_rows(lines := stream.kept.by_ids(size), stream.id_columns, rows_read=size)
         if texts := stream.kept.text_hashes(size):
             rows = rows.with_contents(texts)
         others = tuple(run for run in state.piped if run.name != self._name)
-        file = None if self.new_rows else repeated_file(rows, state.files)
+        file = None if self.new_rows else repeated_file(rows, lines, state.files)
         if file or (not self.new_rows and repeats_piped_rows(rows, others)):
             self._save(replace(self.state, piped=others).with_tally(self.state.tally - self._piped))
             raise _RepeatError(
@@ -135,3 +177,10 @@ class StreamRun(Run):
         certificate, labels = self._certificate(), self.state.labels
         data = Data(rows_read=labels + skipped, rows_used=labels, rows_skipped=skipped)
         return replace(certificate, data=data, assumptions=(*certificate.assumptions, UNSORTED_LINES.text))
+
+
+def _has_more_ready(source: IO[bytes]) -> bool:
+    try:
+        return bool(select.select([source], [], [], 0)[0])
+    except (OSError, ValueError):  # it has no descriptor, or this system can ask only sockets
+        return False

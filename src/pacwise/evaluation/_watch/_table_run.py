@@ -100,8 +100,8 @@ class TableRun(Run):
             )
         self.notes += notes
         state = self._with_entries(files).accepting(settle(_slices_of_a_ranking(files), self.assume, refuse=True))
-        if batch.open_ended and arrival.fingerprint.wrong[-1:].any() and tally.mistakes and state.monitor().done:
-            state = self._minding_the_last_line(batch, tally, state)
+        if batch.open_ended and state.monitor().done and _may_end_in_a_cut_line(files[-1]):
+            state = self._minding_the_last_line(batch, state)
         return self._minding_unseen_overlaps(state) if state.monitor().done else state
 
     def _minding_unseen_overlaps(self, state: State) -> State:
@@ -112,10 +112,10 @@ class TableRun(Run):
             doubts += if_it_holds_them_all(state, latest, others)
         return state.accepting(settle(doubts, self.assume, refuse=True))
 
-    def _minding_the_last_line(self, batch: Batch, tally: Tally, state: State) -> State:
+    def _minding_the_last_line(self, batch: Batch, state: State) -> State:
         """A line that is cut short looks like a mistake. Later runs can mend a count, but not a verdict."""
         *others, latest = state.files
-        before = self._with_entries([*others, replace(latest, n=tally.n - 1, mistakes=tally.mistakes - 1)])
+        before = self._with_entries([*others, replace(latest, n=latest.n - 1, mistakes=latest.mistakes - 1)])
         if before.monitor().done:
             return state
         if self.watched.needs_classes:
@@ -134,6 +134,10 @@ class TableRun(Run):
         n = sum(entry.n for entry in files)
         uncounted = sum(entry.size for entry in files) - n if self.watched.needs_classes else 0
         return Tally(n=n, mistakes=sum(entry.mistakes for entry in files), uncounted=uncounted)
+
+
+def _may_end_in_a_cut_line(entry: Entry) -> bool:
+    return bool(entry.mistakes and entry.rows and entry.rows.open_ended and entry.rows.opened().wrong[-1])
 
 
 def _slices_of_a_ranking(files: Sequence[Entry]) -> Iterator[Doubt]:

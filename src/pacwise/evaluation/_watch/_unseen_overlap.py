@@ -47,7 +47,10 @@ def _has_room_for(new: Fingerprint, entry: Entry) -> bool:
 
 def if_digests_hide_repeats(state: State, files: Sequence[Entry]) -> Iterator[Doubt]:
     """The first format kept only digests of a file, and a sample of its ids."""
-    hidden = {place: _most_hidden(old, [*files[:place], *files[place + 1 :]]) for place, old in enumerate(files)}
+    piped = [Entry(paths=("",), n=run.rows.size, mistakes=0, rows=run.rows) for run in state.piped]
+    hidden = {
+        place: _most_hidden(old, [*files[:place], *files[place + 1 :], *piped]) for place, old in enumerate(files)
+    }
     rights = sum(min(rows, files[place].n - files[place].mistakes) for place, rows in hidden.items())
     mistakes = sum(min(rows, files[place].mistakes) for place, rows in hidden.items())
     if any(_changes_the_verdict(state, each) for each in (Tally(n=rights), Tally(n=mistakes, mistakes=mistakes))):
@@ -64,7 +67,7 @@ def _most_hidden(old: Entry, others: Sequence[Entry]) -> int:
     if old.digests is None:
         return 0
     rows, sampled = min(old.n, sum(other.n for other in others)), len(old.digests.sample)
-    if not all(entry.has_own_ids for entry in (old, *others)):
+    if not (sampled and all(entry.has_ids and not (entry.is_numbered and old.is_numbered) for entry in others)):
         return rows
     return (
         0

@@ -163,7 +163,7 @@ def label_follows_score(
         labels, predictions, cells = glance(table, [label, model, column])
         if (scores := table.try_numbers(cells)) is None:
             continue
-        if _is_cut_from(scores, classes.keys_of(labels)) and not _is_cut_from(scores, classes.keys_of(predictions)):
+        if is_cut_from(scores, classes.keys_of(labels)) and not is_cut_from(scores, classes.keys_of(predictions)):
             text = (
                 f"{listed([label])} was taken for the true labels, but it is a cut-off on {listed([column])}, as a "
                 f"prediction is. If {listed([model])} holds the truth, give --label {model} --prediction {label}."
@@ -182,7 +182,7 @@ def stale_predictions(roles: Roles) -> Iterator[Doubt]:
     if not one.eq_missing(other).all():
         return
     numbers = {name: found for name in scores if (found := roles.table.try_numbers(rows[name])) is not None}
-    unused = [name for name, own in numbers.items() if not _is_cut_from(own, one)]
+    unused = [name for name, own in numbers.items() if not is_cut_from(own, one)]
     if len(numbers) == 2 and len(unused) == 1:
         text = (
             f"{listed(roles.results)} never differ, and no cut-off on {listed(unused)} gives them, so one may be a "
@@ -239,7 +239,7 @@ def _first_words(cells: pl.Series) -> pl.Series:
     return as_text(cells).str.extract(r"^\s*([A-Za-z]+|\d$)").str.to_lowercase()
 
 
-def _is_cut_from(scores: np.ndarray[tuple[int, ...], np.dtype[np.float64]], keys: pl.Series) -> bool:
+def is_cut_from(scores: np.ndarray[tuple[int, ...], np.dtype[np.float64]], keys: pl.Series) -> bool:
     rows = pl.DataFrame({"score": scores, "key": keys}).fill_nan(None).drop_nulls()
     ranges = rows.group_by("key").agg(low=pl.min("score"), high=pl.max("score"), n=pl.len()).sort("low")
     return ranges.height == 2 and ranges["high"][0] <= ranges["low"][1] and min(ranges["n"]) >= 5

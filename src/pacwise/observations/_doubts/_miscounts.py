@@ -45,6 +45,22 @@ def catch_all_cluster(column: str, rows: pl.DataFrame, mistakes: pl.DataFrame) -
         yield Doubt(assumption="independent-rows", text=text)
 
 
+def tried_until_right(column: str, rows: pl.DataFrame, mistakes: pl.DataFrame) -> Iterator[Doubt]:
+    """Clusters that have further rows only where the first was wrong, so that their means dilute the mistakes."""
+    sizes = rows.group_by("cluster").agg(size=pl.sum("count"))
+    if not _FEWEST <= (retried := int((sizes["size"] > 1).sum())) < sizes.height:
+        return
+    wrong = mistakes.group_by("cluster", "column").agg(wrong=pl.sum("count")).join(sizes, on="cluster")
+    is_retry = (pl.col("size") > 1) & (pl.col("wrong") >= pl.col("size") - 1)
+    models = wrong.group_by("column").agg(retries=is_retry.sum(), others=(~is_retry).sum())
+    if models.filter(pl.col("retries") >= 0.9 * retried, pl.col("others") <= retried / 2).height:
+        text = (
+            f"A value of {listed([column])} has further rows only after a mistake, so its mean dilutes that mistake. "
+            "If those are retries, keep the first try of each, as with --where attempt=1."
+        )
+        yield Doubt(assumption="fixed-models", text=text)
+
+
 def missing_predictions(model: str, own: pl.DataFrame, rivals: pl.DataFrame, rows: pl.DataFrame) -> Iterator[Doubt]:
     """`own` and `rivals` are mistakes."""
     return missing_results(model, _without_result(own, rows), _without_result(rivals, rows), int(own["count"].sum()))

@@ -11,6 +11,7 @@ from pacwise._printing import listed, percent
 from pacwise.certificate import Doubt
 from pacwise.observations._columns import _names as names
 from pacwise.observations._doubts._effects import Contrast, Effects, are_wrong
+from pacwise.observations._doubts._guesses import is_cut_from
 from pacwise.observations._doubts._origins import is_split, is_training, may_be_a_split, split_doubt, tells_of_use
 from pacwise.observations._doubts._roles import FEW_VALUES, Roles, values_of
 from pacwise.observations._doubts._vocabulary import (
@@ -34,7 +35,7 @@ _OF_A_ROLLOUT = re.compile(r"control|treatment|champion|challenger|candidate|can
 _OF_A_MACHINE = re.compile(r"(.+_)?(system|auto|automatic|automated|bot|model|machine|ai)(_.+)?")
 _OF_FILLER = re.compile(r"(^|_)(pad|padding|padded|mask|masked|filler|dummy)(_|$)")
 _OF_FAILURE = re.compile(r"time_?d?_?out|fail|error|skip|default|fallback|unparse|exception")
-_OF_AGREED_LABELS = re.compile(r"consensus|majority|unanim|^agree")  # which a good model seldom misses
+_OF_AGREED_LABELS = re.compile(r"consensus|majority|unanim|^agree")
 _OF_COPIES = re.compile(r"augment|synthetic|resampl|oversampl|duplicate|smote|(^|_)(aug|copy|dup|original)(_|$)")
 _OF_MEASURES = re.compile(r"(metric|measure|scorer|check|criterion|assertion|grader|rubric)s?(_name)?")
 
@@ -173,7 +174,7 @@ def _of_column(roles: Roles, column: str, contrast: Contrast) -> Iterator[Doubt]
         )
         and contrast.is_all_but_flawless
         and not _renames_labels(roles, column)
-        and not (_OF_AGREED_LABELS.search(words(contrast.easy)) and contrast.easy_rate)
+        and not _are_just_easy(roles, column, contrast)
     ):
         text = f"{seen} If those labels were copied from the model, {contrast.cure_for_unchecked(column)}."
         yield Doubt(assumption="true-labels", text=text)
@@ -200,6 +201,19 @@ def odd_models(roles: Roles) -> Iterator[Doubt]:
         f"{listed([column])} was given as --model-column, but it seems that it {reason}. Use --where or --by instead."
     )
     yield Doubt(assumption="fixed-models", text=text)
+
+
+def _are_just_easy(roles: Roles, column: str, contrast: Contrast) -> bool:
+    """Rows on which all labellers agreed, or that a confidence routed, and that have mistakes as copies would not."""
+    if not contrast.easy_rate:
+        return False
+    if _OF_AGREED_LABELS.search(easy := words(contrast.easy)):
+        return not (_OF_A_MACHINE.fullmatch(easy) or is_model_family(easy) or names.is_model(easy))
+    scores = (roles.table.try_numbers(roles.glance[name]) for name in filter(names.is_score, roles.examined))
+    is_easy = as_text(roles.glance[column]).eq_missing(contrast.easy)
+    return not OF_LABELLING.search(words(column)) and any(
+        own is not None and is_cut_from(own, is_easy) for own in scores
+    )
 
 
 def _names_labellers(roles: Roles, column: str) -> bool:

@@ -51,12 +51,17 @@ def is_training_word(cell: str) -> bool:
 def cross_validation(table: Table, label: str | None) -> Iterator[Doubt]:
     """A column that is named as folds are, unless it was given as the label, as a protein's fold may be."""
     columns = [column for column in table.columns if label is None or words(column) != words(label)]
-    return _folds(table, [column for column in columns if _FOLD_NAME.fullmatch(words(column))])
+    return _folds(table, [column for column in columns if _FOLD_NAME.fullmatch(words(_own_name(table, column)))])
+
+
+def _own_name(table: Table, column: str) -> str:
+    """'fold' for the field 'meta.fold' of a nested cell."""
+    return column.rpartition(".")[2] if column.partition(".")[0] in table.columns else column
 
 
 def unnamed_folds(roles: Roles) -> Iterator[Doubt]:
     """A column of any other name, with values such as 'Fold1'."""
-    columns = (name for name in roles.few_values if roles.holds_only(name, _FOLD_VALUE.fullmatch))
+    columns = (name for name, seen in roles.few_values.items() if len(list(filter(_FOLD_VALUE.fullmatch, seen))) > 1)
     return _folds(
         roles.table, [name for name in columns if name in roles.others and not _FOLD_NAME.fullmatch(words(name))]
     )
@@ -97,7 +102,7 @@ def training_rows(roles: Roles) -> Iterator[Doubt]:
         is_plain_word = sum(map(_names_a_split, values)) > 1 or all(map(is_training_word, values))
         if training and (is_split(column) or is_plain_word):
             yield training_doubt(column, values)
-    for column in (name for name in others if roles.is_flag(name)):
+    for column in (name for name in others if name in few):
         yield from _training_flag(table, column)
     yield from _before_training_ended(roles)
     yield from _copies_of_training_rows(roles)

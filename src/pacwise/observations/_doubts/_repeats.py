@@ -32,6 +32,13 @@ def repeated_examples(roles: Roles, notes: list[str]) -> Iterator[Doubt]:
     survey, cluster = survey_of(roles, columns), roles.settings.cluster
     samples = sample_keys(roles.table, survey) if survey.keys else {}
     found = {key: Repeats(rows, [*survey.companions, FILE]) for key, rows in samples.items() if rows.height}
+    for name in (name for name, repeats in found.items() if roles.settings.prediction and repeats.is_one_hot):
+        text = (
+            f"Each value of {listed([name])} seems to have a row for each class, so a wrong example counts as two "
+            "wrong rows among many. Give one row for each example, with its class and the predicted one."
+        )
+        yield Doubt(assumption="independent-rows", text=text)
+        return
     if cluster is not None:
         yield from _models_within_clusters(roles, cluster, found.pop(cluster, None), columns)
         found = {key: repeats.across_clusters() for key, repeats in found.items()}

@@ -104,12 +104,12 @@ class Roles:
         return bool(agrees) or is_model_family(cells.name)
 
     def holds_only(self, column: str, is_of_kind: Callable[[str], object]) -> bool:
-        """Whether a column of few values holds only such words, but for gaps and a stray cell."""
+        """Whether a column of few values holds only such words, but for gaps and under a fifth of strays."""
         values = self.few_values.get(column, set()) - set(map(words, ABSENT))
         strays = {value for value in values if not is_of_kind(value)}
         if not strays or strays == values:
             return bool(values) and not strays
-        return 100 * has_words(self.glance[column], strays).sum() < has_words(self.glance[column], values).sum()
+        return 5 * has_words(self.glance[column], strays).sum() < has_words(self.glance[column], values).sum()
 
     def is_flag(self, column: str) -> bool:
         return self.holds_only(column, lambda value: loose_key(value) in TRUE | FALSE)

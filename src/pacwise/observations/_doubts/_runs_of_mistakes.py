@@ -44,16 +44,39 @@ def runs_of_labels(roles: Roles) -> Iterator[Doubt]:
     changes, shares = labels.ne_missing(labels.shift())[1:].to_numpy(), labels.unique_counts() / labels.len()
     if changes.mean() > (1 - (shares**2).sum()) / 10:
         return
+    if seen := _counts_on(roles, returns=changes.sum() > shares.len()) or _drift(roles, ~changes):
+        text = (
+            f"{seen}, and the label hardly changes in between, so the rows seem to be stretches of a few recordings. "
+            f"Name the column that tells them apart: {roles.cure_for_repeats('RECORDING')}."
+        )
+        yield Doubt(assumption="independent-rows", text=text)
+
+
+def _counts_on(roles: Roles, *, returns: bool) -> str | None:
+    """`returns` says that a class comes back after others, as it does not in rows that are merely sorted."""
     for column in (name for name in roles.unused[:MOST_COLUMNS] if _OF_TIME.fullmatch(words(name))):
-        steps = np.diff(_times(head[column]))
-        if np.isfinite(steps).all() and _are_shortest(steps).mean() > 0.9 and (steps < 0).any():
-            text = (
-                f"{listed([column])} counts on and starts over, and the label hardly changes in between, so the rows "
-                f"seem to be stretches of a few recordings. Name the column that tells them apart: "
-                f"{roles.cure_for_repeats('RECORDING')}."
-            )
-            yield Doubt(assumption="independent-rows", text=text)
-            return
+        steps = np.diff(_times(roles.table.head()[column]))
+        if np.isfinite(steps).all() and _are_shortest(steps).mean() > 0.9 and ((steps < 0).any() or returns):
+            return f"{listed([column])} counts on{' and starts over' if (steps < 0).any() else ' at even steps'}"
+    return None
+
+
+def _drift(roles: Roles, is_in_a_run: Mask) -> str | None:
+    """Features that hardly move from row to row. A model that is learned on such rows is tested on their neighbours."""
+    if roles.label not in roles.results:
+        return None
+    head, runs = roles.table.head(), np.cumsum(np.append(0, ~is_in_a_run))
+    columns = [name for name in roles.examined if name not in roles.few_values and not _OF_TIME.fullmatch(words(name))]
+    numbers = [own for name in columns if (own := roles.table.try_numbers(head[name])) is not None]
+    numbers = [own for own in numbers if (np.abs(own) < 1e30).all()]
+    # Of independent rows, the squared step is twice the variance within a class.
+    variances = [np.mean((own - (np.bincount(runs, own) / np.bincount(runs))[runs]) ** 2) for own in numbers]
+    steps = [np.diff(own)[is_in_a_run] for own in numbers]
+    slow = [
+        np.mean(own**2) < variance / 4 and own.min() < 0 < own.max()
+        for own, variance in zip(steps, variances, strict=True)
+    ]
+    return "Most features hardly move from row to row" if sum(slow) >= max(2, len(slow) / 2) else None
 
 
 def _may_be_a_clock(cells: pl.Series, rows: int | None) -> bool:

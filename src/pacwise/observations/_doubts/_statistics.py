@@ -101,6 +101,15 @@ class Repeats:
         right, wrong = keys.filter("right")["repeats"], keys.filter(~pl.col("right"))["repeats"]
         return wrong.len() >= 10 and 10 * wrong.sum() <= wrong.len() and 2 * right.sum() > right.len()
 
+    @cached_property
+    def is_one_hot(self) -> bool:
+        """Whether each key has a row for each class: one row has the rarer of two labels, and none or two are wrong."""
+        if self.distinct < 20 or self.rows.height < 3 * self.distinct or self.rows["label"].n_unique() != 2:
+            return False
+        is_rare, is_wrong = (pl.col(name) != self.rows[name].mode().min() for name in ("label", "outcome"))
+        keys = self.rows.group_by("key").agg(rare=is_rare.sum(), wrong=is_wrong.sum())
+        return bool(10 * ((keys["rare"] == 1) & keys["wrong"].is_in([0, 2])).sum() >= 9.9 * keys.height)
+
     def has_few_for_each_class(self, most: float) -> bool:
         """Whether the key may be the class by another name, or a finer class."""
         return (

@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from pacwise._printing import listed
+from pacwise.bounds import Mask
 from pacwise.certificate import Doubt
 from pacwise.observations._columns import _names as names
-from pacwise.observations._doubts._spread import glance
 from pacwise.tables import Table, as_text, is_plain, words
 
 _OF_DIFFICULTY = re.compile(
@@ -16,6 +16,7 @@ _OF_DIFFICULTY = re.compile(
     r"|(^|_)(margin|loss|length|len|(n|num|input|output|prompt|completion)_tokens)$"
 )
 
+Ranges = dict[str, tuple[float, float]]
 _MOST_RANGES = 5
 _FEWEST_IN_A_RANGE = 12  # two such draws lie apart by chance less than once in a million times
 
@@ -32,10 +33,13 @@ def _tells_of_difficulty(column: str) -> bool:
     return names.is_score(column) or bool(_OF_DIFFICULTY.search(words(column)))
 
 
-def score_ranges(table: Table, others: Iterable[str]) -> dict[str, tuple[float, float]]:
-    """The least and the greatest of each score or difficulty that has many values."""
-    columns, ranges = list(filter(_tells_of_difficulty, others))[:_MOST_RANGES], {}
-    for cells in glance(table, columns) if columns else ():
+def score_ranges(table: Table, others: Iterable[str], label: str | None, rows: Mask | None) -> Ranges:
+    """The least and the greatest of each score or difficulty that has many values, in these of the labelled `rows`."""
+    if not (columns := list(filter(_tells_of_difficulty, others))[:_MOST_RANGES]):
+        return {}
+    frame, ranges = table.collect([*columns, *filter(None, [label])]), {}
+    frame = frame if label is None else frame.filter(as_text(frame[label]).is_not_null())
+    for cells in (frame if rows is None else frame[np.flatnonzero(rows)])[columns]:
         numbers = table.try_numbers(cells)
         if numbers is not None and (values := np.unique(numbers[np.isfinite(numbers)])).size >= _FEWEST_IN_A_RANGE:
             ranges[words(cells.name)] = (float(values[0]), float(values[-1]))

@@ -140,6 +140,7 @@ def _group_sizes(roles: Roles) -> list[str]:
     # A mean over each group, the number of its row or a constant does not tell groups apart.
     means = [name for name, own in numbers.items() if (np.isfinite(own) & (own != np.floor(own))).any()]
     counters = [name for name, own in numbers.items() if np.array_equal(own, own[:1] + np.arange(own.size))]
+    counters = [name for name in counters if not words(name).endswith("id")]  # that says that each row is an example
     constants = [name for name in roles.unused if roles.glance[name].n_unique() == 1]
     aside = {*means, *counters, *constants, *roles.table.index_columns}
     rows = pl.DataFrame([cells for cells in roles.glance if cells.name not in aside])
