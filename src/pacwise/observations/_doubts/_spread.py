@@ -15,6 +15,7 @@ from pacwise.tables import FILE, Table
 
 MOST_SPREAD, MOST_GLANCED = 2**16, 2**12
 _STRETCH = 2**12  # rows. Each stretch starts its steps elsewhere, so that rows which take turns are all seen
+_SHORT_TEXT = 12  # bytes, up to which Polars keeps a text in its own cell
 _SCRAMBLE = np.uint64(0x9E3779B97F4A7C15)
 
 
@@ -43,7 +44,11 @@ class Spread:
 
 def detached(rows: pl.DataFrame) -> pl.DataFrame:
     """A copy of a few rows of a batch. Otherwise their text would keep that of the whole batch in memory."""
-    return pl.DataFrame([cells + "" if cells.dtype == pl.String else cells for cells in rows])
+    return pl.DataFrame([cells + "" if _shares_its_text(cells) else cells for cells in rows])
+
+
+def _shares_its_text(cells: pl.Series) -> bool:
+    return cells.dtype == pl.String and bool((cells.str.len_bytes() > _SHORT_TEXT).any())
 
 
 def _step_for(rows: int, most: int) -> int:

@@ -25,6 +25,7 @@ from pacwise.tables.files._text import Text
 from pacwise.tables.logs._weka import describe_weka_table
 
 BLOCK = 2**23
+_BLOCK_CELLS = 1_500_000  # each takes 16 bytes once parsed, so blocks of short cells are smaller
 _AHEAD = 2  # blocks
 _SAMPLE = 2**18
 _FEW_VALUES = 1000
@@ -59,6 +60,7 @@ class DelimitedTable(StoredTable):
         row_names = all(lines[line - 1].startswith('"') for line, _ in records)
         self._layout = find_layout(records, self.name, separator=separator, row_names=row_names)
         self._layout.describe(self)
+        self._bytes_of_a_batch = _BLOCK_CELLS * sum(map(len, lines)) // (len(lines) * self._layout.stride)
         describe_weka_table(self, lines[: self._layout.first_line])
 
     def keep_empty_rows(self) -> None:
@@ -113,7 +115,7 @@ class DelimitedTable(StoredTable):
 
     def _blocks(self, text: Text) -> Iterator[_Block]:
         """Those below the header."""
-        for content in text.blocks(BLOCK):
+        for content in text.blocks(min(BLOCK, self._bytes_of_a_batch)):
             above = min(max(self._layout.first_line, text.line), text.end) - text.line
             titles = itertools.islice(io.StringIO(content.decode(), newline=""), above) if above else ()
             yield _Block(content[len("".join(titles).encode()) :], range(text.line + above, text.end))
