@@ -44,11 +44,8 @@ class Spread:
 
 def detached(rows: pl.DataFrame) -> pl.DataFrame:
     """A copy of a few rows of a batch. Otherwise their text would keep that of the whole batch in memory."""
-    return pl.DataFrame([cells + "" if _shares_its_text(cells) else cells for cells in rows])
-
-
-def _shares_its_text(cells: pl.Series) -> bool:
-    return cells.dtype == pl.String and bool((cells.str.len_bytes() > _SHORT_TEXT).any())
+    longest = rows.select(pl.col(pl.String).str.len_bytes().max())
+    return rows.with_columns(rows[cells.name] + "" for cells in longest if (cells[0] or 0) > _SHORT_TEXT)
 
 
 def _step_for(rows: int, most: int) -> int:
