@@ -240,6 +240,20 @@ def test_a_file_that_is_a_copy_down_to_its_scores_proves_no_model_as_good_as_ano
         compare_table(tmp_path, **gate)
 
 
+@pytest.mark.parametrize("column", ["checkpoint", "model_version"])
+def test_two_runs_of_one_checkpoint_prove_no_model_as_good_as_another(tmp_path, column):
+    def gate(old, new):
+        rows(id=ROW, **old).write_csv(tmp_path / "old.csv")
+        rows(id=ROW, **new).reverse().write_csv(tmp_path / "new.csv")
+        return compare_table(tmp_path, files="models", require="error_difference>=-0.01")
+
+    assert gate({column: "v1"}, {column: "v2"}).passed
+    assert gate({column: "v1", "backend": "torch"}, {column: "v1", "backend": "onnx"}).passed
+    for one, other in [({}, {}), ({"run_id": "a", "day": "2026-01-01"}, {"run_id": "b", "day": "2026-01-02"})]:
+        with pytest.raises(InputError, match=f"and so does their '{column}'"):
+            gate({column: "v1", **one}, {column: "v1", **other})
+
+
 def test_predictions_that_only_the_other_models_score_gives_stop_a_gate():
     old, new = TRUTH / 2 + SURE * 0.55, TRUTH / 4 + SURE[::-1] * 0.75
     frame = {"label": TRUTH, "old_prob": old, "new_prob": new, "old_pred": 1 * (old > 0.5), "new_pred": 1 * (old > 0.5)}

@@ -1,9 +1,11 @@
 """Signs that the results credit a model wrongly: they are upside down, out of date, free, or another model's."""
 
 import re
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
 
 import numpy as np
+import polars as pl
 
 from pacwise._printing import counted, listed, percent
 from pacwise.bounds import Mask
@@ -198,18 +200,32 @@ def _tells_of_a_fallback(column: str, value: str) -> bool:
 
 
 def copied_results(roles: Roles) -> Iterator[Doubt]:
-    """Two models' files that agree in every prediction, and in every digit of every score."""
+    """Two models' files that agree in every prediction, and in every digit of every score or in the model's name."""
     joined, head = stored(roles.table), roles.table.head()
     if not isinstance(joined, JoinedTable) or len(roles.results) != 2 or not joined.sources:
         return
     shared = [name for name in roles.unused if name not in joined.halves and names.is_score(name)]
     shared = [name for name in shared if head[name].n_unique() > max(head.height / 2, FEW_VALUES)]
+    shared = shared or _same_model_names(head[roles.unused], joined.halves)
     if shared and as_text((rows := roles.table.collect(roles.results))[:, 0]).eq_missing(as_text(rows[:, 1])).all():
         text = (
             f"{listed(roles.results)} agree in every row, and so does their {listed(shared[:1])}, so one may be a copy "
             "or a cache of the other. Run each model afresh."
         )
         yield Doubt(assumption="fixed-models", text=text)
+
+
+def _same_model_names(rows: pl.DataFrame, halves: Mapping[str, tuple[str, str]]) -> list[str]:
+    """The columns that call both runs one model, unless a setting such as 'backend' tells the runs apart."""
+    values: dict[str, set[str]] = defaultdict(set)
+    for cells in rows:
+        values[halves[cells.name][1] if cells.name in halves else cells.name].update(as_text(cells).drop_nulls())
+    settings = {half for column, (_, half) in halves.items() if column in rows and rows[column].n_unique() == 1}
+    # Any two runs differ in their ids and their times.
+    settings = {name for name in settings if not (names.is_run(name) or names.is_id(name))}
+    if any(len(values[name]) == 2 and all(value[0].isalpha() for value in values[name]) for name in settings):
+        return []
+    return [name for name, own in values.items() if names.names_a_model(name) and len(own) == 1]
 
 
 def shifted_predictions(roles: Roles) -> Iterator[Doubt]:
