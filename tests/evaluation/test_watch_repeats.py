@@ -7,11 +7,14 @@ import json
 import shutil
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 import numpy as np
 import polars as pl
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from pacwise import InputError, watch
 
@@ -404,3 +407,21 @@ def test_lines_that_wait_in_the_pipe_show_that_it_was_sorted(tmp_path, is_sorted
     ended = subprocess.run(command, input=path.read_bytes(), capture_output=True, check=False)
     assert ended.returncode == (2 if is_sorted else 0)
     assert (b"seem to be sorted" in ended.stderr) == is_sorted
+
+
+EXPORTS = st.tuples(
+    st.integers(0, 100), st.integers(5, 40), st.booleans(), st.sampled_from(["a.csv", "b.csv", "c.csv"])
+)
+
+
+@settings(max_examples=25)
+@given(st.lists(EXPORTS, min_size=2, max_size=5))
+def test_exports_with_ids_count_each_example_once_however_they_overlap(exports):
+    seen = 0
+    with tempfile.TemporaryDirectory() as folder:
+        for repeated, new, is_shuffled, name in exports:
+            rows, seen = OLD[max(seen - repeated, 0) : seen + new], seen + new
+            rows[SHAPES["ids"]].sample(fraction=1, shuffle=is_shuffled, seed=0).write_csv(Path(folder, name))
+            watch(Path(folder, name), require="error<=0.1", state=Path(folder, "state.json"))
+            state = json.loads(Path(folder, "state.json").read_text())
+            assert (state["n"], state["mistakes"]) == (seen, (~OLD["correct"][:seen]).sum())
