@@ -1,5 +1,7 @@
 """A model does not pass a gate on another's results, or by a rival's mishap."""
 
+import shlex
+
 import numpy as np
 import polars as pl
 import pytest
@@ -429,3 +431,12 @@ def test_a_successor_that_is_worse_in_one_group_is_told_from_chance(worst, doubt
     frame = {"label": TRUTH, "new": new, "old": guesses(0.07), "group": ROW % 20}
     gate = {"by": "group", "require": "error_difference>=-0.3", "assume": "fixed-models"}
     assert len(compare_table(frame, models=["new", "old"], **gate).doubts) == doubts
+
+
+@pytest.mark.parametrize("key", ["Order No", "driver's id", "id (export)"])
+def test_a_cure_can_be_pasted_into_a_shell(key):
+    frame = pl.concat([rows().with_columns(pl.Series(key, ROW))] * 2)
+    (doubt,) = certify_table(frame).doubts
+    pasted = shlex.split(doubt.text.partition("give --cluster ")[2].removesuffix("."))
+    assert pasted == [key]
+    assert certify_table(frame, cluster=key).doubts == ()

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from shlex import quote
 from typing import Literal
 
 import polars as pl
@@ -118,7 +119,7 @@ def _unknown_directions(log: LogTable, columns: Sequence[str]) -> list[Doubt]:
         Doubt(
             assumption="true-labels",
             text=f"{log.name} does not say which way {listed([measure])} points. If higher is better, give "
-            f"--correct {measure}; if lower is, give --loss {measure}.",
+            f"--correct {quote(measure)}; if lower is, give --loss {quote(measure)}.",
         )
         for measure in unknown
     ]
@@ -149,7 +150,8 @@ def _split_clusters(log: LogTable, keys: Keys) -> list[Doubt]:
     for declared in log.clusters if "cluster" in keys else ():
         pairs = log.collect([log.find(declared), keys["cluster"]]).unique()
         if pairs[declared].is_duplicated().any():
-            text = f"--cluster {keys['cluster']} splits the clusters that the task declares. Give --cluster {declared}."
+            cure = f"Give --cluster {quote(declared)}."
+            text = f"--cluster {quote(keys['cluster'])} splits the clusters that the task declares. {cure}"
             doubts.append(Doubt(assumption="independent-rows", text=text))
     return doubts
 

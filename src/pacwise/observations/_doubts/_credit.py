@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
+from shlex import quote
 
 import numpy as np
 import polars as pl
@@ -45,7 +46,8 @@ def swapped_columns(roles: Roles) -> Iterator[Doubt]:
     if roles.label is None or not roles.settings.prediction or not (truths := names.usual_labels(roles.results)):
         return
     if (names.is_model(roles.label) or is_a_response(roles.label)) and not names.is_another_label(roles.label):
-        text = f"By their names, the columns are swapped. Give --label {truths[0]} --prediction {roles.label}."
+        cure = f"Give --label {quote(truths[0])} --prediction {quote(roles.label)}."
+        text = f"By their names, the columns are swapped. {cure}"
         yield Doubt(assumption="true-labels", text=text)
 
 
@@ -83,7 +85,8 @@ def stale_marks(roles: Roles) -> Iterator[Doubt]:
     if 5 * truths.n_unique() <= truths.len() and share > max(0.01, effects.losses.mean() / 2):
         text = (
             f"{listed(roles.results)} marks {percent(share)} of the rows as right although {listed([prediction])} is "
-            f"another class than {listed([label])} there. If the marks are out of date, give --label {label} instead."
+            f"another class than {listed([label])} there. If the marks are out of date, "
+            f"give --label {quote(label)} instead."
         )
         yield Doubt(assumption="true-labels", text=text)
 
@@ -99,7 +102,7 @@ def contradicted_verdicts(roles: Roles) -> Iterator[Doubt]:
     if rejected.sum() >= _DIFFERENCES_DUE and 0.05 <= rejected.mean() < 0.9:
         text = (
             f"{listed(roles.results)} marks every row as right, but {listed(verdicts)} says no in "
-            f"{percent(rejected.mean())} of them. If that is the verdict, give --correct {verdicts[0]}."
+            f"{percent(rejected.mean())} of them. If that is the verdict, give --correct {quote(verdicts[0])}."
         )
         yield Doubt(assumption="true-labels", text=text)
 

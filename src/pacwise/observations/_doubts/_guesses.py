@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from shlex import quote
 
 import numpy as np
 import polars as pl
@@ -166,7 +167,8 @@ def label_follows_score(
         if is_cut_from(scores, classes.keys_of(labels)) and not is_cut_from(scores, classes.keys_of(predictions)):
             text = (
                 f"{listed([label])} was taken for the true labels, but it is a cut-off on {listed([column])}, as a "
-                f"prediction is. If {listed([model])} holds the truth, give --label {model} --prediction {label}."
+                f"prediction is. If {listed([model])} holds the truth, "
+                f"give --label {quote(model)} --prediction {quote(label)}."
             )
             yield Doubt(assumption="true-labels", text=text)
             return
@@ -225,7 +227,8 @@ def answer_key(table: Table, marks: str, columns: Sequence[str]) -> Iterator[Dou
     for column in alike:
         text = (
             f"{listed([marks])} was taken for right/wrong marks, but {listed([column])} holds the same values. If "
-            f"those are answers, give --label {marks} --prediction {column}; if not, --correct {marks}."
+            f"those are answers, give --label {quote(marks)} --prediction {quote(column)}; "
+            f"if not, --correct {quote(marks)}."
         )
         yield Doubt(assumption="true-labels", text=text)
         return

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from difflib import SequenceMatcher
+from shlex import quote
 
 import polars as pl
 
@@ -62,12 +63,8 @@ def placeholder_doubt(values: Sequence[str], rows: int | None = None) -> Doubt:
     return Doubt(
         assumption="true-labels",
         text=f"The labels hold {listed(values)}{where}, which looks like a placeholder but was counted as a class. "
-        f"If it means 'not labelled', give --unlabelled={_quoted(values[0])}; if not, list all with --classes.",
+        f"If it means 'not labelled', give --unlabelled={quote(values[0])}; if not, list all with --classes.",
     )
-
-
-def _quoted(value: str) -> str:
-    return value if re.fullmatch(r"[\w./-]+", value) else repr(value)
 
 
 def placeholders(classes: Classes, counts: LabelCounts, positive: str | None = None) -> Iterator[Doubt]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from shlex import quote
 
 import polars as pl
 
@@ -42,7 +43,8 @@ def marked_rows(roles: Roles) -> Iterator[Doubt]:
         if marks and has_real_rows and (fills_a_class or roles.label in roles.results):
             text = (
                 f"The column {listed([column])} marks rows that were made from others, and a model would be scored "
-                f"on those. Keep the originals with --where {column}=VALUE, or name each row's original with --cluster."
+                f"on those. Keep the originals with --where {quote(column)}=VALUE, "
+                "or name each row's original with --cluster."
             )
             yield Doubt(assumption="independent-rows", text=text)
             return

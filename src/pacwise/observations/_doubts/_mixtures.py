@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import PurePath
+from shlex import quote
 
 from pacwise._errors import InputError
 from pacwise._printing import listed, percent
@@ -61,7 +62,7 @@ def pooled_runs(roles: Roles, notes: list[str]) -> Iterator[Doubt]:
 
 
 def _pooled_text(column: str, roles: Roles) -> str:
-    for_models = f"give --model-column {column}" if roles.takes_model_column else f"keep one with --where {column}=NAME"
+    for_models = roles.cure_for_models(column)
     for_repeats = "give --cluster with the example's id" if roles.can_cluster else "keep one random row of each"
     return (
         f"The column {listed([column])} varies, and its rows were pooled. If it tells models apart, {for_models}; "
@@ -161,11 +162,11 @@ def _of_column(roles: Roles, column: str, contrast: Contrast) -> Iterator[Doubt]
         text = f"{seen} If a person answered in the model's place there, put the model's own answers back."
         yield Doubt(assumption="fixed-models", text=text)
     elif _hints_at_copies(roles, column) and not _spells_the_label(roles, column):
-        text = f"{seen} If those rows are made from others, keep the originals with --where {column}={contrast.hard}."
+        cure = f"keep the originals with --where {quote(column)}={quote(contrast.hard)}"
+        text = f"{seen} If those rows are made from others, {cure}."
         yield Doubt(assumption="independent-rows", text=text)
     elif _hints_at_models(roles, column) and not _names_labellers(roles, column):
-        cure = f"give --model-column {column}" if roles.takes_model_column else f"keep one with --where {column}=NAME"
-        text = f"{seen} If it tells models apart, their rows were pooled: {cure}."
+        text = f"{seen} If it tells models apart, their rows were pooled: {roles.cure_for_models(column)}."
         yield Doubt(assumption="fixed-models", text=text)
     elif (
         (
@@ -241,7 +242,7 @@ def _contradicting_marks(column: str, effects: Effects) -> Iterator[Doubt]:
         if share > 0.01 and share > effects.losses.mean() / 4:
             text = (
                 f"{listed([column])} marks {percent(share)} of the rows as wrong although prediction and label are "
-                f"equal there. If the marks are right, give --correct {column}."
+                f"equal there. If the marks are right, give --correct {quote(column)}."
             )
             yield Doubt(assumption="true-labels", text=text)
 

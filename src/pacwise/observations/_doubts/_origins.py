@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from pathlib import PurePath
+from shlex import quote
 
 import polars as pl
 
@@ -88,7 +89,11 @@ def mixed_splits(table: Table) -> Iterator[Doubt]:
 
 def training_doubt(column: str, values: list[str]) -> Doubt:
     tests = [value for value in values if _TESTING.fullmatch(words(value))]
-    cure = f"Keep only the test rows, as with --where {column}={tests[0]}." if tests else "Certify on other rows."
+    cure = (
+        f"Keep only the test rows, as with --where {quote(column)}={quote(tests[0])}."
+        if tests
+        else "Certify on other rows."
+    )
     text = f"The column {listed([column])} marks training rows, which void a certificate if the model saw them. {cure}"
     return Doubt(assumption="held-out", text=text)
 
@@ -152,7 +157,9 @@ def split_doubt(column: str, easy: str, hard: str, seen: str) -> Doubt | None:
     may_have_been_seen = not _is_testing(easy) or _TUNING.fullmatch(words(easy))
     if not (by_name or is_training(easy) or (_is_testing(hard) and may_have_been_seen)):
         return None
-    text = f"{seen} Those look like training rows. Keep only the test rows, as with --where {column}={hard}."
+    text = (
+        f"{seen} Those look like training rows. Keep only the test rows, as with --where {quote(column)}={quote(hard)}."
+    )
     return Doubt(assumption="held-out", text=text)
 
 
@@ -162,7 +169,7 @@ def _training_flag(table: Table, column: str) -> Iterator[Doubt]:
     if not (marks_training or _TESTING_FLAG.fullmatch(words(column))):
         return
     if (TRUE if marks_training else FALSE) & {loose_key(value) for value in values_of(table, column) or ()}:
-        cure = f"Keep the others, as with --where {column}={'false' if marks_training else 'true'}."
+        cure = f"Keep the others, as with --where {quote(column)}={'false' if marks_training else 'true'}."
         yield Doubt(assumption="held-out", text=f"The column {listed([column])} marks training rows. {cure}")
 
 

@@ -6,6 +6,7 @@ Independent draws repeat values too, and must not raise a doubt. What tells the 
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from shlex import quote
 
 import numpy as np
 
@@ -216,13 +217,15 @@ def _described(roles: Roles, key: str, repeats: Repeats, columns: Mapping[str, K
     seen = f"Some values of {listed([key])} stand in several rows"
     within, cure = repeats.crossed_by, roles.cure_for_repeats(key)
     if within == FILE:
-        models = f"If each file is a model, give --files models --id {key}. " if roles.settings.files is None else ""
+        models = (
+            f"If each file is a model, give --files models --id {quote(key)}. " if roles.settings.files is None else ""
+        )
         return f"{seen}, in different files. {models}If one file repeats another, leave it out, or {cure}."
     if within is not None and not (columns[within].is_whole or names.is_a_kind_of_example(within)):
         models = (
-            f"give --model-column {within} --id {key}"
+            f"give --model-column {quote(within)} --id {quote(key)}"
             if roles.takes_model_column
-            else f"keep one with --where {within}=NAME"
+            else f"keep one with --where {quote(within)}=NAME"
         )
         seen += f", once for each {listed([within])}"
         return f"{seen}. If that tells models apart, {models}; if it marks repeats, {cure}."
@@ -239,7 +242,8 @@ def _models_within_clusters(
     for companion in repeats.crossing:
         if companion == FILE and roles.settings.files is None:
             cure = (
-                f"Give --files models --id {cluster} if each file is a model, or --files parts if they are runs of one."
+                f"Give --files models --id {quote(cluster)} if each file is a model, "
+                "or --files parts if they are runs of one."
             )
             yield Doubt(
                 assumption="independent-rows", text=f"The same values of {listed([cluster])} are in every file. {cure}"
@@ -251,7 +255,7 @@ def _models_within_clusters(
         ):
             text = (
                 f"Each cluster has rows for every {listed([companion])}, with different results, and those were "
-                f"averaged. If it tells models apart, give --model-column {companion} --id {cluster}."
+                f"averaged. If it tells models apart, give --model-column {quote(companion)} --id {quote(cluster)}."
             )
             yield Doubt(assumption="fixed-models", text=text)
 

@@ -5,6 +5,7 @@ import re
 import weakref
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
+from shlex import quote
 
 import polars as pl
 
@@ -119,8 +120,12 @@ class Roles:
         """Whether the command has a --model-column for a cure to point to. `learn` has only --cluster."""
         return self.can_cluster and self.label not in self.results
 
+    def cure_for_models(self, column: str) -> str:
+        name = quote(column)
+        return f"give --model-column {name}" if self.takes_model_column else f"keep one with --where {name}=NAME"
+
     def cure_for_repeats(self, key: str) -> str:
-        return f"give --cluster {key}" if self.can_cluster else "keep one random row of each"
+        return f"give --cluster {quote(key)}" if self.can_cluster else "keep one random row of each"
 
 
 def _are_measurements(cells: pl.Series) -> bool:

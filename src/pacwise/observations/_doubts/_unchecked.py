@@ -144,7 +144,8 @@ def _of_empty_cells(roles: Roles, column: str, effects: Effects) -> Doubt | None
     is_empty = as_text(effects.rows[column]).is_null().to_numpy()
     if not (_OF_REVIEW.search(words(column)) or _lacks_due_mistakes(roles, effects, is_empty)):
         return None
-    return _doubt(f"Where {listed([column])} is empty", contrast, "empty those labels")
+    cure = "empty those labels" if roles.label else "mark them afresh, or remove the rows if they hold no example"
+    return _doubt(f"Where {listed([column])} is empty", contrast, cure)
 
 
 def _of_step(roles: Roles, column: str, effects: Effects) -> Doubt | None:
