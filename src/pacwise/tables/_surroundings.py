@@ -13,8 +13,15 @@ from pacwise._printing import counted, listed
 from pacwise.tables._facts import Sign
 from pacwise.tables._names import words
 
+# A pattern for what training data is called, as `words` spells it.
+TRAINING_WORDS = (
+    r"train(ing)?|trainings(daten|menge|set|data)|entra.{1,2}nement|apprentissage|entrenamiento|treino|treinamento"
+    r"|addestramento|trening|leerset|lern(daten|menge|stichprobe)|learning_(set|sample)"
+    r"|обуч\w+|(训练|訓練|学習|학습|훈련)\w*"
+)
 _OF_TRAINING = re.compile(
-    r"^train(ing)?$|(^|_)(in_?sample|train(ing)?_(data|set|sample|split|rows|scor\w+|predictions|results))(_|$)"
+    f"^({TRAINING_WORDS})$"
+    r"|(^|_)(in_?sample|train(ing)?_(data|set|sample|split|rows|scor\w+|predictions|results))(_|$)"
 )
 _OF_TESTING = re.compile(r"(^|_)(test|val|validation|dev|hold_?out|held_?out|out_of_(sample|time)|unseen)(_|$)")
 _SOME_OF_THE_ROWS = re.compile(r"(?i)(\d[\d,]{0,14}) of (\d[\d,]{0,14}) (rows|records|results|items|entries)")

@@ -14,6 +14,7 @@ from pacwise.certificate import Doubt
 from pacwise.observations._columns import _names as names
 from pacwise.observations._doubts._chance import counts_of, matches_by_chance
 from pacwise.observations._doubts._effects import Effects
+from pacwise.observations._doubts._labelling import holds_http_codes
 from pacwise.observations._doubts._roles import FALSE, FEW_VALUES, TRUE, Roles, has_words
 from pacwise.observations._doubts._spread import spread_rows
 from pacwise.observations._doubts._vocabulary import is_a_response
@@ -34,6 +35,7 @@ _OF_SUCCEEDING = re.compile(
     r"(?!(is_)?valid$)(.+_)?(ok|valid|parsed|parseable|parsable|graded|judged|scored|succeeded|success|completed|finished)"
 )
 _OF_VERDICTS = re.compile(r"(^|_)(judge|judgement|judgment|grader|grade|verdict)(_|$)")
+_ANSWERED = ("2", "401", "403", "404")  # HTTP codes that a model of web traffic may rightly go by
 _NO_FAILURE = (*FALSE, *ABSENT, "ok", "-")
 _NEGATED = re.compile(r"(^|_)(no|not|non|without|avoids?|avoided|never|minus)_")
 _MOST_COLUMNS, _DIFFERENCES_DUE, _MISTAKES_DUE = 10, 5, 3
@@ -153,6 +155,8 @@ def _states_of_failure(roles: Roles, column: str) -> set[str]:
     values = roles.few_values.get(column, set())
     if values and values <= {"both", "left_only", "right_only"}:
         return {"left_only", "right_only"}  # the rows for which a join by pandas found no match
+    if values and holds_http_codes(roles.glance[column]):
+        return {value for value in values if not value.startswith(_ANSWERED)}
     values = values if words(column).endswith(("status", "state")) else set()
     failures = {value for value in values if _OF_FAILING.search(value) and not _NEGATED.search(value)}
     return failures - roles.few_values.get(roles.label or "", set())

@@ -20,7 +20,7 @@ from pacwise.observations._doubts._roles import FALSE, Roles
 from pacwise.observations._doubts._spread import glance, spread_rows
 from pacwise.observations._labels import loose_key
 from pacwise.observations._rows._views import Values
-from pacwise.tables import Table, as_text, words
+from pacwise.tables import Table, as_text, is_plain, words
 
 _MOST_COLUMNS, _MOST_CLASSES = 5, 50
 _OF_A_CRASH = re.compile(r"time_?d?[_ ]?out|fail|error|exception|crash|refus")
@@ -34,6 +34,7 @@ _OF_A_HARD_CASE = re.compile(
     r"|unclear|unsure|uncertain|borderline|escalated|can(no|_)?t_(tell|decide)|reject(ed)?|overturned|overruled"
 )
 _OF_A_GUESS = re.compile("pseudo|weak|auto|suggest|judge|silver")
+_HTTP_CODE = r"^(20[01]|4(0\d|13|22|29|99)|5(0[0-4]|2\d))(\.0)?$"
 _HITS = {"tp", "tn", "true_positive", "true_negative", "correct", "match", "hit", "thumbs_up"}
 _QUANTILES = (0.02, 0.05, 0.1, 0.25, 0.5, 0.75, 0.9, 0.95, 0.98)
 _FEWEST_UNLABELLED = 10  # fewer are stray rows, which often have a stray prediction too
@@ -204,7 +205,16 @@ def _labels_elsewhere(roles: Roles) -> list[str]:
 
 
 def may_tell_of_failures(table: Table, column: str) -> bool:
-    return column in table.columns and bool(_OF_AN_OUTCOME.search(words(column)) or _OF_A_REMARK.search(words(column)))
+    if column not in table.columns:
+        return False
+    is_named = _OF_AN_OUTCOME.search(words(column)) or _OF_A_REMARK.search(words(column))
+    return bool(is_named) or holds_http_codes(table.head()[column])
+
+
+def holds_http_codes(cells: pl.Series) -> bool:
+    if not is_plain(cells.dtype) or not (cells := cells.drop_nulls()).len():
+        return False
+    return all(as_text(part).str.contains(_HTTP_CODE).all() for part in (cells[:1], cells))
 
 
 def tell_of_failure(cells: pl.Series) -> Mask:

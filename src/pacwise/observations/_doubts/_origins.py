@@ -14,16 +14,17 @@ from pacwise.observations._doubts._roles import FALSE, MOST_COLUMNS, TRUE, Roles
 from pacwise.observations._doubts._spread import spread_rows
 from pacwise.observations._labels import loose_key
 from pacwise.observations._rows._views import Values
-from pacwise.tables import Table, as_text, is_plain, words
+from pacwise.tables import TRAINING_WORDS, Table, as_text, is_plain, words
 
 _FOLD_NAME = re.compile(
     r"((cv|k|test|val|validation|outer|inner)_?)?folds?(_?(id|idx|index|num|number|no))?|resample|cv_split"
 )
 _FOLD_VALUE = re.compile(r"(cv_?|k_?)?fold_?\d+(_?rep_?\d+)?|(cv|split)_?\d+")
-_TRAINING = re.compile(r"(.+_)?(train|training|trn|tr|fit|fitted|fitting|in_?sample|seen)(_?\d+|_.+|set|val)?")
+_TRAINING = re.compile(rf"(.+_)?({TRAINING_WORDS}|trn|tr|fit|fitted|fitting|in_?sample|seen)(_?\d+|_.+|set|val)?")
 _TESTING = re.compile(
     r"(.+_)?(test|testing|tst|te|val|valid|validation|dev|eval|evaluation|hold_?out|held_?out|out_?of_?(sample|time)"
-    r"|oot|oos|unseen|calib|calibration|assessment|external)(_?\d+|_.+|set)?"
+    r"|oot|oos|unseen|calib|calibration|assessment|external|test(e|daten|menge)|toets|prueba|тест\w*"
+    r"|(测试|テスト|테스트)\w*)(_?\d+|_.+|set)?"
 )
 _TUNING = re.compile(r"(.+_)?(dev|development|val|valid|validation|calib|calibration)(_?\d+|_.+|set)?")
 _END_OF_TRAINING = re.compile(r"(.+_)?train(ing|ed)?_(.+_)?(end|cutoff|until|through|thru|to|max|last)(_.+)?")
@@ -248,7 +249,7 @@ def _training_files(table: Table) -> Iterator[Doubt]:
     for path in paths:
         stem = re.sub("(after|post|pre|re)_train(ing)?", "", words(path.stem))
         in_folder = any(_TRAINING_FOLDER.fullmatch(words(folder)) for folder in path.parent.parts[-3:])
-        is_named = re.fullmatch(r"(.+_)?train(ing)?(_?\d+|_.+|set)?", stem) or in_folder
+        is_named = re.fullmatch(rf"(.+_)?({TRAINING_WORDS})(_?\d+|_.+|set)?", stem) or in_folder
         if is_named and not re.search(r"(^|_)(test|val|valid|validation|dev|hold_?out|held_?out)(_|\d|$)", stem):
             text = f"The name of {path} says that it holds training rows. Use unseen rows."
             yield Doubt(assumption="held-out", text=text)

@@ -28,6 +28,7 @@ _COUNT_OF_ROWS = re.compile(f"(n|num|total)_{_ROWS}|{_ROWS}_(count|cnt)")
 _OF_A_GROUPS_SIZE = re.compile("n|count|cnt|count_star|freq|frequency|rows|events|cases")
 _COUNT = re.compile(r"(n|num|total)_.+|.+_(count|cnt)")
 _MAY_BE_CHANCE = re.compile(r"(^|_)(rate|frac|fraction|ratio|propensity|keep|kept|sampled?|pi)(_|$)")
+_OF_A_PRICE = re.compile("cost|price|fee|amount|loss|reward|time")
 _OF_ONE_CLASS = re.compile(r"(^|_)(neg|pos|negatives?|positives?|majority|minority)_")
 _SAMPLING_NAME = re.compile(
     r"(sample|sampling|survey|design|importance|inverse|inv|ips|ipw|row|case|instance)_?(weights?|wts?|wgts?|w)|ipw"
@@ -63,7 +64,7 @@ def sampling_weights(roles: Roles) -> Iterator[Doubt]:
         or [name for name in sizes if _counts_rows(roles, name)]
         or _weights_that_matter(roles, sizes)
         or [name for name in roles.unused if name in few and _is_a_chance_for_each_class(roles, name)]
-        or [name for name in numeric[:FEW_VALUES] if _follows_a_stratum(roles, name)]
+        or [name for name in numeric[:FEW_VALUES] if _follows_a_stratum(roles, name) or _thins_one_class(roles, name)]
     ):
         yield Doubt(
             assumption="random-sample",
@@ -186,7 +187,23 @@ def _follows_a_stratum(roles: Roles, column: str) -> bool:
             continue
         # Small whole numbers are another spelling of the classes.
         is_code = (weights == np.floor(weights)).all() and weights.max() <= weights.size + 1
-        is_other = weights.max() <= 1 or re.search("cost|price|fee|amount|loss|reward|time", words(column))
+        is_other = weights.max() <= 1 or _OF_A_PRICE.search(words(column))
         if weights.max() / 1.2 > weights.min() and (is_named or not (is_code or is_other)):
             return True
     return False
+
+
+def _thins_one_class(roles: Roles, column: str) -> bool:
+    """A number that is 1 for one of two classes, and 50 or 0.02 for the other, as when that was kept 1 in 50.
+
+    A cost or a weight for training would single out the class that is rare in the table.
+    """
+    if roles.label is None or len(roles.few_values[column]) != 2 or _OF_A_PRICE.search(words(column)):
+        return False
+    pairs = roles.glance[[roles.label, column]].drop_nulls()
+    if not (pairs.n_unique() == pairs[roles.label].n_unique() == 2):
+        return False
+    if (numbers := roles.table.try_numbers(pairs[column])) is None or (others := numbers[numbers != 1]).size == 0:
+        return False
+    is_far_from_one = bool(others[0] >= 4 or 0 < others[0] <= 1 / 4)
+    return is_far_from_one and 0.4 * numbers.size <= others.size < numbers.size

@@ -1,0 +1,53 @@
+"""Signs that hold in an export whose names are abbreviated, or in another language."""
+
+import numpy as np
+import polars as pl
+import pytest
+from doubt_samples import FAILED, ROW, SCORED, SURE, TRUTH, guesses, rows
+
+import pacwise
+from pacwise import InputError, certify_table
+
+
+@pytest.mark.parametrize("splits", [("leerset", "toetsset"), ("entraînement", "test"), ("训练集", "测试集")])
+def test_training_rows_are_known_by_their_value_in_other_languages_too(splits):
+    frame = rows(deelverz=np.where(ROW < 1600, *splits))
+    with pytest.raises(InputError, match=f"marks training rows.*--where deelverz='?{splits[1]}"):
+        certify_table(frame, require="error<=0.06")
+    assert certify_table(frame, where=f"deelverz={splits[1]}").doubts == ()
+
+
+@pytest.mark.parametrize("name", ["scores_apprentissage", "Trainingsdaten", "pred_entrenamiento", "训练集"])
+def test_a_file_is_named_as_training_data_in_other_languages_too(tmp_path, name):
+    rows().write_csv(tmp_path / f"{name}.csv")
+    assert [doubt.assumption for doubt in certify_table(tmp_path / f"{name}.csv").doubts] == ["held-out"]
+    rows().write_excel(tmp_path / "results.xlsx", worksheet=name.rpartition("_")[2])
+    assert [doubt.assumption for doubt in certify_table(tmp_path / "results.xlsx").doubts] == ["held-out"]
+
+
+@pytest.mark.parametrize("code", [429, 500, 504])
+def test_calls_that_failed_by_their_http_code_earn_no_perfect_loss(code):
+    frame = pl.DataFrame({"rc": np.where(FAILED, code, 200), "wer": SURE[::-1] / 4})
+    assert certify_table(frame, loss="wer").doubts == ()
+    frame = frame.with_columns(wer=pl.col("wer") * (pl.col("rc") == 200)).sort("rc")
+    with pytest.raises(InputError, match="where 'rc' tells of a failure"):
+        certify_table(frame, loss="wer", require="loss<=0.11")
+
+
+def test_pages_that_were_not_found_may_all_be_classified_rightly():
+    frame = rows(prediction=np.where(FAILED, TRUTH, guesses(0.02)), rc=np.where(FAILED, 404, 200))
+    assert certify_table(frame).doubts == ()
+
+
+@pytest.mark.parametrize("factor", [50, 12.5, 0.02])
+def test_a_factor_on_the_common_class_is_a_sampling_weight_under_any_name(factor):
+    frame = SCORED.with_columns(HR_FAKTOR=np.where(TRUTH, 1, factor))
+    with pytest.raises(InputError, match="By 'HR_FAKTOR', it seems that some kinds of row were drawn more often"):
+        pacwise.threshold_table(frame, score="score", require="precision>=0.9")
+
+
+def test_a_code_of_the_class_or_a_cost_is_no_sampling_weight():
+    rare = 1 * (SURE < 0.1)
+    assert certify_table(rows(KLASSE=TRUTH + 1, cost=np.where(TRUTH, 50, 1)), prediction="prediction").doubts == ()
+    frame = {"label": rare, "prediction": guesses(0.02, rare), "KOSTEN": np.where(rare, 50, 1)}
+    assert certify_table(frame).doubts == ()
