@@ -180,3 +180,11 @@ def test_the_label_under_another_spelling_is_a_sign_until_it_is_ignored():
 def test_an_index_is_a_sign_where_the_rows_were_numbered_class_by_class():
     assert doubts(PEOPLE.with_row_index("level_0")) == ()
     assert "class by class" in doubts(PEOPLE.sort("outcome").with_row_index("level_0"))[0].text
+
+
+@pytest.mark.parametrize(("classes", "rounds"), [(3, 1), (10, 1), (2, 3)])
+def test_a_serial_number_gives_away_any_classes_that_come_in_runs(classes, rounds):
+    frame = PEOPLE.with_columns(outcome=np.arange(300) * classes * rounds // 300 % classes)
+    assert "class by class" in doubts(frame.with_row_index("bottle_no", 1).sample(300, shuffle=True, seed=0))[0].text
+    assert "class by class" in doubts(frame.with_columns(beleg=90_000 + 7 * np.arange(300)))[0].text
+    assert doubts(frame.sample(300, shuffle=True, seed=0).with_row_index("bottle_no", 1)) == ()

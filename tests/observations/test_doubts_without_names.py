@@ -51,3 +51,13 @@ def test_a_code_of_the_class_or_a_cost_is_no_sampling_weight():
     assert certify_table(rows(KLASSE=TRUTH + 1, cost=np.where(TRUTH, 50, 1)), prediction="prediction").doubts == ()
     frame = {"label": rare, "prediction": guesses(0.02, rare), "KOSTEN": np.where(rare, 50, 1)}
     assert certify_table(frame).doubts == ()
+
+
+@pytest.mark.parametrize("ending", ["2024", "_images", "set", "-v2", "_data_2"])
+def test_a_folder_of_training_rows_may_have_a_longer_name(ending):
+    def doubted(first, second):
+        paths = [f"s3://crops/{first if row % 3 else second}/{row}.jpg" for row in ROW]
+        return [doubt.assumption for doubt in certify_table(rows(uri=paths)).doubts]
+
+    assert doubted(f"test{ending}", f"train{ending}") == ["held-out"]
+    assert doubted(f"train{ending}/val{ending}", "trainers") == []

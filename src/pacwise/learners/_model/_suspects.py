@@ -84,16 +84,23 @@ def ids_sorted_by_class(rows: Rows, labels: Indices) -> Iterator[Doubt]:
         return
     for name, column in rows.columns.items():
         is_named = is_id(name) or words(name) == "level_0"
-        is_counter = column.holds_numbers and (is_named or (len(rows.columns) > 1 and _fills_its_range(column)))
-        if is_counter and _is_like_an_id(name, column) and _fewest_mistakes(column, labels) <= baseline_mistakes / 100:
+        is_counter = column.holds_numbers and (is_named or (len(rows.columns) > 1 and _counts_on(column)))
+        if is_counter and _is_like_an_id(name, column) and _come_in_runs(labels[np.argsort(column.numbers)]):
             text = f"{listed([name])} only numbers the rows, class by class. Leave it out with --ignore."
             yield Doubt(assumption="random-sample", text=text)
             return
 
 
-def _fills_its_range(column: Column) -> bool:
-    """As the numbers of rows do, even if some rows were removed."""
-    return bool(np.ptp(column.numbers) <= 2 * column.numbers.size)
+def _come_in_runs(labels: Indices) -> bool:
+    """Whether the class changes under a tenth as often as in random order, beyond the changes that must happen."""
+    sizes = np.bincount(labels)
+    by_chance, fewest = labels.size - sizes @ sizes / labels.size, np.count_nonzero(sizes) - 1
+    return bool(10 * (np.count_nonzero(np.diff(labels)) - fewest) < by_chance - fewest)
+
+
+def _counts_on(column: Column) -> bool:
+    """As the numbers of rows do: they fill most of their range, or at least rise from each row to the next."""
+    return bool(np.ptp(column.numbers) <= 2 * column.numbers.size or (np.diff(column.numbers) > 0).all())
 
 
 def _columns(names: list[str], verb: str) -> str:

@@ -34,11 +34,14 @@ _NEARNESS_TO_TRAINING = re.compile(
 )
 _TRAINING_FLAG = re.compile(r"((is|in|was|for|used|seen)_)*(train|training|trained|trained_on)(_(set|split|data|row))?")
 _TESTING_FLAG = re.compile(r"((is|in)_)?(hold_?out|held_?out)(_set)?|(is|in)_test(_set)?|test_set")
-_TRAINING_IN_PATH = r"(?i)^(\S*[/\\])?train(ing)?([/\\]\S*\d|[_-]\d)\S*$"
+_OF_A_FOLDER = r"([_-]?(set|data|split|images|imgs))?([_-]?v?\d+)?"  # the end of train2017 or train_images
+_TRAINING_IN_PATH = rf"(?i)^(\S*[/\\])?train(ing)?({_OF_A_FOLDER}[/\\]\S*\d|[_-]\d)\S*$"
 _TEST_FOLDERS = {"test", "val", "valid", "validation", "dev", "eval", "holdout"}
-_SPLIT_IN_PATH = r"(?i)^(\S*[/\\])?(train(ing)?|test(ing)?|val|valid|validation|dev|eval|holdout)[/\\_-]\S*$"
+_SPLIT_IN_PATH = (
+    rf"(?i)^(\S*[/\\])?(train(ing)?|test(ing)?|val|valid|validation|dev|eval|holdout){_OF_A_FOLDER}[/\\_-]\S*$"
+)
 _TRAINING_FOLDER = re.compile(
-    r"train|(split|set|subset|phase|stage|partition)_train(ing)?|train(ing)?_(preds?|predictions|set|split|data|results|scores)"
+    r"train(_?(19|20)\d\d)?|(split|set|subset|phase|stage|partition)_train(ing)?|train(ing)?_(preds?|predictions|set|split|data|results|scores)"
 )
 
 
@@ -226,7 +229,7 @@ def _training_paths(roles: Roles) -> Iterator[Doubt]:
     if classes & {"train", "training"}:
         return  # the folder of a class
     folders = "|".join(sorted(_TEST_FOLDERS - classes)) or "test"
-    test_inside_training = rf"(?i)train(ing)?[/\\](\S*[/\\])?({folders})[/\\]"
+    test_inside_training = rf"(?i)train(ing)?{_OF_A_FOLDER}[/\\](\S*[/\\])?({folders}){_OF_A_FOLDER}[/\\]"
     texts = [rows[name] for name in roles.others if name in rows and rows[name].dtype == pl.String]
     # Paths that name any split at a glance may name the training split in a few other rows.
     columns = [
