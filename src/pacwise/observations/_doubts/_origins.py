@@ -20,6 +20,10 @@ _FOLD_NAME = re.compile(
     r"((cv|k|test|val|validation|outer|inner)_?)?folds?(_?(id|idx|index|num|number|no))?|resample|cv_split"
 )
 _FOLD_VALUE = re.compile(r"(cv_?|k_?)?fold_?\d+(_?rep_?\d+)?|(cv|split)_?\d+")
+_SHORT_FOR_FOLD = re.compile(r"(^|_)((k|cv)_?fo?ld|fld_(no|nr|num)$|(cv|xval)(_(no|nr|num|id|idx|grp|group))?$)")
+_OUT_OF_FOLD = re.compile(
+    r"(^|_)(oof|oob|out_of_(fold|bag)|cross_?val(idat(ed|ion))?|loocv|cv_pred[a-z]*|pred[a-z]*_cv)(_|$)"
+)
 _TRAINING = re.compile(rf"(.+_)?({TRAINING_WORDS}|trn|tr|fit|fitted|fitting|in_?sample|seen)(_?\d+|_.+|set|val)?")
 _TESTING = re.compile(
     r"(.+_)?(test|testing|tst|te|val|valid|validation|dev|eval|evaluation|hold_?out|held_?out|out_?of_?(sample|time)"
@@ -56,7 +60,9 @@ def is_training_word(cell: str) -> bool:
 def cross_validation(table: Table, label: str | None) -> Iterator[Doubt]:
     """A column that is named as folds are, unless it was given as the label, as a protein's fold may be."""
     columns = [column for column in table.columns if label is None or words(column) != words(label)]
-    return _folds(table, [column for column in columns if _FOLD_NAME.fullmatch(words(_own_name(table, column)))])
+    for column in (column for column in columns if _FOLD_NAME.fullmatch(words(_own_name(table, column)))):
+        if (values := values_of(table, column)) is None or len(values) > 1:
+            yield _fold_doubt(column)
 
 
 def _own_name(table: Table, column: str) -> str:
@@ -65,23 +71,28 @@ def _own_name(table: Table, column: str) -> str:
 
 
 def unnamed_folds(roles: Roles) -> Iterator[Doubt]:
-    """A column of any other name, with values such as 'Fold1'."""
-    columns = (name for name, seen in roles.few_values.items() if len(list(filter(_FOLD_VALUE.fullmatch, seen))) > 1)
-    return _folds(
-        roles.table, [name for name in columns if name in roles.others and not _FOLD_NAME.fullmatch(words(name))]
+    """Results named like 'oof_pred', or a column of another name than 'fold' whose values look like folds."""
+    columns = [name for name, seen in roles.few_values.items() if name in roles.others and _are_folds(name, seen)]
+    columns = [name for name in columns if not _FOLD_NAME.fullmatch(words(name))]
+    results = [name for name in roles.results if name != roles.label and _OUT_OF_FOLD.search(words(name))]
+    return map(_fold_doubt, columns or results[:1])
+
+
+def _are_folds(column: str, values: set[str]) -> bool:
+    """Such as 'Fold1' and 'Fold2'; or 1 to 5 under an abbreviation such as 'KFLD_NO'."""
+    is_numbered = any(values == set(map(str, range(start, start + len(values)))) for start in (0, 1))
+    is_abbreviated = len(values) > 2 and is_numbered and bool(_SHORT_FOR_FOLD.search(words(column)))
+    return is_abbreviated or len(list(filter(_FOLD_VALUE.fullmatch, values))) > 1
+
+
+def _fold_doubt(column: str) -> Doubt:
+    return Doubt(
+        assumption="held-out",
+        text=f"The column {listed([column])} marks these as cross-validated predictions, which cannot be "
+        "certified: they come from several models, each trained on the others' test rows, so the mistakes are "
+        "not independent and a bound would fail more often than it says. Predict a hold-out set with one final "
+        "model instead, or let `pacwise learn` do that.",
     )
-
-
-def _folds(table: Table, columns: list[str]) -> Iterator[Doubt]:
-    for column in columns:
-        if (values := values_of(table, column)) is None or len(values) > 1:
-            yield Doubt(
-                assumption="held-out",
-                text=f"The column {listed([column])} marks these as cross-validated predictions, which cannot be "
-                "certified: they come from several models, each trained on the others' test rows, so the mistakes are "
-                "not independent and a bound would fail more often than it says. Predict a hold-out set with one final "
-                "model instead, or let `pacwise learn` do that.",
-            )
 
 
 def mixed_splits(table: Table) -> Iterator[Doubt]:

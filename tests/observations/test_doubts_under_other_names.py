@@ -61,3 +61,17 @@ def test_a_folder_of_training_rows_may_have_a_longer_name(ending):
 
     assert doubted(f"test{ending}", f"train{ending}") == ["held-out"]
     assert doubted(f"train{ending}/val{ending}", "trainers") == []
+
+
+@pytest.mark.parametrize("name", ["OOF_PRED", "pred_oob", "cv_prediction", "y_pred_cv", "cross_val_pred"])
+def test_results_that_are_named_as_cross_validated_stop_a_gate(name):
+    frame = rows(**{name: guesses(0.02, seed=2)})
+    with pytest.raises(InputError, match=f"'{name}' marks these as cross-validated"):
+        certify_table(frame, prediction=name, require="error<=0.05")
+    assert certify_table(frame, prediction="prediction", require="error<=0.05").passed
+
+
+@pytest.mark.parametrize("name", ["KFLD_NO", "CV_FLD", "FLD_NO", "cv", "xval_grp"])
+def test_an_abbreviation_of_fold_counts_where_the_values_number_folds(name):
+    assert [doubt.assumption for doubt in certify_table(rows(**{name: ROW % 5 + 1})).doubts] == ["held-out"]
+    assert certify_table(rows(**{name: ROW % 5 * 7})).doubts == ()
