@@ -1,6 +1,8 @@
 """Data that speaks against an assumption stops a gate, and ordinary data does not."""
 
+import io
 import re
+import sys
 
 import numpy as np
 import polars as pl
@@ -468,6 +470,24 @@ def test_verify_finds_a_doubt_that_was_taken_out(case):
     frame, assumption, _ = DOUBTFUL[case]
     document = {**certify_table(frame).to_dict(), "doubts": []}
     assert f"a doubt about {assumption}" in pacwise.verify(document, data=frame).problems[0]
+
+
+@pytest.mark.long
+@pytest.mark.parametrize("case", [*DOUBTFUL, *ORDINARY])
+def test_a_pipe_raises_the_doubts_that_its_file_raises(tmp_path, monkeypatch, case):
+    def answer(source):
+        try:
+            return pacwise.watch(source, require=GATE).requirements[0].status
+        except InputError as error:
+            return "doubted" if "give --assume" in str(error) else "refused"
+
+    frame, path = DOUBTFUL[case][0] if case in DOUBTFUL else ORDINARY[case], tmp_path / "rows"
+    (frame.write_ndjson if any(kind.is_nested() for kind in frame.dtypes) else frame.write_csv)(path)
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BufferedReader(io.BytesIO(path.read_bytes()))))
+    of_file, of_pipe = answer(path), answer("-")
+    # A stream has only names to choose its columns by, so it may ask where a file need not.
+    assert of_pipe == "refused" or (of_pipe == "doubted") == (of_file == "doubted")
+    assert of_pipe == "refused" or of_file != "refused"
 
 
 @pytest.mark.parametrize("case", ORDINARY)

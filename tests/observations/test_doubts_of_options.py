@@ -1,8 +1,9 @@
 """An option, or its default, that makes the claim about something easier than was meant does not pass a gate."""
 
 import numpy as np
+import polars as pl
 import pytest
-from doubt_samples import ROW, SURE, TRUTH, rows
+from doubt_samples import ROW, SURE, TRUTH, guesses, pipe, rows
 
 import pacwise
 from pacwise import InputError, certify_table, compare_table
@@ -68,3 +69,18 @@ def test_swapped_options_stop_a_gate():
 def test_a_word_error_rate_is_no_reward():
     rows = {"wer_large": np.random.default_rng(0).random(100)}
     assert "says the opposite" in certify_table(rows, reward="wer_large").doubts[0].text
+
+
+@pytest.mark.parametrize(
+    ("frame", "options", "sign"),
+    [
+        (pl.DataFrame({"is_wrong": ROW % 99 > 0}), {"correct": "is_wrong"}, "its name says the opposite"),
+        (rows().rename({"prediction": "oof_pred"}), {}, "cross-validated"),
+        (rows(label=pl.Series(TRUTH).set(pl.Series(guesses(0.02) == 0), None)), {}, "of the rows have a label"),
+        (rows(ok=guesses(0.02) == TRUTH), {"where": "ok=true"}, "--where"),
+    ],
+)
+def test_a_pipe_is_doubted_for_its_options_and_for_the_rows_that_it_skips(monkeypatch, frame, options, sign):
+    pipe(monkeypatch, frame)
+    with pytest.raises(InputError, match=sign):
+        pacwise.watch("-", require="error<=0.1", **options)

@@ -20,9 +20,15 @@ from pacwise.observations._doubts._keys import long_texts
 from pacwise.observations._doubts._labels import blank_marks
 from pacwise.observations._doubts._streams import Ranges, model_names, score_ranges
 from pacwise.observations._identities import Row, identities
-from pacwise.observations._labels import spelled
 from pacwise.observations._live import OutcomeStream, starts_with_outcome
-from pacwise.observations._one_model import OneModel, mistakes_in, names_columns, no_classes, read_one_model
+from pacwise.observations._one_model import (
+    OneModel,
+    mistakes_in,
+    names_columns,
+    no_classes,
+    read_one_model,
+    with_positive,
+)
 from pacwise.observations._outcomes import Predictions, marks_of
 from pacwise.observations._rows._opening import open_rows, row_settings
 from pacwise.tables import Table, as_text, stream_rows
@@ -70,7 +76,7 @@ def read_batch(source: object, options: OneModel, progress: bool, *, metric: str
         return _bare_batch(table, options)
     found = read_one_model(table, only(Reading, options))
     if needs_classes:
-        found = _with_positive(found, options)
+        found = with_positive(found, options)
     wrong = found.losses.filter(pl.col("cell") > 0) if table.scores else found.losses
     n, mistakes, notes = found.data.rows_used, int(wrong["count"].sum()), found.notes
     waiting, gaps = _unmarked(found)
@@ -108,20 +114,6 @@ def read_batch(source: object, options: OneModel, progress: bool, *, metric: str
         doubts=found.settled_doubts(gated=True, metrics=[metric]),
         notes=notes,
     )
-
-
-def _with_positive(found: Predictions, options: OneModel) -> Predictions:
-    if found.classes is None:
-        raise no_classes()
-    if options.get("classes") is not None:
-        return found.with_classes(options.get("classes")).with_positive(options.get("positive"))
-    if len(found.classes.names) == 1 and (given := options.get("positive")) is not None:
-        # A day's rows may well be all negative. A misspelt class would show as a stray prediction.
-        key = found.classes.positive(given, predicted=[found.classes.key(spelled(given))])
-        return replace(
-            found, positive=key, given=replace(found.given, positive=found.classes.names.get(key, spelled(given)))
-        )
-    return found.with_positive(options.get("positive"))
 
 
 def _is_bare(table: Table) -> bool:

@@ -2,7 +2,6 @@
 
 import itertools
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
 
 import polars as pl
 
@@ -49,9 +48,16 @@ class OutcomeStream:
     """
 
     def __init__(
-        self, options: OneModel, name: str, *, needs_classes: bool = False, hash_of: Callable[[Row], int] | None = None
+        self,
+        options: OneModel,
+        name: str,
+        *,
+        metric: str = "error",
+        needs_classes: bool = False,
+        hash_of: Callable[[Row], int] | None = None,
     ) -> None:
         self._options, self._name, self._needs_classes = options, name, needs_classes
+        self._metric = metric
         self._matcher: Matcher | None = None
         self._review: Review | None = None
         self._doubts: dict[str, Doubt] = {}
@@ -134,7 +140,7 @@ class OutcomeStream:
         label, result = _chosen_columns(table, self._options, self.notes)
         place = table.columns.index
         reader = self._by_mark(place(result), result) if label is None else self._by_label(place(label), place(result))
-        settings = replace(row_settings(table, only(Reading, self._options)), label=label)
+        settings = row_settings(table, only(Reading, self._options))
         named = [
             name for name in table.columns if names.is_id(name) and name not in (label, result, *table.index_columns)
         ]
@@ -142,18 +148,26 @@ class OutcomeStream:
         if self._hash_of is not None:
             others = [place(name) for name in table.columns[:MOST_COLUMNS] if name not in (label, result)]
             self.kept = KeptRows([place(name) for name in self.id_columns], others, self._hash_of)
-        self._review = review = Review(self._name, table.columns, settings, result, self._matcher, self.id_columns)
+        self._review = review = Review(
+            header=table.columns,
+            options=self._options,
+            label=label,
+            result=result,
+            id_columns=self.id_columns,
+            metric=self._metric,
+            needs_classes=self._needs_classes,
+        )
         wanted = [(place(name), values) for name, values in conditions.items()]
         splits = [(place(name), name) for name in table.columns if is_split(name) and name not in (label, result)]
 
         def checked(cells: list[str]) -> Outcome:
             if wanted and not all(values.holds(cells[column]) for column, values in wanted):
+                review.keep(cells, UNLABELLED)
                 return UNLABELLED
             for column, name in splits:
                 if is_training_word(cells[column]):
                     self._accept([training_doubt(name, [])])
-            if (outcome := reader(cells)) is not UNLABELLED:
-                review.keep(cells)
+            review.keep(cells, outcome := reader(cells))
             return outcome
 
         return checked

@@ -1,49 +1,63 @@
 """The doubts about a stream: those that a table of its latest rows would raise."""
 
-from collections import Counter, deque
+import contextlib
+from collections import deque
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
 
 import polars as pl
 
+from pacwise._errors import InputError
+from pacwise._keywords import only
+from pacwise._options import Reading
 from pacwise._printing import counted, listed
-from pacwise.certificate import Doubt, Settings, settle
-from pacwise.observations._doubts._all import doubts_about
-from pacwise.observations._doubts._guesses import other_labels
-from pacwise.observations._doubts._labels import LabelCounts, placeholders
-from pacwise.observations._doubts._roles import Roles
+from pacwise.certificate import Doubt, settle
+from pacwise.observations._doubts._labels import blank_marks
 from pacwise.observations._doubts._streams import model_names, sorted_lines
-from pacwise.observations._live_matching import Matcher
+from pacwise.observations._live_matching import UNLABELLED, Outcome
+from pacwise.observations._one_model import OneModel, read_one_model, with_positive
+from pacwise.observations._outcomes import Predictions
+from pacwise.observations._rows._opening import open_rows
 from pacwise.observations._tally._repeated import RepeatFinder, id_hashes
 from pacwise.tables import FrameTable, Table
 
 _LATEST_CELLS = 200_000
+_FEW_ROWS = 50  # in which marks may be mostly blank, and a flag may look like the label, by chance
 _ALWAYS_UP_TO = 1000  # rows; from there on they are looked at again once a tenth of them is new
 
 
+@dataclass(kw_only=True)
 class Review:
-    """Keeps the latest labelled rows. An open doubt is an error, since a verdict is final."""
+    """Keeps the latest rows, and reads them as a file is read. An open doubt is an error, since a verdict is final.
 
-    def __init__(
-        self,
-        name: str,
-        header: Sequence[str],
-        settings: Settings,
-        result: str,
-        matcher: Matcher | None,
-        id_columns: Sequence[str],
-    ) -> None:
-        self._name, self._header, self._settings, self._result, self._matcher = name, header, settings, result, matcher
-        self._rows: deque[list[str]] = deque(maxlen=max(_LATEST_CELLS // len(header), _ALWAYS_UP_TO))
-        self._unseen = 0
-        self._id_columns, self._id_places = id_columns, [header.index(name) for name in id_columns]
-        self._new_ids: list[str] = []
-        self._all_ids = RepeatFinder()
-        self.model_names: tuple[str, ...] = ()
+    Attributes:
+        label, result: The columns that the stream counts. Without a label, the result is a column of marks.
+    """
 
-    def keep(self, cells: list[str]) -> None:
+    header: Sequence[str]
+    options: OneModel
+    label: str | None
+    result: str
+    id_columns: Sequence[str]
+    metric: str
+    needs_classes: bool
+    model_names: tuple[str, ...] = ()
+    _unseen: int = 0
+    _new_ids: list[str] = field(default_factory=list)
+    _all_ids: RepeatFinder = field(default_factory=RepeatFinder)
+
+    def __post_init__(self) -> None:
+        most = max(_LATEST_CELLS // len(self.header), _ALWAYS_UP_TO)
+        self._rows: deque[list[str]] = deque(maxlen=most)
+        self._outcomes: deque[Outcome] = deque(maxlen=most)
+        self._id_places = [self.header.index(name) for name in self.id_columns]
+
+    def keep(self, cells: list[str], outcome: Outcome) -> None:
+        """Rows that do not count are kept too, since it may be a sign which ones those are."""
         self._rows.append(cells)
+        self._outcomes.append(outcome)
         self._unseen += 1
-        if self._id_places:
+        if self._id_places and outcome is not UNLABELLED:
             self._new_ids.append("\t".join([cells[place] for place in self._id_places]))
 
     def doubts(self, notes: list[str], *, is_final: bool) -> tuple[Doubt, ...]:
@@ -51,31 +65,51 @@ class Review:
         if self._new_ids and is_due:
             self._all_ids.add(id_hashes(pl.Series(self._new_ids)))
             self._new_ids.clear()
-        if not ((self._unseen and is_due) or (is_final and len(self._rows) == self._rows.maxlen)):
+        if not (self._rows and (is_final or (self._unseen and is_due))):
             return ()
-        self._unseen, label, hints = 0, self._settings.label, list[str]()
-        columns = {name: [row[place] or None for row in self._rows] for place, name in enumerate(self._header)}
-        table = FrameTable(pl.DataFrame(columns, schema=dict.fromkeys(columns, pl.String)), self._name)
-        roles = Roles(table=table, settings=self._settings, label=label, results=[self._result], can_cluster=False)
-        found = doubts_about(roles, hints) if roles.others else []
-        found += sorted_lines(table)
+        self._unseen = 0
+        columns = {name: [row[place] or None for row in self._rows] for place, name in enumerate(self.header)}
+        rows = pl.DataFrame(columns, schema=dict.fromkeys(columns, pl.String))
+        used = FrameTable(rows.filter(pl.Series([outcome is not UNLABELLED for outcome in self._outcomes])))
+        others = [name for name in self.header if name not in (self.label, self.result)]
+        self.model_names = model_names(used, others) or self.model_names
+        doubts = [*self._of_a_table(rows, notes, is_final=is_final), *sorted_lines(used)]
         if is_final:
-            found += self._distant_repeats(table)
-        self.model_names = model_names(table, roles.others)
-        if self._matcher is not None and label is not None:
-            classes, rows = self._matcher.classes_of(Counter(text for text in columns[label] if text))
-            positive = None if self._matcher.positive is None else classes.key(self._matcher.positive)
-            found += placeholders(classes, LabelCounts(rows), positive)
-            found += other_labels(table, label, roles.unused, classes, is_guess=False)
+            doubts += self._distant_repeats(used)
+        return settle(doubts, self.options.get("assume"), refuse=True)
+
+    def _of_a_table(self, rows: pl.DataFrame, notes: list[str], *, is_final: bool) -> Sequence[Doubt]:
+        is_early = not is_final and sum(outcome is not UNLABELLED for outcome in self._outcomes) < _FEW_ROWS
+        try:
+            found = self._read(open_rows(rows, only(Reading, self.options)), may_guess=not is_early)
+        except InputError:
+            if any(outcome.kind == "right" for outcome in self._outcomes):
+                raise
+            return ()  # a table needs a label, and a prediction in the labels' words; a stream may yet get them
         if is_final:
-            notes += hints
-        return settle(found, self._settings.assume, refuse=True)
+            notes += found.hints
+        if is_early:
+            blanks = list(blank_marks(found.models, found.blanks, found.data.rows_used))
+            found = replace(found, doubts=[doubt for doubt in found.doubts if doubt not in blanks])
+        return found.settled_doubts(gated=False, metrics=[self.metric])
+
+    def _read(self, table: Table, *, may_guess: bool) -> Predictions:
+        """With the user's own options if they lead to the same columns, since a guess has signs of its own."""
+        reading, found = only(Reading, self.options), None
+        with contextlib.suppress(InputError):
+            found = read_one_model(table, reading) if may_guess else None
+        if found is None or (found.keys.get("label"), found.models[0]) != (self.label, self.result):
+            named: Reading = (
+                {"label": self.label, "prediction": self.result} if self.label else {"correct": self.result}
+            )
+            found = read_one_model(table, {**reading, **named})
+        return with_positive(found, self.options) if self.needs_classes else found
 
     def _distant_repeats(self, latest: Table) -> Iterator[Doubt]:
         """Ids that name each of the latest rows once, but that recur among those before them."""
-        if len(self._rows) != self._rows.maxlen or not self._id_columns:
+        if len(self._rows) != self._rows.maxlen or not self.id_columns:
             return
-        are_unique = not latest.collect(self._id_columns).is_duplicated().any()
+        are_unique = not latest.collect(self.id_columns).is_duplicated().any()
         if are_unique and (repeats := self._all_ids.repeated().extra_rows):
-            text = f"{counted(repeats, 'line')} had the {listed(self._id_columns)} of an earlier one."
+            text = f"{counted(repeats, 'line')} had the {listed(self.id_columns)} of an earlier one."
             yield Doubt(assumption="independent-rows", text=f"{text} Give each example once.")

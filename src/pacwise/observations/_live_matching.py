@@ -1,7 +1,6 @@
 """Matching labels and predictions as for a whole table, with each check made as soon as the rows so far allow it."""
 
 import functools
-from collections import Counter
 from collections.abc import Callable
 from typing import Literal, NamedTuple
 
@@ -55,14 +54,6 @@ class Matcher:
         self._positive_key, self._known = "", frozenset[str]()
         self.positive: str | None = None
         self.outcome = functools.lru_cache(_REMEMBERED)(self._outcome)
-
-    def classes_of(self, labels: Counter[str]) -> tuple[Classes, Counter[str]]:
-        """The classes among these labels, and the rows of each by its key."""
-        rows: Counter[str] = Counter()
-        for label, count in labels.items():
-            rows[self._key(label)] += count
-        classes = Classes(labels, match=self._match)
-        return classes if self._declared is None else classes.declared(self._declared), rows
 
     def keys(self, label: str, prediction: str) -> str:
         return f"{self._key(label)}\t{self._key(prediction) if prediction.strip() else ''}"

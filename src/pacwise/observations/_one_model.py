@@ -1,6 +1,7 @@
 """What the commands that follow one model's right and wrong rows have in common."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Annotated
 
 import polars as pl
@@ -9,6 +10,7 @@ from pacwise._errors import InputError
 from pacwise._keywords import Option
 from pacwise._options import DeclaredClasses, Positive, Reading, Rows
 from pacwise._printing import listed
+from pacwise.observations._labels import spelled
 from pacwise.observations._logs import whole_scores_as_marks
 from pacwise.observations._outcomes import Predictions, marks_of
 from pacwise.observations._predictions import read_predictions
@@ -39,6 +41,20 @@ def read_one_model(table: Table, options: Reading) -> Predictions:
     if found.apart:
         raise InputError(f"{listed(found.models)} was not given every example. Name its file alone.")
     return found
+
+
+def with_positive(found: Predictions, options: OneModel) -> Predictions:
+    if found.classes is None:
+        raise no_classes()
+    if options.get("classes") is not None:
+        return found.with_classes(options.get("classes")).with_positive(options.get("positive"))
+    if len(found.classes.names) == 1 and (given := options.get("positive")) is not None:
+        # A day's rows may well be all negative. A misspelt class would show as a stray prediction.
+        key = found.classes.positive(given, predicted=[found.classes.key(spelled(given))])
+        return replace(
+            found, positive=key, given=replace(found.given, positive=found.classes.names.get(key, spelled(given)))
+        )
+    return found.with_positive(options.get("positive"))
 
 
 def mistakes_in(found: Predictions, batch: pl.DataFrame) -> pl.Series:

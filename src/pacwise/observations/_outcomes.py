@@ -65,6 +65,7 @@ class Predictions:
         doubts: Those about the rows. `settled_doubts` adds the ones that depend on the metric and on the winner.
         labelling: Which rows have labels, if some have none.
         count_notes: The notes on how cells were counted, which `apart` has its own of.
+        hints: The notes on signs that are too weak to stop a gate.
         positive: The key of the positive class, once a metric needs one.
         given: The options that are stored as the user gave them.
     """
@@ -92,6 +93,7 @@ class Predictions:
     doubts: Sequence[Doubt] = ()
     labelling: Labelling | None = None
     count_notes: Sequence[str] = ()
+    hints: Sequence[str] = ()
     notes: list[str] = field(default_factory=list)
     _computed: dict[object, Any] = field(default_factory=dict, init=False, repr=False)
 

@@ -205,7 +205,7 @@ def _with_doubts(found: Predictions, opened: Table, *, can_cluster: bool, may_be
     doubts += doubts_about(roles, hints)
     labelling = Labelling.of(opened, roles) if found.unlabelled or found.given.unlabelled else None
     notes = list(dict.fromkeys([*table.notes, *found.notes, *found.count_notes, *hints]))
-    return replace(found, doubts=doubts, labelling=labelling, notes=notes)
+    return replace(found, doubts=doubts, labelling=labelling, hints=hints, notes=notes)
 
 
 def _keys(table: Table, options: Reading) -> dict[str, str]:

@@ -65,7 +65,9 @@ def watch(source: object = "-", *, progress: bool = False, **options: Unpack[Wat
         return run.add(read(source), _path_of(source, options))
     assert live is not None
     hash_of = None if store.path is None else content_hash
-    stream = OutcomeStream(reading, "standard input", needs_classes=watched.needs_classes, hash_of=hash_of)
+    stream = OutcomeStream(
+        reading, "standard input", metric=watched.metric.name, needs_classes=watched.needs_classes, hash_of=hash_of
+    )
     return run.follow(live, stream, progress)
 
 
