@@ -440,3 +440,19 @@ def test_a_cure_can_be_pasted_into_a_shell(key):
     pasted = shlex.split(doubt.text.partition("give --cluster ")[2].removesuffix("."))
     assert pasted == [key]
     assert certify_table(frame, cluster=key).doubts == ()
+
+
+def test_labels_that_were_copied_from_the_gated_model_are_doubted_though_its_rival_is_better():
+    is_checked = SURE < 0.15
+    new = np.where(is_checked, guesses(0.3), TRUTH)
+    frame = rows(old=guesses(0.03, seed=2), new=new, tester=np.where(is_checked, "kim", "")).drop("prediction")
+    gate = {"models": ["old", "new"], "require": "error_difference>=-0.04"}
+    assert compare_table(frame.with_columns(new=guesses(0.045)), **gate).passed
+    with pytest.raises(InputError, match="Where 'tester' is empty, 0% of the rows are wrong"):
+        compare_table(frame, **gate)
+
+
+def test_weights_may_follow_the_predictions_of_any_of_the_models():
+    frame = rows(pred_b=guesses(0.05, seed=2), stands_for=np.where(guesses(0.05, seed=2), 2.5, 80.0))
+    with pytest.raises(InputError, match="By 'stands_for'"):
+        compare_table(frame, require="error_difference>=-0.1")

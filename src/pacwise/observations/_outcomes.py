@@ -28,6 +28,7 @@ from pacwise.observations._doubts._choices import (
     picked_by_result,
 )
 from pacwise.observations._doubts._flagged import only_flagged_rows
+from pacwise.observations._doubts._free_marks import free_marks
 from pacwise.observations._doubts._guesses import former_model, reversed_order, suspicious_models
 from pacwise.observations._doubts._labelling import Labelling
 from pacwise.observations._doubts._labels import label_counts, placeholders
@@ -198,6 +199,15 @@ class Predictions:
             doubts += [suspects[model] for model in winners or [best] if model in suspects]
         return settle(doubts, self.given.assume, refuse=gated)
 
+    @property
+    def roles(self) -> Roles:
+        return replace(
+            self._roles(self.models),
+            alike=[*self.others, *self.set_aside],
+            taken=[column for role, column in self.keys.items() if role != "label"],
+            rows=self.data.rows_used,
+        )
+
     def _roles(self, models: Sequence[str]) -> Roles:
         return Roles(table=self.table, settings=self.settings, label=self.keys.get("label"), results=models)
 
@@ -220,7 +230,10 @@ class Predictions:
             found = handicap(model, own, rivals, self.rows)
         else:  # among disagreements, a sound model may well be no better than chance
             found = missing_predictions(model, own, rivals, self.rows)
-        return replace(self, doubts=[*self.doubts, *(list(found) or failed_calls(self._roles([model]), rival))])
+        doubts = [*self.doubts, *(list(found) or failed_calls(self._roles([model]), rival))]
+        known = {doubt.assumption for doubt in doubts}
+        doubts += (doubt for doubt in free_marks(replace(self.roles, judged=rival)) if doubt.assumption not in known)
+        return replace(self, doubts=doubts)
 
     def _unscored(self, model: str) -> int:
         if model in self.table.scores:

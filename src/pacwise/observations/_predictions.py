@@ -18,7 +18,6 @@ from pacwise.observations._doubts._guesses import label_follows_score, label_of_
 from pacwise.observations._doubts._labelling import Labelling
 from pacwise.observations._doubts._labels import blank_marks
 from pacwise.observations._doubts._miscounts import catch_all_cluster, tried_until_right
-from pacwise.observations._doubts._roles import Roles
 from pacwise.observations._labels import with_named_keys
 from pacwise.observations._logs import for_comparison, read_scores, rivals_in_logs, with_declared_cluster
 from pacwise.observations._outcomes import Predictions
@@ -178,17 +177,7 @@ def _counted_apart(found: Predictions, options: Reading) -> list[Predictions]:
 def _with_doubts(found: Predictions, opened: Table, *, can_cluster: bool, may_be_training_rows: bool) -> Predictions:
     """`opened` has the rows without a label too."""
     table, label = found.table, found.keys.get("label")
-    roles = Roles(
-        table=table,
-        settings=found.settings,
-        label=label,
-        results=found.models,
-        alike=[*found.others, *found.set_aside],
-        taken=[column for role, column in found.keys.items() if role != "label"],
-        rows=found.data.rows_used,
-        can_cluster=can_cluster,
-        may_be_training_rows=may_be_training_rows,
-    )
+    roles = replace(found.roles, can_cluster=can_cluster, may_be_training_rows=may_be_training_rows)
     hints: list[str] = []
     doubts = [*found.doubts]
     for sample in found.samples:

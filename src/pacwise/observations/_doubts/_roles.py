@@ -30,6 +30,7 @@ class Roles:
 
     Attributes:
         results: The models' predictions, marks, losses or scores.
+        judged: The one of those whose mistakes the signs go by, if not the best.
         alike: Further columns that look like results, and so name no examples.
         taken: Any further columns that an option gave a part, such as groups.
         rows: How many were counted, where that is known.
@@ -42,6 +43,7 @@ class Roles:
     settings: Settings
     label: str | None
     results: Sequence[str]
+    judged: str | None = None
     alike: Collection[str] = ()
     taken: Collection[str] = ()
     rows: int | None = None

@@ -16,7 +16,7 @@ from pacwise.observations._strata._splitters import DIFFERENT, JUDGED_RIGHT, JUD
 from pacwise.observations._tally._tally import tally_values
 from pacwise.tables import Table, words
 
-_MOST_GROUPED = 6  # columns
+_MOST_GROUPED, _MOST_DECIDERS = 6, 8  # columns
 _WEIGHT_NAME = re.compile(r"(.+_)?(weights?|wts?|wgts?|w)(_?\d+|_.+)?")
 _OF_ANOTHER_WEIGHT = re.compile(r"^(class|font|body|birth|img|image|box|bbox|has|is)_|_(kg|g|lbs?|oz)$")
 _MAY_BE_WEIGHT = re.compile(
@@ -172,12 +172,16 @@ def _are_weights(roles: Roles, column: str) -> bool:
 
 
 def _follows_a_stratum(roles: Roles, column: str) -> bool:
-    """Whether the number is fixed by the prediction; or, under a name such as 'weight', by any column of few values."""
+    """Whether the number is fixed by a prediction; or, under a name such as 'weight', by any column of few values."""
     is_named = bool(_WEIGHT_NAME.fullmatch(words(column)))
-    deciders = [*roles.results[:1]]
+    deciders = [*roles.results[:_MOST_DECIDERS]]
     if is_named:
-        deciders += [roles.label or column, *(name for name in roles.few_values if name in roles.others)][:8]
-    for decider in dict.fromkeys(name for name in deciders if name != column and name in roles.few_values):
+        deciders += [roles.label or column, *(name for name in roles.few_values if name in roles.others)][
+            :_MOST_DECIDERS
+        ]
+    for decider in dict.fromkeys(name for name in deciders if name != column):
+        if roles.glance[decider].n_unique() > FEW_VALUES + 1:
+            continue
         if roles.glance[[decider, column]].n_unique() > roles.glance[decider].n_unique():
             continue
         cells = tally_values(roles.table, {"decider": decider}, [column], FEW_VALUES).cells
