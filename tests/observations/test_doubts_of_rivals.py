@@ -456,3 +456,18 @@ def test_weights_may_follow_the_predictions_of_any_of_the_models():
     frame = rows(pred_b=guesses(0.05, seed=2), stands_for=np.where(guesses(0.05, seed=2), 2.5, 80.0))
     with pytest.raises(InputError, match="By 'stands_for'"):
         compare_table(frame, require="error_difference>=-0.1")
+
+
+def test_labels_that_were_copied_from_the_winner_in_recall_are_doubted_though_another_errs_less():
+    is_checked = SURE < 0.2
+    eager = np.where(is_checked, np.where(TRUTH, guesses(0.1), guesses(0.6)), TRUTH)
+    frame = rows(prediction=guesses(0.05, seed=2), pred_b=eager, tester=np.where(is_checked, "kim", ""))
+    with pytest.raises(InputError, match="Where 'tester' is empty, 0% of the rows are wrong"):
+        certify_table(frame, require="recall>=0.96")
+
+
+def test_training_rows_raise_no_doubt_about_a_winner_whose_bound_pays_for_fitting():
+    frame = rows(prediction=np.where(FAILED, guesses(0.2), TRUTH), pred_b=guesses(0.2, seed=2))
+    frame = frame.with_columns(phase=np.where(FAILED, "test", "train"))
+    assert [doubt.assumption for doubt in certify_table(frame).doubts] == ["held-out"]
+    assert certify_table(frame, vc_dim=3).doubts == ()

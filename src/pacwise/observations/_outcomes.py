@@ -66,6 +66,7 @@ class Predictions:
         doubts: Those about the rows. `settled_doubts` adds the ones that depend on the metric and on the winner.
         labelling: Which rows have labels, if some have none.
         count_notes: The notes on how cells were counted, which `apart` has its own of.
+        may_be_training_rows: Whether the claim pays for fitting to these rows.
         hints: The notes on signs that are too weak to stop a gate.
         positive: The key of the positive class, once a metric needs one.
         given: The options that are stored as the user gave them.
@@ -94,6 +95,7 @@ class Predictions:
     doubts: Sequence[Doubt] = ()
     labelling: Labelling | None = None
     count_notes: Sequence[str] = ()
+    may_be_training_rows: bool = False
     hints: Sequence[str] = ()
     notes: list[str] = field(default_factory=list)
     _computed: dict[object, Any] = field(default_factory=dict, init=False, repr=False)
@@ -206,6 +208,7 @@ class Predictions:
             alike=[*self.others, *self.set_aside],
             taken=[column for role, column in self.keys.items() if role != "label"],
             rows=self.data.rows_used,
+            may_be_training_rows=self.may_be_training_rows,
         )
 
     def _roles(self, models: Sequence[str]) -> Roles:
@@ -218,7 +221,7 @@ class Predictions:
             doubts += former_model(winner, self.models, self.mistakes, unproven, f"--{self.kind}")
         if not pays_for_others:
             doubts += picked_by_result(self._roles([winner]))
-        return replace(self, doubts=doubts)
+        return replace(self, doubts=doubts)._with_free_marks_of(winner)
 
     def with_handicap_of(self, model: str, rival: str) -> "Predictions":
         """With the doubts about a comparison in which the mistakes of `model` count in favour of `rival`."""
@@ -231,9 +234,14 @@ class Predictions:
         else:  # among disagreements, a sound model may well be no better than chance
             found = missing_predictions(model, own, rivals, self.rows)
         doubts = [*self.doubts, *(list(found) or failed_calls(self._roles([model]), rival))]
-        known = {doubt.assumption for doubt in doubts}
-        doubts += (doubt for doubt in free_marks(replace(self.roles, judged=rival)) if doubt.assumption not in known)
-        return replace(self, doubts=doubts)
+        return replace(self, doubts=doubts)._with_free_marks_of(rival)
+
+    def _with_free_marks_of(self, model: str) -> "Predictions":
+        """The signs so far went by the model with the fewest mistakes, which a gate need not be about."""
+        if len(self.models) == 1 or not (roles := replace(self.roles, judged=model)).unused:
+            return self
+        known = {doubt.assumption for doubt in self.doubts}
+        return replace(self, doubts=[*self.doubts, *(new for new in free_marks(roles) if new.assumption not in known)])
 
     def _unscored(self, model: str) -> int:
         if model in self.table.scores:

@@ -177,7 +177,8 @@ def _counted_apart(found: Predictions, options: Reading) -> list[Predictions]:
 def _with_doubts(found: Predictions, opened: Table, *, can_cluster: bool, may_be_training_rows: bool) -> Predictions:
     """`opened` has the rows without a label too."""
     table, label = found.table, found.keys.get("label")
-    roles = replace(found.roles, can_cluster=can_cluster, may_be_training_rows=may_be_training_rows)
+    found = replace(found, may_be_training_rows=may_be_training_rows)
+    roles = replace(found.roles, can_cluster=can_cluster)
     hints: list[str] = []
     doubts = [*found.doubts]
     for sample in found.samples:
