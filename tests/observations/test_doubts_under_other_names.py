@@ -75,3 +75,12 @@ def test_results_that_are_named_as_cross_validated_stop_a_gate(name):
 def test_an_abbreviation_of_fold_counts_where_the_values_number_folds(name):
     assert [doubt.assumption for doubt in certify_table(rows(**{name: ROW % 5 + 1})).doubts] == ["held-out"]
     assert certify_table(rows(**{name: ROW % 5 * 7})).doubts == ()
+
+
+@pytest.mark.parametrize(
+    ("name", "doubts"),
+    [("refit_train_plus_test", 1), ("train+test", 1), ("trained-on-test", 1), ("train_test_split", 0)],
+)
+def test_a_file_may_say_that_the_model_saw_the_test_rows(tmp_path, name, doubts):
+    rows().write_csv(tmp_path / f"{name}.csv")
+    assert [doubt.assumption for doubt in certify_table(tmp_path / f"{name}.csv").doubts] == ["held-out"] * doubts

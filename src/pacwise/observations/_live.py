@@ -22,7 +22,7 @@ from pacwise.observations._live_rows import KeptRows
 from pacwise.observations._one_model import OneModel, names_columns, no_classes, refuse_several
 from pacwise.observations._rows._opening import row_settings
 from pacwise.observations._rows._views import Values, conditions_of
-from pacwise.tables import FrameTable, Table, is_sample, name_columns, words
+from pacwise.tables import FrameTable, MoreKeys, Table, is_sample, name_columns, words
 
 RowReader = Callable[[list[str]], Outcome]
 _MOST_TITLES = 5
@@ -100,7 +100,12 @@ class OutcomeStream:
             header, reader, ahead = [], self._by_mark(0, None), [first, *ahead]
         else:
             header, reader = first, self._by_header(first)
-        for number, cells in enumerate(itertools.chain(ahead, rows), 1):
+        number = 0
+        for cells in itertools.chain(ahead, rows):
+            if isinstance(cells, MoreKeys):
+                self._widen(header := (first := cells))
+                continue
+            number += 1
             try:
                 if len(cells) != len(first) and (len(cells) < len(first) or any(cells[len(first) :])):
                     raise InputError(f"it has {len(cells):,} cells where the first line has {len(first):,}. Mend it.")
@@ -111,6 +116,16 @@ class OutcomeStream:
                     yield outcome
             except InputError as error:
                 raise InputError(f"Row {number:,} of {self._name}: {error}") from None
+
+    def _widen(self, header: list[str]) -> None:
+        """The new keys are looked at for signs. They must not change which columns are counted."""
+        table, review = _stand_in(name_columns(header, self._name)[0], self._name), self._review
+        if review is None or _chosen_columns(table, self._options, []) != (review.label, review.result):
+            raise InputError(
+                f"Later lines of {self._name} have further keys, of {listed(header)}, which could be the ones to "
+                "count. Name those with --label and --prediction, or --correct."
+            )
+        review.widen(table.columns)
 
     def _accept(self, doubts: Sequence[Doubt]) -> None:
         settled = settle(doubts, self._options.get("assume"), refuse=True)
@@ -216,6 +231,7 @@ def _chosen_columns(table: Table, options: OneModel, notes: list[str]) -> tuple[
         return None, marks[0]
     if label is None or found in ([], [label]):
         cure = "Name the columns with --label and --prediction, or --correct; or give only the words right and wrong."
+        cure += " In JSON Lines, the first line needs those keys, if only as null."
         raise cannot_tell(table, "what is right and what is wrong", cure)
     if named_label is None or named_prediction is None:
         notes.append(f"Took {listed([label])} for the true labels and {listed(found)} for the predictions.")

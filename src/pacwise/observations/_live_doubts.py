@@ -2,8 +2,9 @@
 
 import contextlib
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 import polars as pl
 
@@ -26,6 +27,12 @@ _FEW_ROWS = 50  # in which marks may be mostly blank, and a flag may look like t
 _ALWAYS_UP_TO = 1000  # rows; from there on they are looked at again once a tenth of them is new
 
 
+class _Line(NamedTuple):
+    number: int
+    cells: list[str]
+    is_right: bool
+
+
 @dataclass(kw_only=True)
 class Review:
     """Keeps the latest rows, and reads them as a file is read. An open doubt is an error, since a verdict is final.
@@ -42,50 +49,73 @@ class Review:
     metric: str
     needs_classes: bool
     model_names: tuple[str, ...] = ()
-    _unseen: int = 0
+    _seen: int = 0
+    _unseen: int = 0  # of the rows that count
+    _unseen_skipped: int = 0
+    _found: list[Doubt] = field(default_factory=list)
     _new_ids: list[str] = field(default_factory=list)
     _all_ids: RepeatFinder = field(default_factory=RepeatFinder)
 
     def __post_init__(self) -> None:
-        most = max(_LATEST_CELLS // len(self.header), _ALWAYS_UP_TO)
-        self._rows: deque[list[str]] = deque(maxlen=most)
-        self._outcomes: deque[Outcome] = deque(maxlen=most)
+        self._most = max(_LATEST_CELLS // len(self.header), _ALWAYS_UP_TO)
+        self._counted: deque[_Line] = deque(maxlen=self._most)
+        self._skipped: deque[_Line] = deque(maxlen=self._most)
         self._id_places = [self.header.index(name) for name in self.id_columns]
 
     def keep(self, cells: list[str], outcome: Outcome) -> None:
         """Rows that do not count are kept too, since it may be a sign which ones those are."""
-        self._rows.append(cells)
-        self._outcomes.append(outcome)
+        self._seen += 1
+        line = _Line(self._seen, cells, outcome.kind == "right")
+        if outcome is UNLABELLED:
+            self._skipped.append(line)
+            self._unseen_skipped += 1
+            return
+        if self._unseen == self._most:  # so that no row is dropped unseen
+            self._look([], is_final=False)
+        self._counted.append(line)
         self._unseen += 1
-        if self._id_places and outcome is not UNLABELLED:
+        if self._id_places:
             self._new_ids.append("\t".join([cells[place] for place in self._id_places]))
 
+    def widen(self, header: Sequence[str]) -> None:
+        for line in (*self._counted, *self._skipped):
+            line.cells.extend([""] * (len(header) - len(line.cells)))
+        self.header = header
+
     def doubts(self, notes: list[str], *, is_final: bool) -> tuple[Doubt, ...]:
-        is_due = is_final or len(self._rows) <= _ALWAYS_UP_TO or 10 * self._unseen >= len(self._rows)
-        if self._new_ids and is_due:
+        is_new = 10 * self._unseen >= len(self._counted) or (self._unseen and len(self._counted) <= _ALWAYS_UP_TO)
+        if self._counted and (is_final or is_new or 10 * self._unseen_skipped > len(self._skipped)):
+            self._look(notes, is_final=is_final)
+        return settle(self._found, self.options.get("assume"), refuse=True)
+
+    def _look(self, notes: list[str], *, is_final: bool) -> None:
+        if self._new_ids:
             self._all_ids.add(id_hashes(pl.Series(self._new_ids)))
             self._new_ids.clear()
-        if not (self._rows and (is_final or (self._unseen and is_due))):
-            return ()
-        self._unseen = 0
-        columns = {name: [row[place] or None for row in self._rows] for place, name in enumerate(self.header)}
-        rows = pl.DataFrame(columns, schema=dict.fromkeys(columns, pl.String))
-        used = FrameTable(rows.filter(pl.Series([outcome is not UNLABELLED for outcome in self._outcomes])))
-        others = [name for name in self.header if name not in (self.label, self.result)]
-        self.model_names = model_names(used, others) or self.model_names
-        doubts = [*self._of_a_table(rows, notes, is_final=is_final), *sorted_lines(used)]
+        self._unseen = self._unseen_skipped = 0
+        used = FrameTable(self._frame(self._counted))
+        self.model_names = model_names(used, (name for name in self.header if name not in (self.label, self.result)))
+        doubts = [*self._of_a_table(notes, is_final=is_final), *sorted_lines(used)]
         if is_final:
             doubts += self._distant_repeats(used)
-        return settle(doubts, self.options.get("assume"), refuse=True)
+        assumptions = {doubt.assumption for doubt in doubts}
+        self._found = [*(old for old in self._found if old.assumption not in assumptions), *doubts]
 
-    def _of_a_table(self, rows: pl.DataFrame, notes: list[str], *, is_final: bool) -> Sequence[Doubt]:
-        is_early = not is_final and sum(outcome is not UNLABELLED for outcome in self._outcomes) < _FEW_ROWS
+    def _frame(self, lines: Collection[_Line]) -> pl.DataFrame:
+        columns = {name: [line.cells[place] or None for line in lines] for place, name in enumerate(self.header)}
+        return pl.DataFrame(columns, schema=dict.fromkeys(columns, pl.String))
+
+    def _of_a_table(self, notes: list[str], *, is_final: bool) -> Sequence[Doubt]:
+        is_early = not is_final and len(self._counted) < _FEW_ROWS
+        rows = self._frame(sorted([*self._counted, *self._skipped]))
+        if self.label is None:  # a stream may write its marks as 1,0 and 0,0
+            rows = rows.with_columns(rows[self.result].str.replace(r"^\s*([01]),0+\s*$", "$1"))
         try:
             found = self._read(open_rows(rows, only(Reading, self.options)), may_guess=not is_early)
         except InputError:
-            if any(outcome.kind == "right" for outcome in self._outcomes):
+            if any(line.is_right for line in self._counted):
                 raise
-            return ()  # a table needs a label, and a prediction in the labels' words; a stream may yet get them
+            return ()  # a table needs a prediction in the labels' words, and a stream may yet get one
         if is_final:
             notes += found.hints
         if is_early:
@@ -103,11 +133,13 @@ class Review:
                 {"label": self.label, "prediction": self.result} if self.label else {"correct": self.result}
             )
             found = read_one_model(table, {**reading, **named})
-        return with_positive(found, self.options) if self.needs_classes else found
+        with contextlib.suppress(InputError):  # the stream has checked the positive class, which these rows may lack
+            found = with_positive(found, self.options) if self.needs_classes else found
+        return found
 
     def _distant_repeats(self, latest: Table) -> Iterator[Doubt]:
         """Ids that name each of the latest rows once, but that recur among those before them."""
-        if len(self._rows) != self._rows.maxlen or not self.id_columns:
+        if len(self._counted) < self._most or not self.id_columns:
             return
         are_unique = not latest.collect(self.id_columns).is_duplicated().any()
         if are_unique and (repeats := self._all_ids.repeated().extra_rows):

@@ -1,10 +1,12 @@
 """Rows from a live stream, each as soon as its line has arrived."""
 
+import contextlib
 import io
 import itertools
 from collections.abc import Callable, Iterator
 from typing import IO
 
+from pacwise._errors import InputError
 from pacwise.tables._formulas import unguarded_text
 from pacwise.tables.delimited._header import is_blank
 from pacwise.tables.delimited._splitter import SEPARATOR_LINE, SEPARATORS, Splitter
@@ -12,11 +14,18 @@ from pacwise.tables.files._compression import unpacked
 from pacwise.tables.files._text import Text
 from pacwise.tables.formats._json import as_cell, parse_lines
 
+_MOST_KEYS = 200  # past which new ones are data, such as ids, and not columns
+
+
+class MoreKeys(list[str]):
+    """The header again, with further names at its end. The rows from here on have a cell for each."""
+
 
 def stream_rows(
     stream: IO[bytes], where: str = "standard input", *, before_read: Callable[[], None] = lambda: None
 ) -> Iterator[list[str]]:
-    """The cells of each row that is not blank, the header included. JSON Lines gives its first row's keys first.
+    """The cells of each row that is not blank, the header included. JSON Lines gives the keys of the lines that
+    came first, and then `MoreKeys` before any row that has a new one.
 
     Nothing is read ahead, so the first line that holds a separator settles which it is, and the caller judges the
     header and the rows' widths. `before_read` is called when all rows so far are handed over and the stream may block.
@@ -26,24 +35,30 @@ def stream_rows(
         before_read()
         return bytes(getattr(stream, "read1", stream.read)(2**16))
 
-    return text_rows(Text(unpacked(iter(read, b""), where), where))
+    return text_rows(Text(unpacked(iter(read, b""), where), where), may_grow=True)
 
 
-def text_rows(text: Text, separator: str | None = None) -> Iterator[list[str]]:
+def text_rows(text: Text, separator: str | None = None, *, may_grow: bool = False) -> Iterator[list[str]]:
     blocks = itertools.dropwhile(bytes.isspace, text.blocks())
     first = next(blocks, b"")
     if first.lstrip().startswith(b"{"):
-        yield from _objects(itertools.chain([first], blocks), text)
+        yield from _objects(first, blocks, text, may_grow=may_grow)
     else:
         yield from _delimited(itertools.chain([first], blocks), text, separator)
 
 
-def _objects(blocks: Iterator[bytes], text: Text) -> Iterator[list[str]]:
-    keys: list[str] = []
-    for record in parse_lines(blocks, text):
-        if record and not keys:
-            keys = list(record)
-            yield [as_cell(key) for key in keys]
+def _objects(first: bytes, blocks: Iterator[bytes], text: Text, *, may_grow: bool) -> Iterator[list[str]]:
+    keys: dict[str, None] = {}
+    with contextlib.suppress(InputError):  # a bad line is reported in its turn
+        for record in parse_lines([first], text):
+            keys |= dict.fromkeys(record if len(keys) < _MOST_KEYS else ())
+    if keys:
+        yield [as_cell(key) for key in keys]
+    for record in parse_lines(itertools.chain([first], blocks), text):
+        if not record.keys() <= keys.keys() and (not keys or (may_grow and len(keys) < _MOST_KEYS)):
+            kind = MoreKeys if keys else list
+            keys |= dict.fromkeys(record)
+            yield kind(as_cell(key) for key in keys)
         if keys:
             yield [as_cell(record.get(key)) for key in keys]
 

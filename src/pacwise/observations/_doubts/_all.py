@@ -40,6 +40,7 @@ from pacwise.observations._doubts._unchecked import (
     failed_grading,
     names_of_retries,
     padding_tokens,
+    pending_labels,
     unchecked_rows,
 )
 from pacwise.observations._doubts._unread import unread_columns
@@ -79,6 +80,8 @@ def doubts_about(roles: Roles, notes: list[str]) -> list[Doubt]:
         signs = (failed_grading, empty_answers, padding_tokens, credited_failures, stale_marks, contradicted_verdicts)
         doubts += _first(roles, *signs, unmerged_corrections)
     doubts = [*unchecked_rows(roles, " ".join(doubt.text for doubt in doubts)), *doubts]
+    if not any(doubt.assumption == "true-labels" for doubt in doubts):
+        doubts += pending_labels(roles)
     for where, own in inner_tables(roles):
         # Repeats were judged by the examples' key, which these columns lack.
         known = {"independent-rows", *(doubt.assumption for doubt in doubts)}

@@ -44,6 +44,10 @@ _TEST_FOLDERS = {"test", "val", "valid", "validation", "dev", "eval", "holdout"}
 _SPLIT_IN_PATH = (
     rf"(?i)^(\S*[/\\])?(train(ing)?|test(ing)?|val|valid|validation|dev|eval|holdout){_OF_A_FOLDER}[/\\_-]\S*$"
 )
+_TRAINED_ON_TESTS = re.compile(
+    r"(?i)train(ing)?[\W_]?((val|dev)[\W_]?)?(\+|&|plus|and)[\W_]?((val|dev)[\W_]+)?test|trainvaltest"
+    r"|(trained|fit|tuned)[\W_]on[\W_](test|all)(?![a-z])"
+)
 _TRAINING_FOLDER = re.compile(
     r"train(_?(19|20)\d\d)?|(split|set|subset|phase|stage|partition)_train(ing)?|train(ing)?_(preds?|predictions|set|split|data|results|scores)"
 )
@@ -259,6 +263,9 @@ def _training_files(table: Table) -> Iterator[Doubt]:
     merged = [path for path in paths if re.search(r"(^|_)(oof|out_of_fold)(_|$)", words(path.stem))]
     if len(folds) > 1 or merged:
         text = f"The name of {[*merged, *folds][0]} says that it is cross-validated. Predict a hold-out set."
+        yield Doubt(assumption="held-out", text=text)
+    for path in [path for path in paths if _TRAINED_ON_TESTS.search(path.stem)][:1]:
+        text = f"The name of {path} says that training and test rows were put together. Use unseen rows."
         yield Doubt(assumption="held-out", text=text)
     for path in paths:
         stem = re.sub("(after|post|pre|re)_train(ing)?", "", words(path.stem))

@@ -11,7 +11,7 @@ from pacwise.bounds import Mask
 from pacwise.certificate import Doubt
 from pacwise.observations._columns import _names as names
 from pacwise.observations._doubts._effects import Contrast, Effects
-from pacwise.observations._doubts._roles import TRUE, Roles, has_words
+from pacwise.observations._doubts._roles import FALSE, TRUE, Roles, has_words
 from pacwise.observations._doubts._spread import glance
 from pacwise.observations._doubts._vocabulary import OF_LABELLING, is_a_response, is_an_advice, is_person_like
 from pacwise.observations._labels import ABSENT
@@ -32,7 +32,10 @@ _OF_AUTHORS = re.compile(
 _PAD = r"(?i)^\s*(\[pad\]|<\|?pad(ding)?\|?>|_+pad_*)\s*$"
 _RETRIED = r"(?i)^\S+[-_#:./ ](re-?(try|tried|run|do)[-_]?\d*|(attempt|try)[-_]?[2-9])$"
 _MISTAKES_DUE = 8  # that none of so many happens by chance is about 1 in 3,000
-_FEWEST_MENDED = 10
+_FEWEST_MENDED, _FEWEST_WAITING = 10, 30
+_WAITING = {"pending", "todo", "to_do", "waiting", "queued", "not_started"}
+_UNREVIEWED = re.compile(r"(un|not_)(reviewed|checked)|pre_?(filled|labell?ed|annotated)|(pending|awaiting)_review")
+_OF_BEING_REVIEWED = re.compile(r"((is|was|human|label)_)*reviewed|(human|label)_(checked|verified|confirmed)")
 
 
 def unchecked_rows(roles: Roles, said: str) -> Iterator[Doubt]:
@@ -58,6 +61,30 @@ def unchecked_rows(roles: Roles, said: str) -> Iterator[Doubt]:
         if doubt:
             yield doubt
             return
+
+
+def pending_labels(roles: Roles) -> Iterator[Doubt]:
+    """Most labelled rows still wait for their review, and none of those is wrong. The others may be too few to tell."""
+    states = {name: values for name in roles.examined if (values := _states_of_waiting(roles, name))}
+    if roles.label is None or not states or (effects := Effects.of(roles, list(states))) is None:
+        return
+    for column, values in states.items():
+        is_waiting = has_words(effects.rows[column], values).to_numpy()
+        if is_waiting.sum() >= max(_FEWEST_WAITING, is_waiting.size / 2) and not effects.losses[is_waiting].any():
+            text = (
+                f"{listed([column])} says that most rows have not been reviewed, and none of those is wrong. If their "
+                "labels were copied from the model, empty those labels."
+            )
+            yield Doubt(assumption="true-labels", text=text)
+            return
+
+
+def _states_of_waiting(roles: Roles, column: str) -> set[str]:
+    values = roles.few_values.get(column, set())
+    if _OF_BEING_REVIEWED.fullmatch(words(column)) and roles.is_flag(column):
+        return values & {*FALSE, "false"}
+    is_about_review = OF_LABELLING.search(words(column)) and not is_an_advice(column)
+    return {value for value in values if _UNREVIEWED.fullmatch(value) or (is_about_review and value in _WAITING)}
 
 
 def failed_grading(roles: Roles) -> Iterator[Doubt]:

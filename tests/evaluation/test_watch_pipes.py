@@ -1,0 +1,92 @@
+"""A pipe is judged as its file would be, however slowly, sparsely or unevenly its lines come."""
+
+import io
+import json
+import sys
+
+import numpy as np
+import polars as pl
+import pytest
+from doubt_samples import ROW, SURE, TRUTH, guesses, rows
+
+from pacwise import InputError, certify_table, watch
+from pacwise.observations import _live_doubts
+
+GATE = "error<=0.05"
+
+
+class LineByLine(io.RawIOBase):
+    def __init__(self, text):
+        self.lines = iter(text.encode().splitlines(keepends=True))
+
+    def readable(self):
+        return True
+
+    def readinto(self, buffer):
+        line = next(self.lines, b"")
+        buffer[: len(line)] = line
+        return len(line)
+
+
+@pytest.fixture
+def piped(monkeypatch):
+    def run(text, *, slowly=False, require=GATE, **options):
+        stream = LineByLine(text) if slowly else io.BytesIO(text.encode())
+        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BufferedReader(stream)))
+        return watch("-", require=require, **options)
+
+    return run
+
+
+@pytest.fixture
+def short_memory(monkeypatch):
+    monkeypatch.setattr(_live_doubts, "_LATEST_CELLS", 1)
+    monkeypatch.setattr(_live_doubts, "_ALWAYS_UP_TO", 200)
+
+
+def without_nulls(frame):
+    records = ({key: value for key, value in row.items() if value is not None} for row in frame.iter_rows(named=True))
+    return "".join(json.dumps(record) + "\n" for record in records)
+
+
+@pytest.mark.parametrize("options", [{}, {"where": "site=A"}])
+def test_later_rows_push_out_no_sign_whether_they_count_or_not(piped, short_memory, options):
+    text = "label,prediction,site\n" + "cat,cat,A\nTODO,TODO,A\ndog,dog,A\n" * 50 + "cat,cat,B\ndog,dog,B\n" * 500
+    with pytest.raises(InputError, match="'TODO'"):
+        piped(text, **options)
+
+
+def test_the_positive_class_may_be_absent_from_the_latest_rows(piped, short_memory):
+    labels = ["spam"] * 5 + [["ham", "promo"][kind] for kind in TRUTH[:600]] + ["spam"] * 60
+    text = pl.DataFrame({"label": labels, "prediction": labels}).write_csv()
+    assert piped(text, require="recall>=0.9", positive="spam").passed
+
+
+def test_marks_may_have_a_decimal_comma(piped):
+    assert piped("id;correct\n" + "".join(f"{row};{int(row != 7)},0\n" for row in range(300))).passed
+
+
+def test_json_lines_may_leave_out_the_label_of_their_first_rows(piped):
+    frame = rows(label=pl.Series(TRUTH).set(pl.Series(ROW < 4), None), prediction=TRUTH)[:300]
+    assert piped(without_nulls(frame)).passed
+    with pytest.raises(InputError, match="the first line needs those keys"):
+        piped(without_nulls(frame), slowly=True)
+
+
+def test_a_key_that_comes_late_is_a_sign_too_but_is_never_counted_unasked(piped):
+    def with_late(key, value):
+        return without_nulls(rows(prediction=TRUTH, **{key: [None] * 3 + [value] * 1997})[:100])
+
+    assert piped(with_late("lang", "en"), slowly=True).passed
+    with pytest.raises(InputError, match="'split' marks training rows"):
+        piped(with_late("split", "train"), slowly=True)
+    with pytest.raises(InputError, match="could hold the true labels"):
+        piped(with_late("ground_truth", 1), slowly=True)
+
+
+@pytest.mark.parametrize(("column", "values"), [("review_status", ("pending", "done")), ("reviewed", (False, True))])
+def test_labels_that_wait_for_review_prove_nothing_before_the_others_can_tell(piped, column, values):
+    frame = rows(prediction=TRUTH, **{column: np.where(SURE < 0.9, *values)})[:100]
+    with pytest.raises(InputError, match="most rows have not been reviewed"):
+        piped(frame.write_csv(), slowly=True)
+    assert certify_table(rows(prediction=guesses(0.02), **{column: np.where(SURE < 0.9, *values)})).doubts == ()
