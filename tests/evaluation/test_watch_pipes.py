@@ -67,10 +67,15 @@ def test_marks_may_have_a_decimal_comma(piped):
 
 
 def test_json_lines_may_leave_out_the_label_of_their_first_rows(piped):
-    frame = rows(label=pl.Series(TRUTH).set(pl.Series(ROW < 4), None), prediction=TRUTH)[:300]
-    assert piped(without_nulls(frame)).passed
-    with pytest.raises(InputError, match="the first line needs those keys"):
-        piped(without_nulls(frame), slowly=True)
+    def unlabelled(count):
+        return without_nulls(rows(label=pl.Series(TRUTH).set(pl.Series(count > ROW), None), prediction=TRUTH)[:300])
+
+    for options in ({}, {"slowly": True}, {"slowly": True, "label": "Label"}):
+        certificate = piped(unlabelled(4), **options)
+        assert certificate.passed
+        assert certificate.data.rows_skipped == 4
+    with pytest.raises(InputError, match="give those keys in every line"):
+        piped(unlabelled(101), slowly=True)
 
 
 def test_a_key_that_comes_late_is_a_sign_too_but_is_never_counted_unasked(piped):

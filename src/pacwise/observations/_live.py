@@ -22,10 +22,10 @@ from pacwise.observations._live_rows import KeptRows
 from pacwise.observations._one_model import OneModel, names_columns, no_classes, refuse_several
 from pacwise.observations._rows._opening import row_settings
 from pacwise.observations._rows._views import Values, conditions_of
-from pacwise.tables import FrameTable, MoreKeys, Table, is_sample, name_columns, words
+from pacwise.tables import FrameTable, Keys, Table, is_sample, name_columns, words
 
 RowReader = Callable[[list[str]], Outcome]
-_MOST_TITLES = 5
+_MOST_TITLES, _MOST_AWAITED = 5, 100  # lines
 _OPPOSITES = {"correct": "incorrect", "passed": "failed", "success": "failure"}
 
 
@@ -99,10 +99,11 @@ class OutcomeStream:
                 )
             header, reader, ahead = [], self._by_mark(0, None), [first, *ahead]
         else:
+            first = self._with_the_label(first, ahead, rows)
             header, reader = first, self._by_header(first)
         number = 0
         for cells in itertools.chain(ahead, rows):
-            if isinstance(cells, MoreKeys):
+            if isinstance(cells, Keys):
                 self._widen(header := (first := cells))
                 continue
             number += 1
@@ -116,6 +117,18 @@ class OutcomeStream:
                     yield outcome
             except InputError as error:
                 raise InputError(f"Row {number:,} of {self._name}: {error}") from None
+
+    def _with_the_label(self, header: list[str], ahead: list[list[str]], rows: Iterator[list[str]]) -> list[str]:
+        """JSON Lines may leave out the key of a missing label. The rows before it comes are added to `ahead`."""
+        while isinstance(header, Keys) and _lacks_a_label(header, self._options) and len(ahead) < _MOST_AWAITED:
+            if (cells := next(rows, None)) is None:
+                break
+            if isinstance(cells, Keys):
+                header = cells
+                ahead[:] = [row + [""] * (len(header) - len(row)) for row in ahead]
+            else:
+                ahead.append(cells)
+        return header
 
     def _widen(self, header: list[str]) -> None:
         """The new keys are looked at for signs. They must not change which columns are counted."""
@@ -193,6 +206,12 @@ def _stand_in(columns: Sequence[str], name: str) -> Table:
     return FrameTable(pl.DataFrame({column: ["1", "2"] for column in columns}), name)
 
 
+def _lacks_a_label(header: Sequence[str], options: OneModel) -> bool:
+    if (named := options.get("label")) is not None:
+        return words(named) not in map(words, header)
+    return options.get("correct") is None and not (names.usual_labels(header) or any(map(names.is_mark, header)))
+
+
 def _is_title(cells: list[str], mark: str | None) -> bool:
     """Whether a line above the header is a lone phrase, which can be neither an outcome nor the names of columns."""
     text = cells[0].strip()
@@ -231,7 +250,7 @@ def _chosen_columns(table: Table, options: OneModel, notes: list[str]) -> tuple[
         return None, marks[0]
     if label is None or found in ([], [label]):
         cure = "Name the columns with --label and --prediction, or --correct; or give only the words right and wrong."
-        cure += " In JSON Lines, the first line needs those keys, if only as null."
+        cure += " In JSON Lines, give those keys in every line, if only as null."
         raise cannot_tell(table, "what is right and what is wrong", cure)
     if named_label is None or named_prediction is None:
         notes.append(f"Took {listed([label])} for the true labels and {listed(found)} for the predictions.")

@@ -2,7 +2,7 @@ from ._cells import as_text as as_text
 from ._cells import is_plain as is_plain
 from ._facts import Score as Score
 from ._facts import Sign as Sign
-from ._live import MoreKeys as MoreKeys
+from ._live import Keys as Keys
 from ._live import stream_rows as stream_rows
 from ._names import folded as folded
 from ._names import name_columns as name_columns

@@ -17,15 +17,15 @@ from pacwise.tables.formats._json import as_cell, parse_lines
 _MOST_KEYS = 200  # past which new ones are data, such as ids, and not columns
 
 
-class MoreKeys(list[str]):
-    """The header again, with further names at its end. The rows from here on have a cell for each."""
+class Keys(list[str]):
+    """A header of JSON Lines. It may come again with further names at its end, which the rows have from there on."""
 
 
 def stream_rows(
     stream: IO[bytes], where: str = "standard input", *, before_read: Callable[[], None] = lambda: None
 ) -> Iterator[list[str]]:
-    """The cells of each row that is not blank, the header included. JSON Lines gives the keys of the lines that
-    came first, and then `MoreKeys` before any row that has a new one.
+    """The cells of each row that is not blank, the header included. JSON Lines gives the `Keys` of the lines
+    that came first, and again before any row that has a new one.
 
     Nothing is read ahead, so the first line that holds a separator settles which it is, and the caller judges the
     header and the rows' widths. `before_read` is called when all rows so far are handed over and the stream may block.
@@ -53,12 +53,11 @@ def _objects(first: bytes, blocks: Iterator[bytes], text: Text, *, may_grow: boo
         for record in parse_lines([first], text):
             keys |= dict.fromkeys(record if len(keys) < _MOST_KEYS else ())
     if keys:
-        yield [as_cell(key) for key in keys]
+        yield Keys(map(as_cell, keys))
     for record in parse_lines(itertools.chain([first], blocks), text):
         if not record.keys() <= keys.keys() and (not keys or (may_grow and len(keys) < _MOST_KEYS)):
-            kind = MoreKeys if keys else list
             keys |= dict.fromkeys(record)
-            yield kind(as_cell(key) for key in keys)
+            yield Keys(map(as_cell, keys))
         if keys:
             yield [as_cell(record.get(key)) for key in keys]
 
