@@ -87,6 +87,43 @@ def test_a_key_that_comes_late_is_a_sign_too_but_is_never_counted_unasked(piped)
         piped(with_late("split", "train"), slowly=True)
     with pytest.raises(InputError, match="could hold the true labels"):
         piped(with_late("ground_truth", 1), slowly=True)
+    late_model = rows(prediction=[None] * 3 + list(guesses(0.3)[3:]), bert=TRUTH)
+    with pytest.raises(InputError, match="could be the ones to count"):
+        piped(without_nulls(late_model))
+
+
+def test_a_harmless_late_key_stops_no_pipe(piped):
+    remarks = [None] * 20 + ["blurred"] + [None] * 1979
+    assert piped(without_nulls(rows(note=remarks).rename({"prediction": "resnet"}))).passed
+    assert piped(without_nulls(pl.DataFrame({"correct": ROW != 7, "model": remarks}))).passed
+
+
+def test_skipped_rows_are_thinned_evenly(piped, short_memory):
+    truth = 1 * (np.where(ROW < 1000, 0.1, 0.9) > SURE)
+    drifting = rows(label=pl.Series(truth).set(pl.Series(ROW % 10 > 0), None), prediction=truth)
+    assert piped(drifting.write_csv()).passed
+    selective = rows(label=pl.Series(TRUTH).set(pl.Series((TRUTH == 0) & (SURE < 0.9)), None), prediction=TRUTH)
+    with pytest.raises(InputError, match="of the rows have a label"):
+        piped(selective.with_columns(site=np.where(ROW < 300, "a", "b")).write_csv(), where="site=a")
+
+
+def test_a_state_knows_piped_file_names_again_in_any_order(piped, tmp_path):
+    frame = rows(prediction=TRUTH, image=[f"cam/{7 * row}.png" for row in ROW])
+    options = {"require": "error<=0.01", "state": tmp_path / "state.json"}
+    piped(frame[:50].write_csv(), **options)
+    with pytest.raises(InputError, match="repeat rows"):
+        piped(frame[:50].sample(50, shuffle=True, seed=0).write_csv(), **options)
+    frame[:50].reverse().write_csv(tmp_path / "again.csv")
+    with pytest.raises(InputError, match="repeats lines that were piped"):
+        watch(tmp_path / "again.csv", **options)
+    assert piped(frame[50:90].write_csv(), **options).claims[0].n == 90
+
+
+def test_numbers_that_recur_in_the_first_column_are_no_ids(piped, tmp_path):
+    frame = rows(prediction=TRUTH, amount=1000 + ROW % 30)
+    for start in (0, 30):
+        certificate = piped(frame[start : start + 30].write_csv(), require="error<=0.01", state=tmp_path / "state.json")
+    assert certificate.claims[0].n == 60
 
 
 @pytest.mark.parametrize(("column", "values"), [("review_status", ("pending", "done")), ("reviewed", (False, True))])

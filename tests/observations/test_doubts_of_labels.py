@@ -46,6 +46,14 @@ def test_a_key_of_corrections_is_doubted_wherever_it_first_comes(tmp_path):
             certify_table(tmp_path / "rows.jsonl", require="error<=0.05")
 
 
+def test_a_key_of_folds_is_doubted_however_late_it_comes(tmp_path):
+    records = rows().to_dicts()
+    lines = (json.dumps(record | ({"fold": row % 5} if row > 1500 else {})) for row, record in enumerate(records))
+    (tmp_path / "rows.jsonl").write_text("\n".join(lines))
+    with pytest.raises(InputError, match="The key 'fold' may bear on the result"):
+        certify_table(tmp_path / "rows.jsonl", require="error<=0.05")
+
+
 def test_a_gate_asks_whether_the_leading_zeros_of_codes_matter():
     codes = np.random.default_rng(5).integers(1000, 60_000, N)
     frame = {"label": [f"{code:05}" for code in codes], "prediction": codes.astype(str)}

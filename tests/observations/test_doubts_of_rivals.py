@@ -471,3 +471,13 @@ def test_training_rows_raise_no_doubt_about_a_winner_whose_bound_pays_for_fittin
     frame = frame.with_columns(phase=np.where(FAILED, "test", "train"))
     assert [doubt.assumption for doubt in certify_table(frame).doubts] == ["held-out"]
     assert certify_table(frame, vc_dim=3).doubts == ()
+
+
+def test_columns_named_as_predictions_are_found_among_flags_which_keep_their_share_of_delta():
+    frame = rows(pred_int8=guesses(0.03, seed=2), is_mobile=1 * FAILED).rename({"prediction": "pred_fp32"})
+    certificate = certify_table(frame)
+    assert {claim.model for claim in certificate.claims} == {"pred_fp32", "pred_int8"}
+    assert certificate.claims[0].upper == certify_table(frame, prediction="pred_fp32", candidates=3).claims[0].upper
+    for other in ({"candidate": guesses(0.5, seed=3)}, {"is_overdue": guesses(0.2, seed=3)}):
+        with pytest.raises(InputError, match="Cannot tell which columns hold predictions"):
+            certify_table(frame.with_columns(**other))

@@ -1,5 +1,6 @@
 """Outcomes from rows that arrive one at a time: a table with a header, or bare words."""
 
+import contextlib
 import itertools
 from collections.abc import Callable, Iterator, Sequence
 
@@ -64,13 +65,18 @@ class OutcomeStream:
         self._hash_of = hash_of
         self.kept = None if hash_of is None else KeptRows([], [], hash_of)
         self._values: Callable[[list[str]], str] = lambda cells: ""
-        self.id_columns: tuple[str, ...] = ()
+        self._id_columns: tuple[str, ...] = ()
         self.notes: list[str] = []
 
     @property
     def positive(self) -> str | None:
         """The name of the positive class, once a label has come."""
         return None if self._matcher is None else self._matcher.positive
+
+    @property
+    def id_columns(self) -> tuple[str, ...]:
+        """Those by which the rows are `kept`."""
+        return self._id_columns if self.kept is not None and self.kept.has_ids else ()
 
     @property
     def model_names(self) -> tuple[str, ...]:
@@ -133,7 +139,14 @@ class OutcomeStream:
     def _widen(self, header: list[str]) -> None:
         """The new keys are looked at for signs. They must not change which columns are counted."""
         table, review = _stand_in(name_columns(header, self._name)[0], self._name), self._review
-        if review is None or _chosen_columns(table, self._options, []) != (review.label, review.result):
+        if review is None:
+            return
+        if review.label is not None and self._options.get("label") is None:
+            names.find_label(table.columns)  # refuses a second one
+        chosen = counted = review.label, review.result
+        with contextlib.suppress(InputError):  # names alone cannot tell any more, so the review goes by the values
+            chosen = _chosen_columns(table, self._options, [])
+        if chosen != counted:
             raise InputError(
                 f"Later lines of {self._name} have further keys, of {listed(header)}, which could be the ones to "
                 "count. Name those with --label and --prediction, or --correct."
@@ -172,16 +185,18 @@ class OutcomeStream:
         named = [
             name for name in table.columns if names.is_id(name) and name not in (label, result, *table.index_columns)
         ]
-        self.id_columns = tuple(named) if settings.id is None else (settings.id,)
+        ids = named if settings.id is None else [settings.id]
         if self._hash_of is not None:
-            others = [place(name) for name in table.columns[:MOST_COLUMNS] if name not in (label, result)]
-            self.kept = KeptRows([place(name) for name in self.id_columns], others, self._hash_of)
+            others = [name for name in table.columns[:MOST_COLUMNS] if name not in (label, result)]
+            self._id_columns = tuple(ids or others[:1])
+            places = [list(map(place, columns)) for columns in (self._id_columns, others)]
+            self.kept = KeptRows(places[0], places[1], self._hash_of, ids_are_guessed=not ids)
         self._review = review = Review(
             header=table.columns,
             options=self._options,
             label=label,
             result=result,
-            id_columns=self.id_columns,
+            id_columns=ids,
             metric=self._metric,
             needs_classes=self._needs_classes,
         )
@@ -190,7 +205,7 @@ class OutcomeStream:
 
         def checked(cells: list[str]) -> Outcome:
             if wanted and not all(values.holds(cells[column]) for column, values in wanted):
-                review.keep(cells, UNLABELLED)
+                review.keep_outside(cells)
                 return UNLABELLED
             for column, name in splits:
                 if is_training_word(cells[column]):

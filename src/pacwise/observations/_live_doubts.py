@@ -22,7 +22,8 @@ from pacwise.observations._rows._opening import open_rows
 from pacwise.observations._tally._repeated import RepeatFinder, id_hashes
 from pacwise.tables import FrameTable, Table
 
-_LATEST_CELLS = 200_000
+_LATEST_CELLS, _MOST_ROWS = 1_000_000, 100_000
+_GOLDEN_RATIO = 0.6180339887498949  # its multiples fall evenly, whatever turns the rows take
 _FEW_ROWS = 50  # in which marks may be mostly blank, and a flag may look like the label, by chance
 _ALWAYS_UP_TO = 1000  # rows; from there on they are looked at again once a tenth of them is new
 
@@ -31,6 +32,29 @@ class _Line(NamedTuple):
     number: int
     cells: list[str]
     is_right: bool
+
+
+class _Skipped:
+    """It may be a sign which rows do not count. Of too many, an even share is kept, lest a drift look like one."""
+
+    def __init__(self) -> None:
+        self.lines: deque[_Line] = deque()
+        self.unseen, self._share = 0, 1.0
+
+    def add(self, line: _Line, most: int) -> None:
+        if self._is_in_share(line):
+            self.lines.append(line)
+            self.unseen += 1
+        if len(self.lines) > most:
+            self._share /= 2
+            self.lines = deque(filter(self._is_in_share, self.lines))
+
+    def drop_before(self, line: _Line) -> None:
+        while self.lines and self.lines[0].number < line.number:
+            self.lines.popleft()
+
+    def _is_in_share(self, line: _Line) -> bool:
+        return line.number * _GOLDEN_RATIO % 1 < self._share
 
 
 @dataclass(kw_only=True)
@@ -49,42 +73,48 @@ class Review:
     metric: str
     needs_classes: bool
     model_names: tuple[str, ...] = ()
+    _counted: deque[_Line] = field(default_factory=deque)
+    _unlabelled: _Skipped = field(default_factory=_Skipped)
+    _outside: _Skipped = field(default_factory=_Skipped)
     _seen: int = 0
     _unseen: int = 0  # of the rows that count
-    _unseen_skipped: int = 0
     _found: list[Doubt] = field(default_factory=list)
     _new_ids: list[str] = field(default_factory=list)
     _all_ids: RepeatFinder = field(default_factory=RepeatFinder)
 
     def __post_init__(self) -> None:
-        self._most = max(_LATEST_CELLS // len(self.header), _ALWAYS_UP_TO)
-        self._counted: deque[_Line] = deque(maxlen=self._most)
-        self._skipped: deque[_Line] = deque(maxlen=self._most)
+        self.widen(self.header)
         self._id_places = [self.header.index(name) for name in self.id_columns]
 
+    def widen(self, header: Sequence[str]) -> None:
+        self.header, self._most = header, min(max(_LATEST_CELLS // len(header), _ALWAYS_UP_TO), _MOST_ROWS)
+
     def keep(self, cells: list[str], outcome: Outcome) -> None:
-        """Rows that do not count are kept too, since it may be a sign which ones those are."""
         self._seen += 1
         line = _Line(self._seen, cells, outcome.kind == "right")
         if outcome is UNLABELLED:
-            self._skipped.append(line)
-            self._unseen_skipped += 1
+            self._unlabelled.add(line, self._most)
             return
-        if self._unseen == self._most:  # so that no row is dropped unseen
+        if self._unseen >= self._most:  # so that no row is dropped unseen
             self._look([], is_final=False)
-        self._counted.append(line)
         self._unseen += 1
+        self._counted.append(line)
+        while len(self._counted) > max(self._most, self._unseen):
+            dropped = self._counted.popleft()
+            self._unlabelled.drop_before(dropped)
+            self._outside.drop_before(dropped)
         if self._id_places:
             self._new_ids.append("\t".join([cells[place] for place in self._id_places]))
 
-    def widen(self, header: Sequence[str]) -> None:
-        for line in (*self._counted, *self._skipped):
-            line.cells.extend([""] * (len(header) - len(line.cells)))
-        self.header = header
+    def keep_outside(self, cells: list[str]) -> None:
+        """A row that --where leaves out."""
+        self._seen += 1
+        self._outside.add(_Line(self._seen, cells, is_right=False), self._most)
 
     def doubts(self, notes: list[str], *, is_final: bool) -> tuple[Doubt, ...]:
         is_new = 10 * self._unseen >= len(self._counted) or (self._unseen and len(self._counted) <= _ALWAYS_UP_TO)
-        if self._counted and (is_final or is_new or 10 * self._unseen_skipped > len(self._skipped)):
+        has_skipped = any(10 * rows.unseen > len(rows.lines) for rows in (self._unlabelled, self._outside))
+        if self._counted and (is_final or is_new or has_skipped):
             self._look(notes, is_final=is_final)
         return settle(self._found, self.options.get("assume"), refuse=True)
 
@@ -92,7 +122,7 @@ class Review:
         if self._new_ids:
             self._all_ids.add(id_hashes(pl.Series(self._new_ids)))
             self._new_ids.clear()
-        self._unseen = self._unseen_skipped = 0
+        self._unseen = self._unlabelled.unseen = self._outside.unseen = 0
         used = FrameTable(self._frame(self._counted))
         self.model_names = model_names(used, (name for name in self.header if name not in (self.label, self.result)))
         doubts = [*self._of_a_table(notes, is_final=is_final), *sorted_lines(used)]
@@ -102,12 +132,14 @@ class Review:
         self._found = [*(old for old in self._found if old.assumption not in assumptions), *doubts]
 
     def _frame(self, lines: Collection[_Line]) -> pl.DataFrame:
+        for line in lines:  # it may have come before some of the keys
+            line.cells.extend([""] * (len(self.header) - len(line.cells)))
         columns = {name: [line.cells[place] or None for line in lines] for place, name in enumerate(self.header)}
         return pl.DataFrame(columns, schema=dict.fromkeys(columns, pl.String))
 
     def _of_a_table(self, notes: list[str], *, is_final: bool) -> Sequence[Doubt]:
         is_early = not is_final and len(self._counted) < _FEW_ROWS
-        rows = self._frame(sorted([*self._counted, *self._skipped]))
+        rows = self._frame(sorted([*self._counted, *self._unlabelled.lines, *self._outside.lines]))
         if self.label is None:  # a stream may write its marks as 1,0 and 0,0
             rows = rows.with_columns(rows[self.result].str.replace(r"^\s*([01]),0+\s*$", "$1"))
         try:

@@ -1,12 +1,10 @@
 """Rows from a live stream, each as soon as its line has arrived."""
 
-import contextlib
 import io
 import itertools
 from collections.abc import Callable, Iterator
 from typing import IO
 
-from pacwise._errors import InputError
 from pacwise.tables._formulas import unguarded_text
 from pacwise.tables.delimited._header import is_blank
 from pacwise.tables.delimited._splitter import SEPARATOR_LINE, SEPARATORS, Splitter
@@ -24,8 +22,8 @@ class Keys(list[str]):
 def stream_rows(
     stream: IO[bytes], where: str = "standard input", *, before_read: Callable[[], None] = lambda: None
 ) -> Iterator[list[str]]:
-    """The cells of each row that is not blank, the header included. JSON Lines gives the `Keys` of the lines
-    that came first, and again before any row that has a new one.
+    """The cells of each row that is not blank, the header included. JSON Lines gives its first row's `Keys`,
+    and all of them again before any row that has a new one.
 
     Nothing is read ahead, so the first line that holds a separator settles which it is, and the caller judges the
     header and the rows' widths. `before_read` is called when all rows so far are handed over and the stream may block.
@@ -42,19 +40,14 @@ def text_rows(text: Text, separator: str | None = None, *, may_grow: bool = Fals
     blocks = itertools.dropwhile(bytes.isspace, text.blocks())
     first = next(blocks, b"")
     if first.lstrip().startswith(b"{"):
-        yield from _objects(first, blocks, text, may_grow=may_grow)
+        yield from _objects(itertools.chain([first], blocks), text, may_grow=may_grow)
     else:
         yield from _delimited(itertools.chain([first], blocks), text, separator)
 
 
-def _objects(first: bytes, blocks: Iterator[bytes], text: Text, *, may_grow: bool) -> Iterator[list[str]]:
+def _objects(blocks: Iterator[bytes], text: Text, *, may_grow: bool) -> Iterator[list[str]]:
     keys: dict[str, None] = {}
-    with contextlib.suppress(InputError):  # a bad line is reported in its turn
-        for record in parse_lines([first], text):
-            keys |= dict.fromkeys(record if len(keys) < _MOST_KEYS else ())
-    if keys:
-        yield Keys(map(as_cell, keys))
-    for record in parse_lines(itertools.chain([first], blocks), text):
+    for record in parse_lines(blocks, text):
         if not record.keys() <= keys.keys() and (not keys or (may_grow and len(keys) < _MOST_KEYS)):
             keys |= dict.fromkeys(record)
             yield Keys(map(as_cell, keys))

@@ -10,6 +10,7 @@ import polars as pl
 from pacwise._errors import InputError
 from pacwise._printing import listed
 from pacwise.observations._columns import _names as names
+from pacwise.observations._doubts._vocabulary import is_model_like
 from pacwise.observations._labels import ABSENT, Classes, is_right, is_usual_pair, loose_key, number_of
 from pacwise.observations._matching import Pairs
 from pacwise.tables import Table, as_text, is_plain, words
@@ -221,7 +222,10 @@ def _among_unnamed(table: Table, profiles: Mapping[str, _Profile], pairs: Pairs)
     mostly_unskilled = 2 * sum(not _is_skilled(column, profiles[column]) for column in models) > len(models)
     may_be_features = bool(unexplained) and (is_generic or bool(overlapping) or len(unexplained) > len(models))
     may_be_features = (may_be_features or any(map(names.is_feature, models))) and not all(map(names.is_model, models))
-    if not models or may_be_features or mostly_unskilled or any(map(names.is_model, overlapping)):
+    is_misread = any(map(names.is_model, overlapping))
+    if (may_be_features or mostly_unskilled) and not is_misread and (named := _named_among_flags(models, profiles)):
+        return named
+    if not models or may_be_features or mostly_unskilled or is_misread:
         raise cannot_tell(
             table,
             "which columns hold predictions",
@@ -230,6 +234,14 @@ def _among_unnamed(table: Table, profiles: Mapping[str, _Profile], pairs: Pairs)
             "use `pacwise threshold`.",
         )
     return models
+
+
+def _named_among_flags(models: Sequence[str], profiles: Mapping[str, _Profile]) -> list[str]:
+    """Those named like 'int8_pred', if the others neither follow the label nor are named like a model."""
+    others = [column for column in models if not names.is_a_prediction(column)]
+    if any(_is_skilled(column, profiles[column]) or is_model_like(column) for column in others):
+        return []
+    return [column for column in models if column not in others]
 
 
 def choice_notes(models: Sequence[str], pairs: Pairs) -> list[str]:

@@ -71,9 +71,13 @@ def is_model(name: str) -> bool:
     return bool(_MODEL.fullmatch(words(name))) and not is_score(name)
 
 
+def is_a_prediction(name: str) -> bool:
+    return bool(_PREDICTED.fullmatch(words(name)))
+
+
 def is_another_label(name: str) -> bool:
     """Such as 'original_label' or 'annotator_2', which agree with the label better than any model does."""
-    return bool(_ANOTHER_LABEL.fullmatch(words(name))) and not _PREDICTED.fullmatch(words(name))
+    return bool(_ANOTHER_LABEL.fullmatch(words(name))) and not is_a_prediction(name)
 
 
 def is_mark(name: str) -> bool:

@@ -57,6 +57,10 @@ def is_split(column: str) -> bool:
     return words(column) in {"split", "subset", "set", "partition", "part_ind"}
 
 
+def is_fold(column: str) -> bool:
+    return bool(_FOLD_NAME.fullmatch(words(column)))
+
+
 def is_training_word(cell: str) -> bool:
     return cell.strip().lower() in {"train", "training"}
 
@@ -64,7 +68,7 @@ def is_training_word(cell: str) -> bool:
 def cross_validation(table: Table, label: str | None) -> Iterator[Doubt]:
     """A column that is named as folds are, unless it was given as the label, as a protein's fold may be."""
     columns = [column for column in table.columns if label is None or words(column) != words(label)]
-    for column in (column for column in columns if _FOLD_NAME.fullmatch(words(_own_name(table, column)))):
+    for column in (column for column in columns if is_fold(_own_name(table, column))):
         if (values := values_of(table, column)) is None or len(values) > 1:
             yield _fold_doubt(column)
 
@@ -77,7 +81,7 @@ def _own_name(table: Table, column: str) -> str:
 def unnamed_folds(roles: Roles) -> Iterator[Doubt]:
     """Results named like 'oof_pred', or a column of another name than 'fold' whose values look like folds."""
     columns = [name for name, seen in roles.few_values.items() if name in roles.others and _are_folds(name, seen)]
-    columns = [name for name in columns if not _FOLD_NAME.fullmatch(words(name))]
+    columns = [name for name in columns if not is_fold(name)]
     results = [name for name in roles.results if name != roles.label and _OUT_OF_FOLD.search(words(name))]
     return map(_fold_doubt, columns or results[:1])
 

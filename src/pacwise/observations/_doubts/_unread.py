@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pacwise._printing import listed
 from pacwise.certificate import Doubt
 from pacwise.observations._columns import _names as names
-from pacwise.observations._doubts._origins import is_split
+from pacwise.observations._doubts._origins import is_fold, is_split
 from pacwise.observations._doubts._weights import is_about_sampling
 from pacwise.observations._rows._views import stored
 from pacwise.tables import Table
@@ -19,6 +19,7 @@ def unread_columns(table: Table) -> Iterator[Doubt]:
             or names.names_a_model(column)
             or is_about_sampling(column)
             or is_split(column)
+            or is_fold(column)
         ):
             text = (
                 f"The key {listed([column])} may bear on the result, but comes too late in {table.name} to be read. "
