@@ -132,3 +132,9 @@ def test_labels_that_wait_for_review_prove_nothing_before_the_others_can_tell(pi
     with pytest.raises(InputError, match="most rows have not been reviewed"):
         piped(frame.write_csv(), slowly=True)
     assert certify_table(rows(prediction=guesses(0.02), **{column: np.where(SURE < 0.9, *values)})).doubts == ()
+
+
+def test_marks_are_found_beside_the_name_of_a_model_but_not_beside_its_answers(piped):
+    assert piped(without_nulls(pl.DataFrame({"model": "acme-7b", "is_correct": ROW != 7}))).passed
+    with pytest.raises(InputError, match="--label"):
+        piped(pl.DataFrame({"model": guesses(0.5), "correct": 1 * (ROW != 7)}).write_csv())

@@ -84,3 +84,26 @@ def test_an_abbreviation_of_fold_counts_where_the_values_number_folds(name):
 def test_a_file_may_say_that_the_model_saw_the_test_rows(tmp_path, name, doubts):
     rows().write_csv(tmp_path / f"{name}.csv")
     assert [doubt.assumption for doubt in certify_table(tmp_path / f"{name}.csv").doubts] == ["held-out"] * doubts
+
+
+@pytest.mark.parametrize(
+    ("name", "doubts"),
+    [("preds_conf_gt_0.8", 1), ("results_high_conf", 1), ("correct_only", 1), ("filtered_by_language", 0)],
+)
+def test_a_file_may_say_that_its_rows_were_kept_by_their_results(tmp_path, name, doubts):
+    rows().write_csv(tmp_path / f"{name}.csv")
+    assert [doubt.assumption for doubt in certify_table(tmp_path / f"{name}.csv").doubts] == ["random-sample"] * doubts
+
+
+def test_a_column_may_say_that_the_models_voted_on_the_labels():
+    assert certify_table(rows(label_origin=["majority vote of raters"] * ROW.size)).doubts == ()
+    with pytest.raises(InputError, match="most labels come from the models"):
+        certify_table(rows(label_origin=["majority vote of models"] * ROW.size), require="error<=0.05")
+
+
+def test_a_guessed_score_that_the_labels_were_cut_from_is_not_the_models():
+    frame = pl.DataFrame({"label": 1 * (SURE > 0.5), "score": SURE, "model_output": SURE[::-1]})
+    with pytest.raises(InputError, match="gives every label exactly"):
+        pacwise.threshold_table(frame, require="precision>=0.9")
+    assert pacwise.threshold_table(frame, score="score", require="precision>=0.9").passed
+    assert pacwise.threshold_table(frame.drop("model_output"), require="precision>=0.9").passed

@@ -20,7 +20,7 @@ from pacwise.observations._one_model import OneModel, read_one_model, with_posit
 from pacwise.observations._outcomes import Predictions
 from pacwise.observations._rows._opening import open_rows
 from pacwise.observations._tally._repeated import RepeatFinder, id_hashes
-from pacwise.tables import FrameTable, Table
+from pacwise.tables import FrameTable, Table, words
 
 _LATEST_CELLS, _MOST_ROWS = 1_000_000, 100_000
 _GOLDEN_RATIO = 0.6180339887498949  # its multiples fall evenly, whatever turns the rows take
@@ -158,8 +158,11 @@ class Review:
     def _read(self, table: Table, *, may_guess: bool) -> Predictions:
         """With the user's own options if they lead to the same columns, since a guess has signs of its own."""
         reading, found = only(Reading, self.options), None
-        with contextlib.suppress(InputError):
-            found = read_one_model(table, reading) if may_guess else None
+        if may_guess and self._passes_over_a_model:
+            found = read_one_model(table, reading)
+        elif may_guess:
+            with contextlib.suppress(InputError):
+                found = read_one_model(table, reading)
         if found is None or (found.keys.get("label"), found.models[0]) != (self.label, self.result):
             named: Reading = (
                 {"label": self.label, "prediction": self.result} if self.label else {"correct": self.result}
@@ -168,6 +171,12 @@ class Review:
         with contextlib.suppress(InputError):  # the stream has checked the positive class, which these rows may lack
             found = with_positive(found, self.options) if self.needs_classes else found
         return found
+
+    @property
+    def _passes_over_a_model(self) -> bool:
+        """Whether the marks were guessed beside a column such as 'model', which only its values can clear."""
+        is_guess = self.label is None and self.options.get("correct") is None
+        return is_guess and any(words(name).endswith("model") for name in self.header)
 
     def _distant_repeats(self, latest: Table) -> Iterator[Doubt]:
         """Ids that name each of the latest rows once, but that recur among those before them."""

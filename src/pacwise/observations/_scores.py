@@ -17,7 +17,7 @@ from pacwise.certificate import Data, Doubt, Settings
 from pacwise.observations._columns import _names as names
 from pacwise.observations._columns._detection import cannot_tell
 from pacwise.observations._doubts._all import doubts_about, refuse_void_rows
-from pacwise.observations._doubts._choices import graders_score, harmless_positives, outliers_as_negatives
+from pacwise.observations._doubts._choices import graders_score, harmless_positives, outliers_as_negatives, raters_score
 from pacwise.observations._doubts._first_pass import while_counting
 from pacwise.observations._doubts._flagged import only_flagged_rows
 from pacwise.observations._doubts._guesses import other_labels
@@ -118,6 +118,8 @@ def _beside_labels(table: Table, options: ScoreOptions, metrics: Collection[str]
         doubts += labelling.doubts(metrics, given)
     doubts += other_labels(table, label, roles.unused, classes, is_guess=options.get("label") is None)
     doubts += [*only_flagged_rows(roles, metrics, are_scores=True), *rebalanced_classes(roles, metrics)]
+    if options.get("score") is None:
+        doubts += raters_score(table, score, values, is_positive)
     if positive is None:
         doubts += [*outliers_as_negatives(rows), *harmless_positives(table, label, key)]
     return Scores(

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from pacwise._budget import Budget
 from pacwise._errors import InputError
+from pacwise._printing import listed
 from pacwise.bounds import GRID
 from pacwise.certificate import Bound, Certificate, Claim
 from pacwise.designs import Clusters, Differences, Independent, no_sound_bound
@@ -53,7 +54,8 @@ def _the_measure(contest: Contest) -> tuple[str, Measure]:
             raise InputError(f"{flag} is about the difference between two models, so it does not go with --ranks.")
         if is_given:
             raise InputError(
-                f"{flag} is about two models, and there are {len(contest.models):,}. Name two with --models A B."
+                f"{flag} is about two models, and there are {len(contest.models):,}: {listed(contest.models, 5)}. "
+                "Name two with --models A B."
             )
     (name, measure), *others = contest.measures.items()
     if others:

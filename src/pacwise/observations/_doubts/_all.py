@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from pacwise.certificate import Doubt, settle
+from pacwise.observations._doubts._choices import filtered_files
 from pacwise.observations._doubts._corrections import unmerged_corrections
 from pacwise.observations._doubts._credit import (
     borrowed_answers,
@@ -38,6 +39,7 @@ from pacwise.observations._doubts._scores import copied_scores, floor_of_confide
 from pacwise.observations._doubts._unchecked import (
     empty_answers,
     failed_grading,
+    labels_from_models,
     names_of_retries,
     padding_tokens,
     pending_labels,
@@ -62,6 +64,7 @@ def doubts_about(roles: Roles, notes: list[str]) -> list[Doubt]:
     doubts = [
         *_signs(roles),
         *unread_columns(roles.table),
+        *filtered_files(roles),
         *sampling_weights(roles),
         *cross_validation(roles.table, roles.label),
     ]
@@ -81,7 +84,7 @@ def doubts_about(roles: Roles, notes: list[str]) -> list[Doubt]:
         doubts += _first(roles, *signs, unmerged_corrections)
     doubts = [*unchecked_rows(roles, " ".join(doubt.text for doubt in doubts)), *doubts]
     if not any(doubt.assumption == "true-labels" for doubt in doubts):
-        doubts += pending_labels(roles)
+        doubts += _first(roles, pending_labels, labels_from_models)
     for where, own in inner_tables(roles):
         # Repeats were judged by the examples' key, which these columns lack.
         known = {"independent-rows", *(doubt.assumption for doubt in doubts)}

@@ -15,12 +15,16 @@ from pacwise.observations._columns import _names as names
 from pacwise.observations._doubts._effects import Effects
 from pacwise.observations._doubts._roles import FEW_VALUES, MOST_COLUMNS, Roles, values_of
 from pacwise.observations._doubts._spread import glance
-from pacwise.observations._doubts._vocabulary import is_person_like
+from pacwise.observations._doubts._vocabulary import is_a_response, is_person_like
 from pacwise.observations._labels import loose_key
 from pacwise.observations._rows._views import Values, conditions_of, stored
 from pacwise.tables import Table, as_text, is_plain, words
 
 _MANY_MODELS = 5
+_OF_A_FILTER = re.compile(
+    r"(^|_)((conf|confidence|prob|score)_(gte?|ge|over|above)_?\d+|high_?conf(idence)?(_only)?_[a-z]+$"
+    r"|(confident|correct)_only|only_(confident|correct)|(without|no)_(failures|mistakes))(_|$)"
+)
 _HARMLESS = re.compile(r"benign|normal|healthy|legit(imate)?|genuine|ham|safe|clean|negative|(no|non|not)_.+")
 
 
@@ -97,14 +101,38 @@ def picked_by_result(roles: Roles) -> Iterator[Doubt]:
 
 def graders_score(table: Table, score: str, scores: Floats, is_right: Mask) -> Iterator[Doubt]:
     """A score that the marks were cut from is not known when the model answers."""
-    right, wrong = scores[is_right], scores[~is_right]
     others = [name for name in table.columns if name != score and names.is_score(name)]
-    if others and min(right.size, wrong.size) >= 20 and np.min(right) >= np.max(wrong):
+    if others and _is_a_cut(scores, is_right):
         text = (
             f"A cut-off on {listed([score])} gives every mark exactly, so it may be the grader's score, and not the "
             "model's own confidence. Name that with --score."
         )
         yield Doubt(assumption="true-labels", text=text)
+
+
+def raters_score(table: Table, score: str, scores: Floats, is_positive: Mask) -> Iterator[Doubt]:
+    """A score that was only guessed, and that the labels were cut from, beside another column of a model's numbers."""
+    head = table.head()
+    others = [name for name in table.columns if name != score and (names.is_model(name) or is_a_response(name))]
+    others = [name for name in others if table.try_numbers(head[name]) is not None]
+    if (others := [name for name in others if head[name].n_unique() > FEW_VALUES]) and _is_a_cut(scores, is_positive):
+        text = (
+            f"A cut-off on {listed([score])} gives every label exactly, so the labels may have been made from it, and "
+            f"the model's scores may be in {listed(others)}. Choose with --score."
+        )
+        yield Doubt(assumption="true-labels", text=text)
+
+
+def _is_a_cut(scores: Floats, is_above: Mask) -> bool:
+    above, below = scores[is_above], scores[~is_above]
+    return min(above.size, below.size) >= 20 and bool(np.min(above) >= np.max(below))
+
+
+def filtered_files(roles: Roles) -> Iterator[Doubt]:
+    """A file whose name says that only the rows that the model was sure of, or got right, were kept."""
+    for name in [file.path.name for file in roles.table.sources if _OF_A_FILTER.search(words(file.path.name))][:1]:
+        text = f"The name {listed([name])} says that rows were kept by how the model did. Give all the rows."
+        yield Doubt(assumption="random-sample", text=text)
 
 
 def overwritten_verdicts(table: Table, judge: str, rows: pl.DataFrame, mistakes: pl.DataFrame) -> Iterator[Doubt]:
