@@ -138,3 +138,10 @@ def test_marks_are_found_beside_the_name_of_a_model_but_not_beside_its_answers(p
     assert piped(without_nulls(pl.DataFrame({"model": "acme-7b", "is_correct": ROW != 7}))).passed
     with pytest.raises(InputError, match="--label"):
         piped(pl.DataFrame({"model": guesses(0.5), "correct": 1 * (ROW != 7)}).write_csv())
+
+
+@pytest.mark.filterwarnings("error")
+def test_one_label_among_timed_rows_brings_no_warning(piped):
+    times = [f"2026-01-01 10:{row % 60:02}:00" for row in ROW]
+    frame = rows(label=pl.Series(TRUTH).set(pl.Series(ROW < 13), None), at=times)[:14]
+    assert piped(frame.write_csv()).claims[0].n == 1

@@ -481,3 +481,11 @@ def test_columns_named_as_predictions_are_found_among_flags_which_keep_their_sha
     for other in ({"candidate": guesses(0.5, seed=3)}, {"is_overdue": guesses(0.2, seed=3)}):
         with pytest.raises(InputError, match="Cannot tell which columns hold predictions"):
             certify_table(frame.with_columns(**other))
+
+
+@pytest.mark.parametrize("flag", ["used_for_fit", "train", "held_out"])
+def test_a_flag_that_was_taken_for_a_model_is_still_a_sign(flag):
+    frame = rows(rf_pred=np.where(FAILED, guesses(0.15), TRUTH), lr_pred=guesses(0.2, seed=2)).drop("prediction")
+    frame = frame.with_columns(pl.Series(flag, FAILED if flag == "held_out" else ~FAILED))
+    with pytest.raises(InputError, match="--assume held-out"):
+        certify_table(frame, require="error<=0.06")

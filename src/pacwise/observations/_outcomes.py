@@ -21,6 +21,7 @@ from pacwise.certificate import (
     settle,
 )
 from pacwise.metrics import ACCURACY, ERROR, LOSS, REWARD, ROC_AUC, Metric
+from pacwise.observations._columns import _names as names
 from pacwise.observations._doubts._choices import (
     harmless_positives,
     outliers_as_negatives,
@@ -35,6 +36,7 @@ from pacwise.observations._doubts._labels import label_counts, placeholders
 from pacwise.observations._doubts._miscounts import failed_calls, handicap, missing_predictions, missing_results
 from pacwise.observations._doubts._rebalanced import rebalanced_classes
 from pacwise.observations._doubts._roles import Roles
+from pacwise.observations._doubts._vocabulary import is_model_like
 from pacwise.observations._labels import Classes, is_right
 from pacwise.observations._rows._joining import JoinedTable
 from pacwise.observations._rows._views import stored
@@ -203,13 +205,24 @@ class Predictions:
 
     @property
     def roles(self) -> Roles:
+        flags = dict.fromkeys(self._may_be_flags())
         return replace(
-            self._roles(self.models),
-            alike=[*self.others, *self.set_aside],
+            self._roles([model for model in self.models if model not in flags]),
+            alike=[*self.others, *self.set_aside, *flags],
             taken=[column for role, column in self.keys.items() if role != "label"],
             rows=self.data.rows_used,
             may_be_training_rows=self.may_be_training_rows,
         )
+
+    def _may_be_flags(self) -> list[str]:
+        """Poor models that were only guessed to be models. They keep their share of δ, and may be signs as well."""
+        if not self.models_are_guess or len(self.models) == 1:
+            return []
+        totals = self.mistakes
+        mistakes = [totals.get(position, 0) for position in range(len(self.models))]
+        many = max(min(mistakes), self.data.rows_used / 5)
+        poor = (model for model, count in zip(self.models, mistakes, strict=True) if count > many)
+        return [model for model in poor if not (names.is_model(model) or is_model_like(model))]
 
     def _roles(self, models: Sequence[str]) -> Roles:
         return Roles(table=self.table, settings=self.settings, label=self.keys.get("label"), results=models)

@@ -123,7 +123,7 @@ def _of_clock(roles: Roles, column: str, effects: Effects) -> Doubt | None:
     after_mistakes = is_wrong[1:][are_neighbours & is_wrong[:-1]]
     # A part of a shuffled recording has that share of its neighbours.
     share = times.size / roles.rows if roles.rows and _has_a_row_at_each_tick(steps, roles.rows) else 1
-    if are_neighbours.mean() < 0.8 * share or after_mistakes.size < _FEWEST_MISTAKES:
+    if after_mistakes.size < _FEWEST_MISTAKES or are_neighbours.mean() < 0.8 * share:
         return None
     again, usual = float(after_mistakes.mean()), float(is_wrong.mean())
     if again - usual < max((1 - usual) / 2, 5 * np.sqrt(usual * (1 - usual) / after_mistakes.size)):
