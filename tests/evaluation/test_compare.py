@@ -72,6 +72,7 @@ def test_copies_of_a_row_add_nothing_once_they_are_clustered():
     assert pacwise.verify(second, data=copied).problems == ()
 
 
+@pytest.mark.long
 def test_the_interval_for_losses_covers_a_rare_large_loss():
     random, misses, naive_misses = np.random.default_rng(0), 0, 0
     for _ in range(60):

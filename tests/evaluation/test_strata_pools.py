@@ -263,6 +263,7 @@ def test_no_tail_in_a_pool_or_a_larger_one_exceeds_the_binomial_one_by_more_than
     assert greatest_ratio(13, 53) > 1.1  # so the binomial tail alone would not do
 
 
+@pytest.mark.long
 def test_recall_from_relative_weights_holds_for_pools_between_the_stated_one_and_an_endless_one():
     def lower(found, missed):
         labels = [1] * found + [0] * (8 - found) + [1] * missed + [0] * (6 - missed)

@@ -43,6 +43,7 @@ def test_the_right_operator_keeps_the_promise_on_tied_scores_and_the_other_would
 REQUIREMENTS = ["precision>=0.8", "recall>0.5", "specificity>=0.8", "fnr<=0.4", "fpr<0.3"]
 
 
+@pytest.mark.long
 @settings(max_examples=25)
 @given(
     st.integers(0, 99),

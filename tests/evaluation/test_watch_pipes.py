@@ -66,6 +66,7 @@ def test_marks_may_have_a_decimal_comma(piped):
     assert piped("id;correct\n" + "".join(f"{row};{int(row != 7)},0\n" for row in range(300))).passed
 
 
+@pytest.mark.long
 def test_json_lines_may_leave_out_the_label_of_their_first_rows(piped):
     def unlabelled(count):
         return without_nulls(rows(label=pl.Series(TRUTH).set(pl.Series(count > ROW), None), prediction=TRUTH)[:300])
@@ -78,6 +79,7 @@ def test_json_lines_may_leave_out_the_label_of_their_first_rows(piped):
         piped(unlabelled(101), slowly=True)
 
 
+@pytest.mark.long
 def test_a_key_that_comes_late_is_a_sign_too_but_is_never_counted_unasked(piped):
     def with_late(key, value):
         return without_nulls(rows(prediction=TRUTH, **{key: [None] * 3 + [value] * 1997})[:100])
@@ -126,6 +128,7 @@ def test_numbers_that_recur_in_the_first_column_are_no_ids(piped, tmp_path):
     assert certificate.claims[0].n == 60
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(("column", "values"), [("review_status", ("pending", "done")), ("reviewed", (False, True))])
 def test_labels_that_wait_for_review_prove_nothing_before_the_others_can_tell(piped, column, values):
     frame = rows(prediction=TRUTH, **{column: np.where(SURE < 0.9, *values)})[:100]

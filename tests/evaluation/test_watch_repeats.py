@@ -220,6 +220,7 @@ def with_mistakes(n, mistakes, seed):
     return rows.with_columns(prediction=rows["label"] ^ pl.Series(wrong).cast(pl.Int64), correct=~wrong)
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("shape", ["numbered", "classes", "marks"])
 @pytest.mark.parametrize("seed", range(5))
 def test_everything_so_far_in_another_order_does_not_decide(tmp_path, feed, shape, seed):
@@ -319,6 +320,7 @@ def test_ids_that_recur_long_after_their_first_line_are_doubted(monkeypatch):
         watch(require="error<=0.1")
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("rule", ["error<=0.1", "recall>=0.9", "precision>=0.9", "fpr<=0.1"])
 @pytest.mark.parametrize("is_renamed", [True, False])
 def test_of_a_window_that_moves_on_just_the_new_rows_are_added(tmp_path, rule, is_renamed):
@@ -397,6 +399,7 @@ def test_piped_rows_of_a_first_format_file_that_is_gone_do_not_decide(tmp_path, 
         pipe(rows, shape)
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("is_sorted", [True, False])
 def test_lines_that_wait_in_the_pipe_show_that_it_was_sorted(tmp_path, is_sorted):
     rows = with_mistakes(40_000, 10_000 if is_sorted else 1000, 0)
@@ -414,6 +417,7 @@ EXPORTS = st.tuples(
 )
 
 
+@pytest.mark.long
 @settings(max_examples=25)
 @given(st.lists(EXPORTS, min_size=2, max_size=5))
 def test_exports_with_ids_count_each_example_once_however_they_overlap(exports):

@@ -158,6 +158,7 @@ odd_numbers = st.sampled_from(
 )
 
 
+@pytest.mark.long
 @settings(max_examples=20)
 @given(st.lists(st.lists(odd_numbers, min_size=1, max_size=4), min_size=1, max_size=3), st.integers(0, 99))
 @pytest.mark.filterwarnings("error")

@@ -51,6 +51,7 @@ SPOILED = {
 }
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("name", SPOILED)
 def test_no_order_of_the_rows_hides_a_sign(name):
     frame, assumption = SPOILED[name]
@@ -155,6 +156,7 @@ CHANGES = {
 }
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("parts", [1, 2])
 @pytest.mark.parametrize("change", CHANGES)
 def test_what_is_gathered_while_counting_raises_the_doubts_that_more_passes_would(tmp_path, monkeypatch, change, parts):

@@ -226,6 +226,7 @@ def test_retries_do_not_dilute_the_mistakes_of_a_cluster(is_after_mistakes):
     assert ["only after a mistake" in doubt.text for doubt in doubts] == [True] * is_after_mistakes
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("shape", ["clock", "drift", "sorted by class"])
 def test_the_samples_of_one_recording_are_no_table_to_learn_from(shape):
     steps = np.random.default_rng(0).normal(size=(3, N))
