@@ -148,3 +148,11 @@ def test_one_label_among_timed_rows_brings_no_warning(piped):
     times = [f"2026-01-01 10:{row % 60:02}:00" for row in ROW]
     frame = rows(label=pl.Series(TRUTH).set(pl.Series(ROW < 13), None), at=times)[:14]
     assert piped(frame.write_csv()).claims[0].n == 1
+
+
+def test_a_few_rejected_rows_without_a_label_stop_a_short_pipe(piped):
+    is_rejected = pl.Series(ROW % 20 == 7)
+    frame = rows(label=pl.Series(TRUTH).set(is_rejected, None), prediction=TRUTH)
+    assert piped(frame[:100].write_csv()).passed
+    with pytest.raises(InputError, match="Where 'review' is 'rejected', 0% of the rows have a label"):
+        piped(frame.with_columns(review=np.where(is_rejected, "rejected", "accepted"))[:100].write_csv())

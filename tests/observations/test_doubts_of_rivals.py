@@ -489,3 +489,15 @@ def test_a_flag_that_was_taken_for_a_model_is_still_a_sign(flag):
     frame = frame.with_columns(pl.Series(flag, FAILED if flag == "held_out" else ~FAILED))
     with pytest.raises(InputError, match="--assume held-out"):
         certify_table(frame, require="error<=0.06")
+
+
+def test_the_best_of_the_models_answers_is_no_model_but_their_vote_is():
+    answers = {f"pred_{seed}": guesses(0.25, seed=seed) for seed in (1, 2, 3)}
+    right = sum(answer == TRUTH for answer in answers.values())
+
+    def with_ensemble(needed):
+        return {"label": TRUTH, **answers, "pred_ensemble": np.where(right >= needed, TRUTH, 1 - TRUTH)}
+
+    assert certify_table(with_ensemble(2)).doubts == ()
+    with pytest.raises(InputError, match="'pred_ensemble' is right just where one of the other models is"):
+        certify_table(with_ensemble(1), require="error<=0.05")

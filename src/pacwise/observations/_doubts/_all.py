@@ -8,6 +8,7 @@ from pacwise.certificate import Doubt, settle
 from pacwise.observations._doubts._choices import filtered_files
 from pacwise.observations._doubts._corrections import unmerged_corrections
 from pacwise.observations._doubts._credit import (
+    best_of_the_others,
     borrowed_answers,
     contradicted_verdicts,
     copied_results,
@@ -76,7 +77,7 @@ def doubts_about(roles: Roles, notes: list[str]) -> list[Doubt]:
     repeats = repeats or _first(roles, runs_of_mistakes, runs_of_labels, marked_rows, names_of_versions, copied_scores)
     doubts += _first(roles, swapped_columns, upside_down, shifted_predictions)
     doubts += _first(roles, surest_rows, floor_of_confidence, top_of_a_ranking)
-    doubts += _first(roles, borrowed_answers, copied_results, stale_predictions, names_of_retries)
+    doubts += _first(roles, borrowed_answers, copied_results, stale_predictions, names_of_retries, best_of_the_others)
     doubts += [*filter_on_results(roles), *odd_models(roles), *pooled_runs(roles, notes), *repeats]
     doubts = [*uneven_results(roles, doubts), *doubts]
     if not any(doubt.assumption == "true-labels" for doubt in doubts):

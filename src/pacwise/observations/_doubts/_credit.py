@@ -15,7 +15,7 @@ from pacwise.observations._columns import _names as names
 from pacwise.observations._doubts._chance import counts_of, matches_by_chance
 from pacwise.observations._doubts._effects import Effects
 from pacwise.observations._doubts._labelling import holds_http_codes
-from pacwise.observations._doubts._roles import FALSE, FEW_VALUES, TRUE, Roles, has_words
+from pacwise.observations._doubts._roles import FALSE, FEW_VALUES, MOST_RESULTS, TRUE, Roles, has_words
 from pacwise.observations._doubts._spread import spread_rows
 from pacwise.observations._doubts._vocabulary import is_a_response
 from pacwise.observations._labels import ABSENT, Classes, loose_key
@@ -233,6 +233,25 @@ def _same_model_names(rows: pl.DataFrame, halves: Mapping[str, tuple[str, str]])
     if any(len(values[name]) == 2 and all(value[0].isalpha() for value in values[name]) for name in settings):
         return []
     return [name for name, own in values.items() if names.names_a_model(name) and len(own) == 1]
+
+
+def best_of_the_others(roles: Roles) -> Iterator[Doubt]:
+    """A column that is right just where some model is. No vote among them can be, without seeing the label."""
+    head, columns = roles.table.head(), [*roles.results, *roles.alike][:MOST_RESULTS]
+    if roles.label is None or not roles.settings.prediction or len(columns) < 3:
+        return
+    labels = as_text(head[roles.label])
+    right = np.array([(as_text(head[name]) == labels).fill_null(False).to_numpy() for name in columns])
+    best, *others = np.argsort(-right.sum(axis=1), kind="stable")
+    is_far_ahead = right[best].sum() - right[others[0]].sum() >= _FEWEST_LENT
+    # Any flawless model matches, and so some row must have defeated them all.
+    is_a_match = np.array_equal(right[best], right[others].any(axis=0)) and right[best].sum() < labels.count()
+    if columns[best] in roles.results and is_far_ahead and is_a_match:
+        text = (
+            f"{listed([columns[best]])} is right just where one of the other models is, so it may have been picked "
+            "from their answers by the label. Name the real models with --prediction."
+        )
+        yield Doubt(assumption="fixed-models", text=text)
 
 
 def shifted_predictions(roles: Roles) -> Iterator[Doubt]:

@@ -38,6 +38,7 @@ _HTTP_CODE = r"^(20[01]|4(0\d|13|22|29|99)|5(0[0-4]|2\d))(\.0)?$"
 _HITS = {"tp", "tn", "true_positive", "true_negative", "correct", "match", "hit", "thumbs_up"}
 _QUANTILES = (0.02, 0.05, 0.1, 0.25, 0.5, 0.75, 0.9, 0.95, 0.98)
 _FEWEST_UNLABELLED = 10  # fewer are stray rows, which often have a stray prediction too
+_FEWEST_REMARKED = 4  # of those, where a column calls them failures or mistakes
 _FALSE_ALARMS = 1e-4  # the chance that rows which were labelled at random raise the doubt
 
 
@@ -94,14 +95,16 @@ class Labelling:
 
         is_only_precision = set(metrics) == {PRECISION.name}
         counted = self._flagged(settings) if is_only_precision else np.ones(self.is_labelled.size, dtype=bool)
-        splits, found = list(self._splits(counted)), []
-        for text, part, among in splits:
+        splits = [(*split, _FEWEST_UNLABELLED) for split in self._splits(counted)]
+        splits += [(text, part, counted, _FEWEST_REMARKED) for text, part in self._remarks()]
+        found = []
+        for text, part, among, fewest in splits:
             inside, outside = self.is_labelled[part & among], self.is_labelled[~part & among]
             if inside.size and outside.size and inside.mean() < 0.9 * outside.mean():
                 # If rows are labelled at random, those with a label and those without lie in the part as any row does.
                 share, labelled = inside.size / among.sum(), inside.sum() + outside.sum()
                 chance = special.bdtr(inside.sum(), labelled, share)
-                if (unlabelled := among.sum() - labelled) >= _FEWEST_UNLABELLED:
+                if (unlabelled := among.sum() - labelled) >= fewest:
                     chance = min(chance, special.bdtr((~outside).sum(), unlabelled, 1 - share))
                 found.append((chance, text, inside.mean(), outside.mean()))
         if found and (worst := min(found))[0] * len(splits) < _FALSE_ALARMS:
@@ -144,20 +147,19 @@ class Labelling:
             for cut in np.unique(np.quantile(scores[among], _QUANTILES, method="lower")) if among.any() else ():
                 yield f"{name} is at most {cut:.4g}", scores <= cut, among
                 yield f"{name} is over {cut:.4g}", scores > cut, among
-        for cells in self.failures:
-            yield f"{listed([cells.name])} tells of a failure", tell_of_failure(cells), counted
-        for cells, known in self.verdicts:
-            values = sorted({*known, *_meaning_wrong(cells)})
-            yield (
-                f"{listed([cells.name])} is {listed(values)}",
-                cells.is_in(values).fill_null(False).to_numpy(),
-                counted,
-            )
         for cells in self.kinds:
             labelled = cells.filter(self.is_labelled).drop_nulls().unique().implode()
             unseen = cells.filter(~cells.is_in(labelled)).drop_nulls()
             for value in filterfalse(may_be_placeholder, unseen.mode().sort()[:1]):
                 yield f"{listed([cells.name])} is {listed([value])}", cells.eq_missing(value).to_numpy(), counted
+
+    def _remarks(self) -> Iterator[tuple[str, Mask]]:
+        """The parts of the rows that a column calls failures or mistakes, each in words."""
+        for cells in self.failures:
+            yield f"{listed([cells.name])} tells of a failure", tell_of_failure(cells)
+        for cells, known in self.verdicts:
+            values = sorted({*known, *_meaning_wrong(cells)})
+            yield f"{listed([cells.name])} is {listed(values)}", cells.is_in(values).fill_null(False).to_numpy()
 
 
 def _verdicts(roles: Roles, whole: Table) -> Iterator[tuple[str, list[str]]]:
