@@ -501,3 +501,11 @@ def test_the_best_of_the_models_answers_is_no_model_but_their_vote_is():
     assert certify_table(with_ensemble(2)).doubts == ()
     with pytest.raises(InputError, match="'pred_ensemble' is right just where one of the other models is"):
         certify_table(with_ensemble(1), require="error<=0.05")
+
+
+def test_labels_that_follow_a_poor_guessed_model_are_still_a_sign():
+    legacy = guesses(0.3, seed=2)
+    label = pl.Series(TRUTH).set(pl.Series((legacy == 0) & (SURE < 0.8)), None)
+    frame = rows(label=label, legacy=legacy, prediction=guesses(0.02)).rename({"prediction": "bert"})
+    with pytest.raises(InputError, match="Where 'legacy' is"):
+        certify_table(frame, require="error<=0.05")

@@ -193,7 +193,9 @@ def _with_doubts(found: Predictions, opened: Table, *, can_cluster: bool, may_be
         if found.label_is_guess:
             doubts += label_of_a_pipeline(table, label, found.others, found.classes)
     doubts += doubts_about(roles, hints)
-    labelling = Labelling.of(opened, roles) if found.unlabelled or found.given.unlabelled else None
+    # Any of the models may have chosen which rows got a label, however poor it is.
+    has_gaps = found.unlabelled or found.given.unlabelled
+    labelling = Labelling.of(opened, replace(roles, results=found.models)) if has_gaps else None
     notes = list(dict.fromkeys([*table.notes, *found.notes, *found.count_notes, *hints]))
     return replace(found, doubts=doubts, labelling=labelling, hints=hints, notes=notes)
 
