@@ -23,3 +23,19 @@ def rows(**more):
 
 def pipe(monkeypatch, frame):
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BufferedReader(io.BytesIO(frame.write_csv().encode()))))
+
+
+class Trickle(io.RawIOBase):
+    """A pipe that gives so many lines at a time."""
+
+    def __init__(self, text, lines):
+        every = text.encode().splitlines(keepends=True)
+        self.pieces = (b"".join(every[start : start + lines]) for start in range(0, len(every), lines))
+
+    def readable(self):
+        return True
+
+    def readinto(self, buffer):
+        piece = next(self.pieces, b"")
+        buffer[: len(piece)] = piece
+        return len(piece)

@@ -7,7 +7,7 @@ import sys
 import numpy as np
 import polars as pl
 import pytest
-from doubt_samples import ROW, SURE, TRUTH, guesses, rows
+from doubt_samples import ROW, SURE, TRUTH, Trickle, guesses, rows
 
 from pacwise import InputError, certify_table, watch
 from pacwise.observations import _live_doubts
@@ -15,23 +15,10 @@ from pacwise.observations import _live_doubts
 GATE = "error<=0.05"
 
 
-class LineByLine(io.RawIOBase):
-    def __init__(self, text):
-        self.lines = iter(text.encode().splitlines(keepends=True))
-
-    def readable(self):
-        return True
-
-    def readinto(self, buffer):
-        line = next(self.lines, b"")
-        buffer[: len(line)] = line
-        return len(line)
-
-
 @pytest.fixture
 def piped(monkeypatch):
     def run(text, *, slowly=False, require=GATE, **options):
-        stream = LineByLine(text) if slowly else io.BytesIO(text.encode())
+        stream = Trickle(text, 1) if slowly else io.BytesIO(text.encode())
         monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BufferedReader(stream)))
         return watch("-", require=require, **options)
 

@@ -13,6 +13,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 import pytest
+from doubt_samples import Trickle
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -158,22 +159,6 @@ def test_without_ids_a_file_that_is_shuffled_and_grown_is_known_by_its_other_cel
         with pytest.raises(InputError, match="Nothing was added"):
             run("again.csv", pl.concat([old, new[:100]]).sample(fraction=1, shuffle=True, seed=0))
     assert run("tuesday.csv", new) == 500
-
-
-class Trickle(io.RawIOBase):
-    """A pipe that gives so many lines at a time."""
-
-    def __init__(self, text, lines):
-        every = text.encode().splitlines(keepends=True)
-        self.pieces = (b"".join(every[start : start + lines]) for start in range(0, len(every), lines))
-
-    def readable(self):
-        return True
-
-    def readinto(self, buffer):
-        piece = next(self.pieces, b"")
-        buffer[: len(piece)] = piece
-        return len(piece)
 
 
 @pytest.fixture

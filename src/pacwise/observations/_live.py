@@ -255,7 +255,7 @@ def _chosen_columns(table: Table, options: OneModel, notes: list[str]) -> tuple[
         [asked] if asked else [name for name in worth_detecting(table, free) if name in usual or _is_rival(name, usual)]
     )
     if label is None and asked is None:  # the review sees to it that these only name models
-        found = [name for name in found if not words(name).endswith("model")]
+        found = [name for name in found if not names.may_hold_a_models_name(name)]
     marks = [] if found or needs_label else list(filter(names.is_mark, free))
     others = [name for name in worth_detecting(table, free) if name not in table.index_columns]
     if not found and not marks and label is not None and len(others) == 1:

@@ -13,6 +13,7 @@ from pacwise._keywords import only
 from pacwise._options import Reading
 from pacwise._printing import counted, listed
 from pacwise.certificate import Doubt, settle
+from pacwise.observations._columns._names import may_hold_a_models_name
 from pacwise.observations._doubts._labels import blank_marks
 from pacwise.observations._doubts._streams import model_names, sorted_lines
 from pacwise.observations._live_matching import UNLABELLED, Outcome
@@ -20,7 +21,7 @@ from pacwise.observations._one_model import OneModel, read_one_model, with_posit
 from pacwise.observations._outcomes import Predictions
 from pacwise.observations._rows._opening import open_rows
 from pacwise.observations._tally._repeated import RepeatFinder, id_hashes
-from pacwise.tables import FrameTable, Table, words
+from pacwise.tables import FrameTable, Table
 
 _LATEST_CELLS, _MOST_ROWS = 1_000_000, 100_000
 _GOLDEN_RATIO = 0.6180339887498949  # its multiples fall evenly, whatever turns the rows take
@@ -176,7 +177,7 @@ class Review:
     def _passes_over_a_model(self) -> bool:
         """Whether the marks were guessed beside a column such as 'model', which only its values can clear."""
         is_guess = self.label is None and self.options.get("correct") is None
-        return is_guess and any(words(name).endswith("model") for name in self.header)
+        return is_guess and any(map(may_hold_a_models_name, self.header))
 
     def _distant_repeats(self, latest: Table) -> Iterator[Doubt]:
         """Ids that name each of the latest rows once, but that recur among those before them."""

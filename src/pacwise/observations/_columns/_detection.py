@@ -121,7 +121,7 @@ def look_like_predictions(table: Table, columns: Iterable[str], classes: Classes
 def _holds_names_of_models(table: Table, column: str, truths: Iterable[str]) -> bool:
     """Whether a column such as 'judge_model' has a few values, none of them in a column that may hold the truth."""
     head = table.head()
-    if not words(column).endswith("model") or head[column].n_unique() > max(1, head.height // 10):
+    if not names.may_hold_a_models_name(column) or head[column].n_unique() > max(1, head.height // 10):
         return False
     own = {loose_key(text) for text in _frequencies(head[column])}
     plain = (name for name in truths if is_plain(head[name].dtype))

@@ -104,5 +104,10 @@ def names_a_model(name: str) -> bool:
     return is_run(name) and words(name).startswith(("model", "checkpoint"))
 
 
+def may_hold_a_models_name(name: str) -> bool:
+    """Such as 'judge_model', which may as well hold predictions. Only its values can tell."""
+    return words(name).endswith("model")
+
+
 def is_feature(name: str) -> bool:
     return bool(_FEATURE.fullmatch(words(name)))

@@ -39,7 +39,7 @@ _ANSWERED = ("2", "401", "403", "404")  # HTTP codes that a model of web traffic
 _NO_FAILURE = (*FALSE, *ABSENT, "ok", "-")
 _NEGATED = re.compile(r"(^|_)(no|not|non|without|avoids?|avoided|never|minus)_")
 _MOST_COLUMNS, _DIFFERENCES_DUE, _MISTAKES_DUE = 10, 5, 3
-_FEWEST_LENT = 10  # rows
+_FEWEST_LENT, _FEWEST_AHEAD = 10, 10  # rows
 _FEWEST_TO_SHIFT = 150  # rows. In fewer, a model that only guesses may gain as much by chance
 
 
@@ -243,7 +243,7 @@ def best_of_the_others(roles: Roles) -> Iterator[Doubt]:
     labels = as_text(head[roles.label])
     right = np.array([(as_text(head[name]) == labels).fill_null(False).to_numpy() for name in columns])
     best, *others = np.argsort(-right.sum(axis=1), kind="stable")
-    is_far_ahead = right[best].sum() - right[others[0]].sum() >= _FEWEST_LENT
+    is_far_ahead = right[best].sum() - right[others[0]].sum() >= _FEWEST_AHEAD
     # Any flawless model matches, and so some row must have defeated them all.
     is_a_match = np.array_equal(right[best], right[others].any(axis=0)) and right[best].sum() < labels.count()
     if columns[best] in roles.results and is_far_ahead and is_a_match:

@@ -67,8 +67,10 @@ def unchecked_rows(roles: Roles, said: str) -> Iterator[Doubt]:
 
 def pending_labels(roles: Roles) -> Iterator[Doubt]:
     """Most labelled rows still wait for their review, and none of those is wrong. The others may be too few to tell."""
+    if roles.label is None:
+        return
     states = {name: values for name in roles.examined if (values := _states_of_waiting(roles, name))}
-    if roles.label is None or not states or (effects := Effects.of(roles, list(states))) is None:
+    if not states or (effects := Effects.of(roles, list(states))) is None:
         return
     for column, values in states.items():
         is_waiting = has_words(effects.rows[column], values).to_numpy()

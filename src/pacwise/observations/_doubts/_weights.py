@@ -176,9 +176,8 @@ def _follows_a_stratum(roles: Roles, column: str) -> bool:
     is_named = bool(_WEIGHT_NAME.fullmatch(words(column)))
     deciders = [*roles.results[:_MOST_DECIDERS]]
     if is_named:
-        deciders += [roles.label or column, *(name for name in roles.few_values if name in roles.others)][
-            :_MOST_DECIDERS
-        ]
+        groups = [roles.label or column, *(name for name in roles.few_values if name in roles.others)]
+        deciders += groups[:_MOST_DECIDERS]
     for decider in dict.fromkeys(name for name in deciders if name != column):
         if roles.glance[decider].n_unique() > FEW_VALUES + 1:
             continue
