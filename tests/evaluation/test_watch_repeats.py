@@ -221,6 +221,32 @@ def test_everything_so_far_in_another_order_does_not_decide(tmp_path, feed, shap
     assert watch(both[["correct"]], state=tmp_path / "state.json").passed
 
 
+@pytest.mark.parametrize("order", ["file file", "file pipe", "pipe file"])
+def test_everything_so_far_in_another_order_does_not_help_later_rows_to_decide(tmp_path, feed, pipe, order):
+    ways = {"pipe": pipe, "file": lambda rows, shape, **more: feed(f"{rows.height}.csv", rows, shape, **more)}
+    first, last = map(ways.get, order.split())
+    old, later = with_mistakes(150, 10, 0), with_mistakes(60, 0, 2)
+    both = pl.concat([old, with_mistakes(100, 8, 1)]).sample(fraction=1, shuffle=True, seed=0)
+    assert not watch(pl.concat([both, later])[["correct"]], require="error<=0.1").passed
+    first(old, "marks")
+    assert feed("export.csv", both, "marks") == 400
+    with pytest.raises(InputError, match=r"export\.csv does not hold the 150 rows before it"):
+        last(later, "marks", new_rows=True)
+    last(later, "marks", new_rows=True, assume="independent-rows")
+    result = watch(later[["correct"]], state=tmp_path / "state.json")
+    assert (result.passed, [doubt.assumption for doubt in result.doubts]) == (True, ["independent-rows"])
+
+
+def test_a_file_that_may_hold_the_rows_before_it_is_still_minded_when_it_has_grown(feed):
+    old = with_mistakes(150, 10, 0)
+    both = pl.concat([old, with_mistakes(100, 8, 1)]).sample(fraction=1, shuffle=True, seed=0)
+    feed("monday.csv", old, "marks")
+    feed("export.csv", both, "marks")
+    with pytest.raises(InputError, match="does not hold the 150 rows before it"):
+        feed("export.csv", pl.concat([both, with_mistakes(60, 0, 2)]), "marks")
+    assert feed("export.csv", pl.concat([both, with_mistakes(400, 0, 2)]), "marks") == 800
+
+
 @pytest.mark.parametrize(("shape", "size", "mistakes"), [("ids", 250, 15), ("marks", 130, 4), ("marks", 900, 45)])
 def test_a_new_file_decides_if_it_has_ids_or_no_room_for_the_old_or_needs_no_help(
     tmp_path, feed, shape, size, mistakes

@@ -34,6 +34,7 @@ class Entry:
         rows: What its rows are known by.
         digests: Instead of that, for a file that was last seen by a state of the first format.
         score_ranges: As `Batch` has them.
+        may_repeat: All that was counted before it, if it was taken for new but could hold those rows in another order.
     """
 
     paths: tuple[str, ...]
@@ -42,6 +43,7 @@ class Entry:
     rows: StoredFingerprint | None = None
     digests: _first_format.Digests | None = None
     score_ranges: dict[str, tuple[float, float]] = field(default_factory=dict)
+    may_repeat: Tally | None = None
 
     @property
     def size(self) -> int:
@@ -115,6 +117,7 @@ class Arrival:
             mistakes=self._tally.mistakes,
             rows=self.fingerprint.stored(),
             score_ranges=self._batch.score_ranges(None),
+            may_repeat=next((old.may_repeat for old in reversed(replaced) if old.may_repeat), None),
         )
         return [*kept, entry], notes
 

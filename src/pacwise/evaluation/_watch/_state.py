@@ -180,6 +180,8 @@ def _is_sound(state: State) -> bool:
         return False
     if not all(_opens(run.rows) for run in state.piped) or not all(doubt.accepted for doubt in state.doubts):
         return False
+    if not all(state.tally.holds(entry.may_repeat) for entry in state.files if entry.may_repeat):
+        return False
     rights = sum(entry.n - entry.mistakes for entry in state.files)
     return sum(entry.mistakes for entry in state.files) <= state.mistakes <= state.n - rights
 

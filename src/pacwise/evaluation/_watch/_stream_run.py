@@ -18,7 +18,7 @@ from pacwise.evaluation._watch._piped import new_name, repeated_file, repeats_pi
 from pacwise.evaluation._watch._run import Run
 from pacwise.evaluation._watch._state import State
 from pacwise.evaluation._watch._tally import Tally
-from pacwise.evaluation._watch._unseen_overlap import if_digests_hide_repeats
+from pacwise.evaluation._watch._unseen_overlap import if_a_file_held_all_before_it, if_digests_hide_repeats
 from pacwise.observations import Outcome, OutcomeStream
 from pacwise.tables import stream_rows
 
@@ -136,13 +136,17 @@ class StreamRun(Run):
             state = state.with_classes(self.store.path or "", stream.positive, None)
             if monitor.labels > state.labels or (state.doubts, state.piped) != (self.state.doubts, self.state.piped):
                 total = Tally(n=monitor.n, mistakes=monitor.mistakes, uncounted=monitor.labels - monitor.n)
-                if monitor.status != "undecided" and not self.new_rows:
-                    doubts = if_digests_hide_repeats(state.with_tally(total), state.files)
-                    state = state.accepting(settle(doubts, self.assume, refuse=True))
+                if monitor.status != "undecided":
+                    state = self._minding_unseen_overlaps(state, total)
                 self._save(state.with_tally(total))
                 self._piped += total - state.tally
         taken.update(outcome.kind for outcome in arrived[:used])
         return monitor.done
+
+    def _minding_unseen_overlaps(self, state: State, total: Tally) -> State:
+        doubts = [] if self.new_rows else list(if_digests_hide_repeats(state.with_tally(total), state.files))
+        doubts += if_a_file_held_all_before_it(state.with_tally(total))
+        return state.accepting(settle(doubts, self.assume, refuse=True))
 
     def _is_due(self, size: int, *, is_final: bool) -> bool:
         """Whether to put this run's rows on record. After the first ones, that waits until a quarter more have come."""

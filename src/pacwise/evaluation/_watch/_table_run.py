@@ -17,7 +17,11 @@ from pacwise.evaluation._watch._piped import repeats_piped_rows
 from pacwise.evaluation._watch._run import Run
 from pacwise.evaluation._watch._state import State
 from pacwise.evaluation._watch._tally import Tally
-from pacwise.evaluation._watch._unseen_overlap import if_digests_hide_repeats, if_it_holds_them_all
+from pacwise.evaluation._watch._unseen_overlap import (
+    if_a_file_held_all_before_it,
+    if_digests_hide_repeats,
+    with_possible_repeats,
+)
 from pacwise.metrics import FN, FP, TN, TP, Cell
 from pacwise.observations import Batch, unknown_class
 
@@ -99,6 +103,8 @@ class TableRun(Run):
                 "new rows; or --new-rows if none was piped; or feed all the rows to a new --state file."
             )
         self.notes += notes
+        if len(files) > len(self.state.files) and not self.new_rows:
+            files[-1] = with_possible_repeats(files[-1], self.state)
         state = self._with_entries(files).accepting(settle(_slices_of_a_ranking(files), self.assume, refuse=True))
         if batch.open_ended and state.monitor().done and _may_end_in_a_cut_line(files[-1]):
             state = self._minding_the_last_line(batch, state)
@@ -108,8 +114,7 @@ class TableRun(Run):
         *others, latest = state.files
         is_taken_for_new = len(others) == len(self.state.files)
         doubts = list(if_digests_hide_repeats(state, others if self.new_rows and is_taken_for_new else state.files))
-        if is_taken_for_new and not self.new_rows:
-            doubts += if_it_holds_them_all(state, latest, others)
+        doubts += if_a_file_held_all_before_it(state, arriving=latest if is_taken_for_new else None)
         return state.accepting(settle(doubts, self.assume, refuse=True))
 
     def _minding_the_last_line(self, batch: Batch, state: State) -> State:

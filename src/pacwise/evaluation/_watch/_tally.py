@@ -21,6 +21,10 @@ class Tally:
     def labels(self) -> int:
         return self.n + self.uncounted
 
+    def holds(self, part: "Tally") -> bool:
+        """Whether the rows of `part` could be some of these."""
+        return all(0 <= each.mistakes <= each.n <= each.labels for each in (part, self - part))
+
     def __add__(self, other: "Tally") -> "Tally":
         return Tally(
             n=self.n + other.n, mistakes=self.mistakes + other.mistakes, uncounted=self.uncounted + other.uncounted

@@ -2,9 +2,11 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
+from pacwise._printing import counted
 from pacwise.certificate import Doubt
 from pacwise.evaluation._watch._fingerprint import Fingerprint
 from pacwise.evaluation._watch._ledger import Entry
@@ -14,20 +16,30 @@ from pacwise.evaluation._watch._tally import Tally
 _CHANCE_OF_MISSING = 1e-6  # that a larger overlap than is allowed for misses a sample of a file's ids
 
 
-def if_it_holds_them_all(state: State, latest: Entry, earlier: Sequence[Entry]) -> Iterator[Doubt]:
+def with_possible_repeats(latest: Entry, before: State) -> Entry:
     """An export of everything so far, in another order and with no ids, looks just like a larger file of new rows."""
     assert latest.rows is not None
-    rows = latest.rows.opened()
-    if not earlier or not all(_has_room_for(rows, old) for old in earlier):
-        return
-    doubled = Tally(n=sum(old.n for old in earlier), mistakes=sum(old.mistakes for old in earlier))
-    if _changes_the_verdict(state, doubled):
-        text = (
-            f"{latest.paths[0] or 'The table'} would decide, but only if it does not hold the rows of "
-            f"{earlier[-1].name} in another order, and no ids show that. Nothing was added. If every row is new, give "
-            "--new-rows; if it holds all the rows so far, feed it to a new --state file."
-        )
-        yield Doubt(assumption="independent-rows", text=text)
+    rows, earlier = latest.rows.opened(), [*before.files, *_piped_entries(before)]
+    own = Tally(n=latest.n, mistakes=latest.mistakes, uncounted=latest.size - latest.n)
+    is_possible = bool(earlier) and own.holds(before.tally) and all(_has_room_for(rows, old) for old in earlier)
+    return replace(latest, may_repeat=before.tally) if is_possible else latest
+
+
+def if_a_file_held_all_before_it(state: State, *, arriving: Entry | None = None) -> Iterator[Doubt]:
+    for entry in reversed(state.files):
+        if entry.may_repeat is not None and _changes_the_verdict(state, entry.may_repeat):
+            cure = "If every row is new, give --new-rows. " if entry is arriving else ""
+            text = (
+                f"This would decide, but only if {entry.paths[0] or 'a table'} does not hold the "
+                f"{counted(entry.may_repeat.labels, 'row')} before it in another order, and no ids show that. Nothing "
+                f"was added. {cure}If it does hold them, start a new --state file with it."
+            )
+            yield Doubt(assumption="independent-rows", text=text)
+            return
+
+
+def _piped_entries(state: State) -> list[Entry]:
+    return [Entry(paths=("",), n=run.rows.size, mistakes=0, rows=run.rows) for run in state.piped]
 
 
 def _has_room_for(new: Fingerprint, entry: Entry) -> bool:
@@ -47,7 +59,7 @@ def _has_room_for(new: Fingerprint, entry: Entry) -> bool:
 
 def if_digests_hide_repeats(state: State, files: Sequence[Entry]) -> Iterator[Doubt]:
     """The first format kept only digests of a file, and a sample of its ids."""
-    piped = [Entry(paths=("",), n=run.rows.size, mistakes=0, rows=run.rows) for run in state.piped]
+    piped = _piped_entries(state)
     hidden = {
         place: _most_hidden(old, [*files[:place], *files[place + 1 :], *piped]) for place, old in enumerate(files)
     }
