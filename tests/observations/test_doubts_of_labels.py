@@ -318,3 +318,18 @@ def test_another_value_does_not_hide_folds_or_training_rows(column, values):
 def test_folds_in_a_nested_cell_are_refused_when_they_are_named_too():
     with pytest.raises(InputError, match="cross-validated"):
         certify_table(rows(meta=[{"fold": int(row % 5)} for row in ROW]), by="meta.fold", require="error<=0.2")
+
+
+@pytest.mark.parametrize(("name", "scale"), [("gold_score", float), ("probability", float), ("logprob_gt", np.log)])
+def test_the_chance_of_the_true_class_is_no_confidence(name, scale):
+    random = np.random.default_rng(0)
+    chances = random.dirichlet([0.2] * 4, size=2000)
+    label = np.array([random.choice(4, p=row) for row in chances])
+
+    def gate(scores):
+        frame = {"label": label, "prediction": chances.argmax(axis=1), name: list(map(scale, scores))}
+        return pacwise.threshold_table(frame, prediction="prediction", score=name, require="error<=0.1", seed=0)
+
+    assert gate(chances.max(axis=1)).passed
+    with pytest.raises(InputError, match="may be the chance of the true class"):
+        gate(chances[np.arange(2000), label])

@@ -1,11 +1,13 @@
 """A model does not pass a gate on another's results, or by a rival's mishap."""
 
+import io
 import shlex
+import sys
 
 import numpy as np
 import polars as pl
 import pytest
-from doubt_samples import FAILED, ROW, SURE, TRUTH, N, guesses, pipe, rows
+from doubt_samples import FAILED, ROW, SURE, TRUTH, N, Trickle, guesses, pipe, rows
 from log_samples import inspect, promptfoo, save
 
 import pacwise
@@ -503,9 +505,61 @@ def test_the_best_of_the_models_answers_is_no_model_but_their_vote_is():
         certify_table(with_ensemble(1), require="error<=0.05")
 
 
+def test_the_best_of_the_models_answers_shows_in_sorted_rows_and_in_other_spellings():
+    truth = np.random.default_rng(0).integers(2, size=30_000)
+    answers = {f"pred_{seed}": guesses(0.25, truth, seed) for seed in (1, 2, 3)}
+    right = sum(answer == truth for answer in answers.values())
+    best = np.where(right > 0, truth, 1 - truth).astype(float)
+    frame = pl.DataFrame({"label": truth, **answers, "pred_ensemble": best})[np.argsort(-right, kind="stable")]
+    with pytest.raises(InputError, match="'pred_ensemble' is right just where one of the other models is"):
+        certify_table(frame, require="error<=0.05")
+
+
+def test_a_weight_that_a_poor_guessed_model_fixes_is_still_a_sign():
+    legacy = guesses(0.3, seed=2)
+    frame = rows(legacy=legacy, prediction=guesses(0.02), factor=np.where(legacy, 1.5, 12.5))
+    frame = frame.with_columns(pl.col("label", "prediction", "legacy").replace_strict({0: "ham", 1: "spam"}))
+    with pytest.raises(InputError, match="By 'factor'"):
+        certify_table(frame.rename({"prediction": "bert"}), require="error<=0.1")
+
+
+def test_every_sign_goes_by_the_model_that_a_gate_protects():
+    is_heavy = SURE < 0.1
+    frame = rows(old=guesses(0.01, seed=2), new=np.where(is_heavy, guesses(0.3), TRUTH), hits=np.where(is_heavy, 90, 1))
+    with pytest.raises(InputError, match="By 'hits'"):
+        compare_table(frame.drop("prediction"), prediction=["new", "old"], require="error_difference<=0.05")
+
+
 def test_labels_that_follow_a_poor_guessed_model_are_still_a_sign():
     legacy = guesses(0.3, seed=2)
     label = pl.Series(TRUTH).set(pl.Series((legacy == 0) & (SURE < 0.8)), None)
     frame = rows(label=label, legacy=legacy, prediction=guesses(0.02)).rename({"prediction": "bert"})
     with pytest.raises(InputError, match="Where 'legacy' is"):
         certify_table(frame, require="error<=0.05")
+
+
+def test_marks_for_any_of_the_models_are_no_model_in_long_format_either():
+    marks = {name: guesses(0.25, seed=seed) == TRUTH for seed, name in enumerate(["gpt", "llama", "qwen"], 1)}
+    marks["upper_bound"] = np.any(list(marks.values()), axis=0)
+    frame = pl.concat(pl.DataFrame({"id": ROW, "model": name, "correct": own}) for name, own in marks.items())
+    with pytest.raises(InputError, match="'upper_bound' is right just where one of the other models is"):
+        certify_table(frame, model_column="model", id="id", require="error<=0.05")
+    assert certify_table(marks, correct="upper_bound", require="error<=0.05").passed
+
+
+@pytest.mark.parametrize(
+    ("name", "error", "is_doubted"), [("after_qa", 0.01, True), ("ours", 0.01, False), ("kite", 0.1, False)]
+)
+def test_a_far_better_column_among_known_models_needs_a_name_of_its_own(name, error, is_doubted):
+    answers = {"pred_bert": guesses(0.15), "pred_svm": guesses(0.18, seed=2), f"pred_{name}": guesses(error, seed=3)}
+    assert bool(certify_table({"label": TRUTH, **answers}).doubts) == is_doubted
+
+
+@pytest.mark.parametrize("column", ["model_output", "prediction"])
+def test_piped_marks_are_taken_beside_open_answers_but_not_beside_their_own_words(monkeypatch, tmp_path, column):
+    pipe(monkeypatch, pl.DataFrame({column: [f"It is {row}." for row in ROW], "correct": guesses(0.02) == TRUTH}))
+    assert pacwise.watch(require="error<=0.1").passed
+    lines = pl.DataFrame({column: guesses(0.4), "correct": TRUTH}).write_csv()
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BufferedReader(Trickle(lines, 1))))
+    with pytest.raises(InputError, match="Cannot tell which column holds the true labels"):
+        pacwise.watch(require="error<=0.1", state=tmp_path / "state.json")

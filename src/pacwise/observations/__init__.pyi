@@ -14,6 +14,10 @@ from ._doubts._all import refuse_void_rows as refuse_void_rows
 from ._doubts._labels import LabelCounts as LabelCounts
 from ._doubts._labels import placeholders as placeholders
 from ._doubts._roles import Roles as Roles
+from ._gate_doubts import settled_doubts as settled_doubts
+from ._gate_doubts import with_best as with_best
+from ._gate_doubts import with_gate_for as with_gate_for
+from ._gate_doubts import with_handicap_of as with_handicap_of
 from ._identities import Row as Row
 from ._labels import ABSENT as ABSENT
 from ._labels import Classes as Classes

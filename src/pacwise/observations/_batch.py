@@ -19,6 +19,7 @@ from pacwise.observations._columns import _names as names
 from pacwise.observations._doubts._keys import long_texts
 from pacwise.observations._doubts._labels import blank_marks
 from pacwise.observations._doubts._streams import Ranges, model_names, score_ranges
+from pacwise.observations._gate_doubts import settled_doubts
 from pacwise.observations._identities import Row, identities
 from pacwise.observations._live import OutcomeStream, starts_with_outcome
 from pacwise.observations._one_model import (
@@ -111,7 +112,7 @@ def read_batch(source: object, options: OneModel, progress: bool, *, metric: str
         score_ranges=functools.partial(score_ranges, found.table, others, found.keys.get("label")),
         predictions=found,
         settings=found.settings.to_dict() | {found.kind: found.models[0]},
-        doubts=found.settled_doubts(gated=True, metrics=[metric]),
+        doubts=settled_doubts(found, gated=True, metrics=[metric]),
         notes=notes,
     )
 

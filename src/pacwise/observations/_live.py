@@ -254,8 +254,8 @@ def _chosen_columns(table: Table, options: OneModel, notes: list[str]) -> tuple[
     found = (
         [asked] if asked else [name for name in worth_detecting(table, free) if name in usual or _is_rival(name, usual)]
     )
-    if label is None and asked is None:  # the review sees to it that these only name models
-        found = [name for name in found if not names.may_hold_a_models_name(name)]
+    if label is None and asked is None:  # the review sees to it that these hold no predictions of the marks
+        found = []
     marks = [] if found or needs_label else list(filter(names.is_mark, free))
     others = [name for name in worth_detecting(table, free) if name not in table.index_columns]
     if not found and not marks and label is not None and len(others) == 1:

@@ -13,9 +13,11 @@ from pacwise._keywords import only
 from pacwise._options import Reading
 from pacwise._printing import counted, listed
 from pacwise.certificate import Doubt, settle
-from pacwise.observations._columns._names import may_hold_a_models_name
+from pacwise.observations._columns._detection import has_marks
+from pacwise.observations._columns._names import is_model
 from pacwise.observations._doubts._labels import blank_marks
 from pacwise.observations._doubts._streams import model_names, sorted_lines
+from pacwise.observations._gate_doubts import settled_doubts
 from pacwise.observations._live_matching import UNLABELLED, Outcome
 from pacwise.observations._one_model import OneModel, read_one_model, with_positive
 from pacwise.observations._outcomes import Predictions
@@ -143,8 +145,9 @@ class Review:
         rows = self._frame(sorted([*self._counted, *self._unlabelled.lines, *self._outside.lines]))
         if self.label is None:  # a stream may write its marks as 1,0 and 0,0
             rows = rows.with_columns(rows[self.result].str.replace(r"^\s*([01]),0+\s*$", "$1"))
+        may_guess = not is_early or any(has_marks(rows[name]) for name in self._passed_over)
         try:
-            found = self._read(open_rows(rows, only(Reading, self.options)), may_guess=not is_early)
+            found = self._read(open_rows(rows, only(Reading, self.options)), may_guess=may_guess)
         except InputError:
             if any(line.is_right for line in self._counted):
                 raise
@@ -154,12 +157,12 @@ class Review:
         if is_early:
             blanks = list(blank_marks(found.models, found.blanks, found.data.rows_used))
             found = replace(found, doubts=[doubt for doubt in found.doubts if doubt not in blanks])
-        return found.settled_doubts(gated=False, metrics=[self.metric])
+        return settled_doubts(found, gated=False, metrics=[self.metric])
 
     def _read(self, table: Table, *, may_guess: bool) -> Predictions:
         """With the user's own options if they lead to the same columns, since a guess has signs of its own."""
         reading, found = only(Reading, self.options), None
-        if may_guess and self._passes_over_a_model:
+        if may_guess and self._passed_over:
             found = read_one_model(table, reading)
         elif may_guess:
             with contextlib.suppress(InputError):
@@ -174,10 +177,10 @@ class Review:
         return found
 
     @property
-    def _passes_over_a_model(self) -> bool:
-        """Whether the marks were guessed beside a column such as 'model', which only its values can clear."""
+    def _passed_over(self) -> list[str]:
+        """Beside marks that were guessed, the columns such as 'model' or 'prediction', which only values can clear."""
         is_guess = self.label is None and self.options.get("correct") is None
-        return is_guess and any(map(may_hold_a_models_name, self.header))
+        return list(filter(is_model, self.header)) if is_guess else []
 
     def _distant_repeats(self, latest: Table) -> Iterator[Doubt]:
         """Ids that name each of the latest rows once, but that recur among those before them."""

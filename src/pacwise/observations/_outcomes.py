@@ -3,7 +3,7 @@
 import math
 import re
 from collections import defaultdict
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal, TypeVar, cast
 
@@ -18,7 +18,6 @@ from pacwise.certificate import (
     Data,
     Doubt,
     Settings,
-    settle,
 )
 from pacwise.metrics import ACCURACY, ERROR, LOSS, REWARD, ROC_AUC, Metric
 from pacwise.observations._columns import _names as names
@@ -26,15 +25,8 @@ from pacwise.observations._doubts._choices import (
     harmless_positives,
     outliers_as_negatives,
     passed_over,
-    picked_by_result,
 )
-from pacwise.observations._doubts._flagged import only_flagged_rows
-from pacwise.observations._doubts._free_marks import free_marks
-from pacwise.observations._doubts._guesses import former_model, reversed_order, suspicious_models
 from pacwise.observations._doubts._labelling import Labelling
-from pacwise.observations._doubts._labels import label_counts, placeholders
-from pacwise.observations._doubts._miscounts import failed_calls, handicap, missing_predictions, missing_results
-from pacwise.observations._doubts._rebalanced import rebalanced_classes
 from pacwise.observations._doubts._roles import Roles
 from pacwise.observations._doubts._vocabulary import is_model_like
 from pacwise.observations._labels import Classes, is_right
@@ -183,31 +175,11 @@ class Predictions:
         totals = self.losses.group_by("column").agg((pl.col("count") * share).sum())
         return {position: math.ceil(total) for position, total in totals.iter_rows()}
 
-    def settled_doubts(
-        self, *, gated: bool, winners: Sequence[str] | None = None, metrics: Collection[str] = ()
-    ) -> tuple[Doubt, ...]:
-        """All the doubts; with `gated`, an open one is an error. By default the fewest mistakes win."""
-        doubts = list(self.doubts)
-        if self.labelling is not None:
-            doubts += self.labelling.doubts(metrics, self.given)
-        if not self.table.scores:
-            doubts += only_flagged_rows(self._roles(self.models), metrics, are_scores=self.kind == "score")
-            doubts += rebalanced_classes(self._roles(self.models), metrics)
-        if self.classes is not None and "value" in self.losses:
-            counts = label_counts(self.rows, self.losses, 0 if self.kind == "score" else len(self.models))
-            doubts += placeholders(self.classes, counts, self.positive)
-        if self.models_are_guess:
-            mistakes = self.mistakes
-            suspects = suspicious_models(self.models, mistakes, self.data.rows_used, f"--{self.kind}")
-            best = self.models[min(range(len(self.models)), key=lambda position: mistakes.get(position, 0))]
-            doubts += [suspects[model] for model in winners or [best] if model in suspects]
-        return settle(doubts, self.given.assume, refuse=gated)
-
     @property
     def roles(self) -> Roles:
         flags = dict.fromkeys(self._may_be_flags())
         return replace(
-            self._roles([model for model in self.models if model not in flags]),
+            self.roles_for([model for model in self.models if model not in flags]),
             alike=[*self.others, *self.set_aside, *flags],
             taken=[column for role, column in self.keys.items() if role != "label"],
             rows=self.data.rows_used,
@@ -224,46 +196,8 @@ class Predictions:
         poor = (model for model, count in zip(self.models, mistakes, strict=True) if count > many)
         return [model for model in poor if not (names.is_model(model) or is_model_like(model))]
 
-    def _roles(self, models: Sequence[str]) -> Roles:
+    def roles_for(self, models: Sequence[str]) -> Roles:
         return Roles(table=self.table, settings=self.settings, label=self.keys.get("label"), results=models)
-
-    def with_best(self, winner: str, unproven: Collection[str], *, pays_for_others: bool) -> "Predictions":
-        """With the doubts about a claim for the best model alone. `unproven` fail a gate that it passes."""
-        doubts = list(self.doubts)
-        if self.models_are_guess:
-            doubts += former_model(winner, self.models, self.mistakes, unproven, f"--{self.kind}")
-        if not pays_for_others:
-            doubts += picked_by_result(self._roles([winner]))
-        return replace(self, doubts=doubts)._with_free_marks_of(winner)
-
-    def with_handicap_of(self, model: str, rival: str) -> "Predictions":
-        """With the doubts about a comparison in which the mistakes of `model` count in favour of `rival`."""
-        own, rivals = (self.losses.filter(pl.col("column") == self.models.index(name)) for name in (model, rival))
-        if self.has_losses:
-            total = self.mistakes.get(self.models.index(model), 0)
-            found = missing_results(model, self._unscored(model), self._unscored(rival), total)
-        elif self.given.pool is None:
-            found = handicap(model, own, rivals, self.rows)
-        else:  # among disagreements, a sound model may well be no better than chance
-            found = missing_predictions(model, own, rivals, self.rows)
-        doubts = [*self.doubts, *(list(found) or failed_calls(self._roles([model]), rival))]
-        return replace(self, doubts=doubts)._with_free_marks_of(rival)
-
-    def _with_free_marks_of(self, model: str) -> "Predictions":
-        """The signs so far went by the model with the fewest mistakes, which a gate need not be about."""
-        if len(self.models) == 1 or not (roles := replace(self.roles, judged=model)).unused:
-            return self
-        known = {doubt.assumption for doubt in self.doubts}
-        return replace(self, doubts=[*self.doubts, *(new for new in free_marks(roles) if new.assumption not in known)])
-
-    def _unscored(self, model: str) -> int:
-        if model in self.table.scores:
-            return self.table.scores[model].unscored
-        return self.blanks.get(self.models.index(model), 0)
-
-    def with_gate_for(self, rival: str, model: str) -> "Predictions":
-        """With the doubt about a requirement that `rival` do as well as `model`, which did worse."""
-        return replace(self, doubts=[*self.doubts, *reversed_order(model, rival)])
 
     def with_classes(self, declared: object) -> "Predictions":
         """With the classes that the user lists, in place of those that happen to have been drawn."""

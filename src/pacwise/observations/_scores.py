@@ -17,7 +17,13 @@ from pacwise.certificate import Data, Doubt, Settings
 from pacwise.observations._columns import _names as names
 from pacwise.observations._columns._detection import cannot_tell
 from pacwise.observations._doubts._all import doubts_about, refuse_void_rows
-from pacwise.observations._doubts._choices import graders_score, harmless_positives, outliers_as_negatives, raters_score
+from pacwise.observations._doubts._choices import (
+    graders_score,
+    harmless_positives,
+    outliers_as_negatives,
+    raters_score,
+    score_of_the_truth,
+)
 from pacwise.observations._doubts._first_pass import while_counting
 from pacwise.observations._doubts._flagged import only_flagged_rows
 from pacwise.observations._doubts._guesses import other_labels
@@ -25,6 +31,7 @@ from pacwise.observations._doubts._labelling import Labelling
 from pacwise.observations._doubts._labels import LabelCounts, placeholders
 from pacwise.observations._doubts._rebalanced import rebalanced_classes
 from pacwise.observations._doubts._roles import Roles
+from pacwise.observations._gate_doubts import settled_doubts
 from pacwise.observations._labels import ABSENT, Classes
 from pacwise.observations._one_model import OneModel, mistakes_in, read_one_model
 from pacwise.observations._rows._opening import open_rows, row_settings
@@ -76,8 +83,10 @@ def _beside_answers(table: Table, score: str | None, options: Reading) -> Scores
         parts.append(found.table.numbers(batch[score])[wrong.is_not_null().to_numpy()])
         rights.append(~wrong.drop_nulls().to_numpy())
     values, is_right = np.concatenate(parts), np.concatenate(rights)
-    of_marks = graders_score(table, score, values, is_right) if found.kind == "correct" else ()
     _check_scores(values, score, "not answered", notes)
+    doubts = list(graders_score(table, score, values, is_right)) if found.kind == "correct" else []
+    classes = None if found.classes is None else len(found.classes.names)
+    doubts = doubts or list(score_of_the_truth(score, values, is_right, classes))
     named = {"correct": model} if found.kind == "correct" else {"prediction": model}
     return Scores(
         values=values,
@@ -85,7 +94,7 @@ def _beside_answers(table: Table, score: str | None, options: Reading) -> Scores
         data=found.data,
         settings=found.settings.updated(Settings.of({"score": score, **named})),
         notes=notes,
-        doubts=[*found.settled_doubts(gated=False), *of_marks],
+        doubts=[*settled_doubts(found, gated=False), *doubts],
     )
 
 

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any, TypedDict
 
 import polars as pl
 
+from pacwise import observations
 from pacwise._printing import listed
 from pacwise.certificate import Certificate
 from pacwise.evaluation._certify._drawing import drawing_details
@@ -23,8 +24,10 @@ def with_findings(certificate: Certificate, found: "Predictions") -> Certificate
     metrics = {claim.metric for claim in certificate.claims}
     pays = any(certificate.settings.get(name) is not None for name in ("candidates", "bits", "vc_dim"))
     unproven = {verdict.model or "" for verdict in certificate.requirements if verdict.status != "proven"}
-    doubted = found.with_best(leader, unproven if certificate.passed else (), pays_for_others=pays)
-    doubts = doubted.settled_doubts(gated=bool(certificate.requirements), winners=[leader], metrics=metrics)
+    doubted = observations.with_best(found, leader, unproven if certificate.passed else (), pays_for_others=pays)
+    doubts = observations.settled_doubts(
+        doubted, gated=bool(certificate.requirements), winners=[leader], metrics=metrics
+    )
     details: dict[str, Any] = {**certificate.details, **found.guesses, **drawing_details(found, certificate)}
     if certificate.requirements and certificate.passed and (baseline := _baseline(own, leader)):
         details["baseline"] = baseline

@@ -29,6 +29,7 @@ from pacwise.observations import (
     read_rivals,
     rivals_in_logs,
     row_outcomes,
+    settled_doubts,
 )
 
 
@@ -114,7 +115,7 @@ class Contest:
         winners = [selected] if selected and not self.request.requirements else self.models
         metrics, is_gated = [metric.name for metric in self.request.metrics], bool(self.request.requirements)
         found = with_handicaps(self.predictions, self.models, self.request.requirements, fields["claims"], selected)
-        doubts = found.settled_doubts(gated=is_gated, winners=winners, metrics=metrics)
+        doubts = settled_doubts(found, gated=is_gated, winners=winners, metrics=metrics)
         data = self.predictions.data
         return Certificate(
             kind=kind,

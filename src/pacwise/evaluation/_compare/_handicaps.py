@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from pacwise.certificate import Claim, Requirement
 from pacwise.metrics import METRICS, subject_of
-from pacwise.observations import Predictions
+from pacwise.observations import Predictions, with_gate_for, with_handicap_of
 
 
 def with_handicaps(
@@ -22,11 +22,11 @@ def with_handicaps(
     for model, rival in sorted([(a, b), (b, a)]):
         own = [rule for rule, name in protected if name == rival]
         if own or (not requirements and rival == selected):
-            found = found.with_handicap_of(model, rival)
+            found = with_handicap_of(found, model, rival)
         both_ways = {rule.metric for rule, name in protected if name == model}
         one_way = (rule for rule in own if rule.metric not in both_ways)
         if any(_hides_a_setback(rule, claim) for rule in one_way for claim in claims if claim.metric == rule.metric):
-            found = found.with_gate_for(rival, model)
+            found = with_gate_for(found, rival, model)
     return found
 
 

@@ -21,6 +21,10 @@ from pacwise.observations._rows._views import Values, conditions_of, stored
 from pacwise.tables import Table, as_text, is_plain, words
 
 _MANY_MODELS = 5
+_OF_THE_TRUTH = re.compile(
+    r"(^|_)(true|truth|gold|gt|target|actual|reference|expected|correct_(label|class|answer))(_|$)"
+)
+_OF_A_CHANCE = re.compile(r"prob|(^|_)p(_|$)")
 _OF_A_FILTER = re.compile(
     r"(^|_)((conf|confidence|prob|score)_(gte?|ge|over|above)_?\d+|high_?conf(idence)?(_only)?_[a-z]+$"
     r"|(confident|correct)_only|only_(confident|correct)|(without|no)_(failures|mistakes))(_|$)"
@@ -106,6 +110,25 @@ def graders_score(table: Table, score: str, scores: Floats, is_right: Mask) -> I
         text = (
             f"A cut-off on {listed([score])} gives every mark exactly, so it may be the grader's score, and not the "
             "model's own confidence. Name that with --score."
+        )
+        yield Doubt(assumption="true-labels", text=text)
+
+
+def score_of_the_truth(score: str, scores: Floats, is_right: Mask, classes: int | None) -> Iterator[Doubt]:
+    """The chance that a model gave the true class takes the label to know. In a mistake it is at most a half."""
+    known = ~np.isnan(scores)
+    chances, is_right = scores[known], is_right[known]
+    if (~is_right).sum() < 10:
+        return
+    chances = np.exp(chances) if chances.max() <= 0 else chances / 100 if chances.max() > 1 else chances
+    if chances.min() < 0 or chances[~is_right].max() > 0.5 or chances.max() <= 0.5:
+        return
+    # The chance of the class that was predicted is never less than an even share.
+    is_too_low = classes is not None and bool(np.quantile(chances[~is_right], 0.2) < 1 / classes)
+    if _OF_THE_TRUTH.search(words(score)) or (is_too_low and _OF_A_CHANCE.search(words(score))):
+        text = (
+            f"{listed([score])} is never above a half in a mistake, so it may be the chance of the true class, which "
+            "is not known when the model answers. Name the model's own confidence with --score."
         )
         yield Doubt(assumption="true-labels", text=text)
 

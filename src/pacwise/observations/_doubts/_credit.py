@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from shlex import quote
 
 import numpy as np
@@ -13,10 +13,10 @@ from pacwise.bounds import Mask
 from pacwise.certificate import Doubt
 from pacwise.observations._columns import _names as names
 from pacwise.observations._doubts._chance import counts_of, matches_by_chance
-from pacwise.observations._doubts._effects import Effects
+from pacwise.observations._doubts._effects import Effects, are_wrong
 from pacwise.observations._doubts._labelling import holds_http_codes
 from pacwise.observations._doubts._roles import FALSE, FEW_VALUES, MOST_RESULTS, TRUE, Roles, has_words
-from pacwise.observations._doubts._spread import spread_rows
+from pacwise.observations._doubts._spread import glance, spread_rows
 from pacwise.observations._doubts._vocabulary import is_a_response
 from pacwise.observations._labels import ABSENT, Classes, loose_key
 from pacwise.observations._rows._joining import JoinedTable
@@ -237,21 +237,31 @@ def _same_model_names(rows: pl.DataFrame, halves: Mapping[str, tuple[str, str]])
 
 def best_of_the_others(roles: Roles) -> Iterator[Doubt]:
     """A column that is right just where some model is. No vote among them can be, without seeing the label."""
-    head, columns = roles.table.head(), [*roles.results, *roles.alike][:MOST_RESULTS]
-    if roles.label is None or not roles.settings.prediction or len(columns) < 3:
+    # Marks that are named alone, such as 'pass@5', are meant to be what they are.
+    columns = list(dict.fromkeys([*roles.results, *(roles.alike if roles.label else ())]))[:MOST_RESULTS]
+    if roles.table.scores or not (roles.settings.prediction or roles.settings.correct) or len(columns) < 3:
         return
-    labels = as_text(head[roles.label])
-    right = np.array([(as_text(head[name]) == labels).fill_null(False).to_numpy() for name in columns])
+    right = _where_right(roles, columns)
     best, *others = np.argsort(-right.sum(axis=1), kind="stable")
     is_far_ahead = right[best].sum() - right[others[0]].sum() >= _FEWEST_AHEAD
     # Any flawless model matches, and so some row must have defeated them all.
-    is_a_match = np.array_equal(right[best], right[others].any(axis=0)) and right[best].sum() < labels.count()
+    is_a_match = np.array_equal(right[best], right[others].any(axis=0)) and not right[best].all()
     if columns[best] in roles.results and is_far_ahead and is_a_match:
+        option = "--where" if roles.settings.model_column else "--prediction" if roles.label else "--correct"
         text = (
             f"{listed([columns[best]])} is right just where one of the other models is, so it may have been picked "
-            "from their answers by the label. Name the real models with --prediction."
+            f"from their answers by the label. Leave it out, and name the real models with {option}."
         )
         yield Doubt(assumption="fixed-models", text=text)
+
+
+def _where_right(roles: Roles, columns: Sequence[str]) -> Mask:
+    """A row for each column, over labelled rows from all over the table."""
+    if roles.label is None:
+        return ~np.array([are_wrong(marks).to_numpy() for marks in glance(roles.table, columns)])
+    classes = Classes([], match=roles.settings.match or "loose", decimal_comma=roles.table.decimal_comma)
+    labels, *answers = map(classes.keys_of, glance(roles.table, [roles.label, *columns]))
+    return np.array([(own == labels).fill_null(False).filter(labels.is_not_null()).to_numpy() for own in answers])
 
 
 def shifted_predictions(roles: Roles) -> Iterator[Doubt]:

@@ -46,7 +46,7 @@ class Contrast:
 
 @dataclass(frozen=True)
 class Effects:
-    """Rows at even steps through the table, with the loss of the judged model, or else the best, from 0 to 1."""
+    """Rows at even steps through the table, with the loss of the best model, from 0 to 1."""
 
     rows: pl.DataFrame
     losses: Floats
@@ -61,7 +61,7 @@ class Effects:
         sample: Callable[[Table, Sequence[str]], pl.DataFrame] = spread_rows,
     ) -> "Effects | None":
         """None where the rows have no losses, as before a model is learned."""
-        settings, results = roles.settings, [roles.judged] if roles.judged else list(roles.results[:MOST_RESULTS])
+        settings, results = roles.settings, list(roles.results[:MOST_RESULTS])
         is_numeric = settings.loss or settings.reward
         if roles.label in results or roles.table.scores or not (roles.label or settings.correct or is_numeric):
             return None

@@ -33,9 +33,12 @@ def suspicious_models(models: Sequence[str], mistakes: Mapping[int, int], rows: 
     errors = [mistakes.get(position, 0) for position in range(len(models))]
     fewest = sorted(errors)[:2]
     own_words, doubts = _without_common_words(models), {}
+    unknown = [model for model in models if not is_model_like(own_words[model])]
     for model, own in zip(models, errors, strict=True):
         next_best = fewest[-1] if own == fewest[0] and len(models) > 1 else None
         reason = _reason(model, own_words[model], own, next_best, rows, is_alone=len(models) == 1)
+        if not reason and unknown == [model] and len(models) > 2 and _is_far_ahead(own, next_best):
+            reason = "is far closer to the truth than the others, and the only one that is not named for a model"
         if reason:
             text = f"{listed([model])} was only guessed to be a model, and {reason}. Name the models with {flag}."
             doubts[model] = Doubt(assumption="fixed-models", text=text)
@@ -92,13 +95,15 @@ def _reason(model: str, name: str, mistakes: int, next_best: int | None, rows: i
         return None
     if not mistakes and rows >= 50 and (next_best is None or next_best >= 5):
         return "is never wrong, as a flag or a copy of the label would be"
-    if (
-        next_best is not None
-        and next_best > 3 * mistakes
-        and next_best - mistakes > 4 * math.sqrt(next_best + mistakes)
-    ):
+    if _is_far_ahead(mistakes, next_best):
         return "is far closer to the truth than any other column, as a second opinion or a flag would be"
     return None
+
+
+def _is_far_ahead(mistakes: int, next_best: int | None) -> bool:
+    if next_best is None:
+        return False
+    return next_best > 3 * mistakes and next_best - mistakes > 4 * math.sqrt(next_best + mistakes)
 
 
 def other_labels(

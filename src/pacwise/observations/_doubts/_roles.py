@@ -4,7 +4,7 @@ import functools
 import re
 import weakref
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from shlex import quote
 
 import polars as pl
@@ -30,26 +30,30 @@ class Roles:
 
     Attributes:
         results: The models' predictions, marks, losses or scores.
-        judged: The one of those whose mistakes the signs go by, if not the best.
         alike: Further columns that look like results, and so name no examples.
         taken: Any further columns that an option gave a part, such as groups.
         rows: How many were counted, where that is known.
         can_cluster: Whether the command has a --cluster for a cure to point to.
         may_be_training_rows: Whether the claim pays for fitting to these rows.
-        is_inner: Whether the table only sets out some of the columns that lie hidden in another.
+        is_inner: Whether these are only some columns of a table whose repeats have been looked for.
     """
 
     table: Table
     settings: Settings
     label: str | None
     results: Sequence[str]
-    judged: str | None = None
     alike: Collection[str] = ()
     taken: Collection[str] = ()
     rows: int | None = None
     can_cluster: bool = True
     may_be_training_rows: bool = False
     is_inner: bool = False
+
+    def of_one(self, model: str) -> "Roles":
+        """As if the other models were not there."""
+        rivals = [name for name in self.results if name != model]
+        alike, taken = [*self.alike, *rivals], [*self.taken, *rivals]
+        return replace(self, results=[model], alike=alike, taken=taken, is_inner=True)
 
     @property
     def others(self) -> list[str]:

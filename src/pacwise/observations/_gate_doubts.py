@@ -1,0 +1,86 @@
+"""The doubts that depend on what is claimed: the metric, the winner, and the model that a gate protects."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+
+import polars as pl
+
+from pacwise.certificate import Doubt, settle
+from pacwise.observations._doubts._all import doubts_about
+from pacwise.observations._doubts._choices import picked_by_result
+from pacwise.observations._doubts._flagged import only_flagged_rows
+from pacwise.observations._doubts._guesses import former_model, reversed_order, suspicious_models
+from pacwise.observations._doubts._labels import label_counts, placeholders
+from pacwise.observations._doubts._miscounts import failed_calls, handicap, missing_predictions, missing_results
+from pacwise.observations._doubts._rebalanced import rebalanced_classes
+from pacwise.observations._outcomes import Predictions
+
+
+def settled_doubts(
+    found: Predictions, *, gated: bool, winners: Sequence[str] | None = None, metrics: Collection[str] = ()
+) -> tuple[Doubt, ...]:
+    """All the doubts; with `gated`, an open one is an error. By default the fewest mistakes win."""
+    doubts = list(found.doubts)
+    if found.labelling is not None:
+        doubts += found.labelling.doubts(metrics, found.given)
+    winners = winners or [_with_fewest_mistakes(found)]
+    if not found.table.scores:
+        roles = found.roles_for(list(dict.fromkeys([*winners[:1], *found.models])))
+        doubts += only_flagged_rows(roles, metrics, are_scores=found.kind == "score")
+        doubts += rebalanced_classes(roles, metrics)
+    if found.classes is not None and "value" in found.losses:
+        counts = label_counts(found.rows, found.losses, 0 if found.kind == "score" else len(found.models))
+        doubts += placeholders(found.classes, counts, found.positive)
+    if found.models_are_guess:
+        suspects = suspicious_models(found.models, found.mistakes, found.data.rows_used, f"--{found.kind}")
+        doubts += [suspects[model] for model in winners if model in suspects]
+    return settle(doubts, found.given.assume, refuse=gated)
+
+
+def with_best(found: Predictions, winner: str, unproven: Collection[str], *, pays_for_others: bool) -> Predictions:
+    """With the doubts about a claim for the best model alone. `unproven` fail a gate that it passes."""
+    doubts = list(found.doubts)
+    if found.models_are_guess:
+        doubts += former_model(winner, found.models, found.mistakes, unproven, f"--{found.kind}")
+    if not pays_for_others:
+        doubts += picked_by_result(found.roles_for([winner]))
+    return _judging(replace(found, doubts=doubts), winner)
+
+
+def with_handicap_of(found: Predictions, model: str, rival: str) -> Predictions:
+    """With the doubts about a comparison in which the mistakes of `model` count in favour of `rival`."""
+    own, rivals = (found.losses.filter(pl.col("column") == found.models.index(name)) for name in (model, rival))
+    if found.has_losses:
+        total = found.mistakes.get(found.models.index(model), 0)
+        signs = missing_results(model, _unscored(found, model), _unscored(found, rival), total)
+    elif found.given.pool is None:
+        signs = handicap(model, own, rivals, found.rows)
+    else:  # among disagreements, a sound model may well be no better than chance
+        signs = missing_predictions(model, own, rivals, found.rows)
+    doubts = [*found.doubts, *(list(signs) or failed_calls(found.roles_for([model]), rival))]
+    return _judging(replace(found, doubts=doubts), rival)
+
+
+def with_gate_for(found: Predictions, rival: str, model: str) -> Predictions:
+    """With the doubt about a requirement that `rival` do as well as `model`, which did worse."""
+    return replace(found, doubts=[*found.doubts, *reversed_order(model, rival)])
+
+
+def _judging(found: Predictions, model: str) -> Predictions:
+    """The signs so far went by the first model or by the best, and a gate need not be about either."""
+    if len(found.models) == 1 or not (roles := found.roles).unused:
+        return found
+    known = {doubt.assumption for doubt in found.doubts}
+    doubts = (doubt for doubt in doubts_about(roles.of_one(model), []) if doubt.assumption not in known)
+    return replace(found, doubts=[*found.doubts, *doubts])
+
+
+def _with_fewest_mistakes(found: Predictions) -> str:
+    mistakes = found.mistakes
+    return found.models[min(range(len(found.models)), key=lambda position: mistakes.get(position, 0))]
+
+
+def _unscored(found: Predictions, model: str) -> int:
+    if model in found.table.scores:
+        return found.table.scores[model].unscored
+    return found.blanks.get(found.models.index(model), 0)
