@@ -167,3 +167,20 @@ def test_a_file_is_read_as_people_save_it(tmp_path):
 def test_mistaken_requests_name_their_cure(table, options, message):
     with pytest.raises(InputError, match=message):
         threshold_table({"label": [0, 1], "score": [0.1, 0.9]} | table, **{"require": "recall>=0.9"} | options)
+
+
+@pytest.mark.parametrize(
+    ("columns", "classes", "positive"),
+    [
+        (["proba_0", "proba_1"], [0, 1], None),
+        (["prob0", "prob1"], [0, 1], None),
+        (["prob_ham", "prob_spam"], ["ham", "spam"], "spam"),
+    ],
+)
+def test_of_a_chance_for_each_class_that_of_the_positive_one_is_the_score(columns, classes, positive):
+    chances = np.random.default_rng(0).random(400)
+    label = np.array(classes)[1 * (np.random.default_rng(1).random(400) < chances)]
+    frame = {"label": label, columns[0]: 1 - chances, columns[1]: chances}
+    assert threshold_table(frame, positive=positive, require="recall>=0.8").settings["score"] == columns[1]
+    with pytest.raises(InputError, match="Name it with --score"):
+        threshold_table(frame | {columns[0]: chances**2}, positive=positive, require="recall>=0.8")

@@ -563,3 +563,19 @@ def test_piped_marks_are_taken_beside_open_answers_but_not_beside_their_own_word
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BufferedReader(Trickle(lines, 1))))
     with pytest.raises(InputError, match="Cannot tell which column holds the true labels"):
         pacwise.watch(require="error<=0.1", state=tmp_path / "state.json")
+
+
+@pytest.mark.parametrize("is_set_where_they_differ", [True, False])
+def test_labels_that_were_copied_where_two_models_agree_prove_their_difference_in_error_alone(is_set_where_they_differ):
+    old, new = guesses(0.1), guesses(0.04, seed=2)
+    frame = {"label": np.where(old == new, new, TRUTH), "old_pred": old, "new_pred": new}
+    frame["marker"] = (old != new) == is_set_where_they_differ
+    models = ["old_pred", "new_pred"]
+    assert compare_table(frame, prediction=models, require="error_difference>=0").passed
+    for run, options in [
+        (compare_table, {"prediction": models, "require": "f1_difference>=0"}),
+        (certify_table, {"prediction": models, "require": "error<=0.1"}),
+        (certify_table, {"prediction": "new_pred", "require": "error<=0.1"}),
+    ]:
+        with pytest.raises(InputError, match="where they agree no row is wrong"):
+            run(frame, **options)

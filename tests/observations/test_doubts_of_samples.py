@@ -297,3 +297,12 @@ def test_grouped_counts_are_known_whatever_else_describes_each_group(beside):
     frame = {"day": day, "label": label, "prediction": prediction, "count": 1 + np.arange(200) % 7, **beside}
     (doubt, *_) = certify_table(frame, prediction="prediction").doubts
     assert "By 'count'" in doubt.text
+
+
+@pytest.mark.parametrize(
+    ("name", "heavy_are_wrong", "doubts"), [("seen", True, 1), ("seen", False, 0), ("latency", True, 0)]
+)
+def test_counts_of_any_name_are_a_sign_if_the_mistakes_carry_them(name, heavy_are_wrong, doubts):
+    wrong = np.isin(ROW, [0, 2, 3, 7] if heavy_are_wrong else [500, 700]) | (ROW % 300 == 299)
+    frame = rows(prediction=TRUTH ^ wrong, **{name: np.maximum(1, 3000 // (ROW + 1))})
+    assert len(certify_table(frame).doubts) == doubts

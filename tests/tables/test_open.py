@@ -327,6 +327,15 @@ def test_two_sheets_with_tables_need_a_choice(save):
             open_table(source, sheet=sheet)
 
 
+def test_a_summary_is_passed_over_unless_it_holds_rows_of_the_same_kind():
+    data = [["label", "pred"], *ROWS]
+    book = workbook(Summary=[["Metric", "Value"], ["accuracy", 0.5]], Predictions=data)
+    assert open_table(book).collect().rows() == ROWS
+    for summary in (data, [["case", "remark"]] * 60):
+        with pytest.raises(InputError, match="--sheet"):
+            open_table(workbook(Summary=summary, Predictions=data))
+
+
 class Live:
     """A stream that hands over one piece a read."""
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 import polars as pl
 
 from pacwise.certificate import Doubt, settle
+from pacwise.observations._doubts._agreements import unchecked_agreements
 from pacwise.observations._doubts._all import doubts_about
 from pacwise.observations._doubts._choices import picked_by_result
 from pacwise.observations._doubts._flagged import only_flagged_rows
@@ -17,9 +18,17 @@ from pacwise.observations._outcomes import Predictions
 
 
 def settled_doubts(
-    found: Predictions, *, gated: bool, winners: Sequence[str] | None = None, metrics: Collection[str] = ()
+    found: Predictions,
+    *,
+    gated: bool,
+    winners: Sequence[str] | None = None,
+    metrics: Collection[str] = (),
+    compared: Collection[str] = (),
 ) -> tuple[Doubt, ...]:
-    """All the doubts; with `gated`, an open one is an error. By default the fewest mistakes win."""
+    """All the doubts; with `gated`, an open one is an error. By default the fewest mistakes win.
+
+    `compared` are two models of which nothing is claimed but their difference in error.
+    """
     doubts = list(found.doubts)
     if found.labelling is not None:
         doubts += found.labelling.doubts(metrics, found.given)
@@ -28,6 +37,8 @@ def settled_doubts(
         roles = found.roles_for(list(dict.fromkeys([*winners[:1], *found.models])))
         doubts += only_flagged_rows(roles, metrics, are_scores=found.kind == "score")
         doubts += rebalanced_classes(roles, metrics)
+        if not any(doubt.assumption == "true-labels" for doubt in doubts):
+            doubts += unchecked_agreements(found.roles, compared)
     if found.classes is not None and "value" in found.losses:
         counts = label_counts(found.rows, found.losses, 0 if found.kind == "score" else len(found.models))
         doubts += placeholders(found.classes, counts, found.positive)

@@ -1,7 +1,9 @@
 """Reading a column of scores beside the true labels, or beside whether a model was right."""
 
+import contextlib
+import re
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, TypedDict
 
@@ -36,7 +38,7 @@ from pacwise.observations._labels import ABSENT, Classes
 from pacwise.observations._one_model import OneModel, mistakes_in, read_one_model
 from pacwise.observations._rows._opening import open_rows, row_settings
 from pacwise.observations._rows._views import Values, emptied
-from pacwise.tables import Table, as_text
+from pacwise.tables import Table, as_text, words
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -103,7 +105,7 @@ def _beside_labels(table: Table, options: ScoreOptions, metrics: Collection[str]
     given = row_settings(table, only(Reading, only(Rows, options)))
     refuse_void_rows(table, options.get("label"), given.assume)
     label = options.get("label")
-    score, label, notes = _columns(table, score, label)
+    score, label, notes = _columns(table, score, label, positive)
     if given.unlabelled:
         table = emptied(table, [label], Values.of(given.unlabelled, match))
     values, spellings, places = _read(while_counting(table, {"label": label}, [score], given.id), score, label)
@@ -141,14 +143,30 @@ def _beside_labels(table: Table, options: ScoreOptions, metrics: Collection[str]
     )
 
 
-def _columns(table: Table, score: str | None, label: str | None) -> tuple[str, str, list[str]]:
+def _columns(table: Table, score: str | None, label: str | None, positive: object) -> tuple[str, str, list[str]]:
     score, label = (None if name is None else table.find(name) for name in (score, label))
     free, notes = [column for column in table.columns if column not in (score, label)], []
     if label is None:
         if (label := names.find_label(free)) is None:
             raise cannot_tell(table, "which column holds the true labels", "Name it with --label.")
         notes.append(f"Took {listed([label])} for the true labels.")
+    if score is None and (score := _chance_of_the_positive(table, free, positive)) is not None:
+        notes.append(f"Took {listed([score])} for the scores.")
     return _score_column(table, score, [label], notes), label, notes
+
+
+def _chance_of_the_positive(table: Table, columns: Sequence[str], positive: object) -> str | None:
+    """Of scores such as 'proba_0' and 'proba_1', which add up to 1, the one that is named for the positive class."""
+    scores = list(filter(names.is_score, columns))
+    numbers = [own for name in scores if (own := table.try_numbers(table.head()[name])) is not None]
+    if not 1 < len(scores) == len(numbers) or (np.abs(np.sum(numbers, axis=0) - 1) > 0.02).any():
+        return None
+    endings = [re.sub(r"^[^_]*?(_|(?=\d+$))(class_)?", "", words(name)) for name in scores]
+    with contextlib.suppress(InputError):  # the names say nothing of classes
+        classes = Classes(endings, match="loose")
+        wanted = classes.positive(positive)
+        return next((name for name, ending in zip(scores, endings, strict=True) if classes.key(ending) == wanted), None)
+    return None
 
 
 def _score_column(table: Table, score: str | None, taken: list[str | None], notes: list[str]) -> str:

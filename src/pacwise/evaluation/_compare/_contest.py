@@ -115,7 +115,8 @@ class Contest:
         winners = [selected] if selected and not self.request.requirements else self.models
         metrics, is_gated = [metric.name for metric in self.request.metrics], bool(self.request.requirements)
         found = with_handicaps(self.predictions, self.models, self.request.requirements, fields["claims"], selected)
-        doubts = settled_doubts(found, gated=is_gated, winners=winners, metrics=metrics)
+        compared = self.models if set(metrics) <= {DIFFERENCES[ERROR.name].name} else ()
+        doubts = settled_doubts(found, gated=is_gated, winners=winners, metrics=metrics, compared=compared)
         data = self.predictions.data
         return Certificate(
             kind=kind,

@@ -38,7 +38,7 @@ def compare_disagreements(source: object, options: CompareOptions, progress: boo
     selected = b if claim.lower > 0 else a if claim.upper < 0 else None
     notes = found.notes
     doubted = with_handicaps(found, [a, b], requirements, [claim], selected)
-    doubts = settled_doubts(doubted, gated=bool(requirements), winners=[a, b])
+    doubts = settled_doubts(doubted, gated=bool(requirements), winners=[a, b], compared=[a, b])
     if found.others and candidates is None:
         notes.append(
             f"Left out {listed(found.others, 3)}. If the two were picked for how they did on these labels, give "

@@ -10,13 +10,14 @@ import numpy as np
 import polars as pl
 
 from pacwise._errors import InputError
-from pacwise.bounds import Floats
+from pacwise.bounds import Floats, Mask
 from pacwise.observations._doubts._roles import MOST_RESULTS, Roles
 from pacwise.observations._doubts._spread import spread_rows
 from pacwise.observations._labels import Classes, is_right
 from pacwise.tables import FILE, Table, as_text
 
 _SIGMAS = 3.0
+MISTAKES_DUE = 8  # that none of so many happens by chance is about 1 in 3,000
 
 
 @dataclass(frozen=True)
@@ -112,6 +113,23 @@ class Effects:
         tried = [weights, *(1.0 * (weights > np.quantile(weights, share)) for share in (0.9, 0.98))]
         sigmas = max(np.corrcoef(each, losses)[0, 1] for each in tried if each.std()) * math.sqrt(weights.size)
         return bool(weights @ losses / weights.sum() > factor * losses.mean() and sigmas > _SIGMAS + 2)
+
+
+def lacks_due_mistakes(roles: Roles, effects: Effects, part: Mask) -> bool:
+    """Whether the part has no mistake at all, where many were due even from rows of the same classes.
+
+    A part with only one class is often flawless, as are the payments that are too small to be fraud.
+    """
+    if effects.losses[part].any():
+        return False
+    labels = pl.repeat("", part.size, eager=True) if roles.label is None else as_text(effects.rows[roles.label])
+    by_class = (
+        pl.DataFrame({"label": labels, "inside": part, "loss": effects.losses})
+        .group_by("label")
+        .agg(due=pl.sum("inside") * pl.col("loss").filter(~pl.col("inside")).mean().fill_null(0))
+    )
+    due = np.sort(by_class["due"].to_numpy())
+    return bool((due.sum() if roles.label is None else due[:-1].sum()) >= MISTAKES_DUE)
 
 
 def _losses(roles: Roles, rows: pl.DataFrame, column: str) -> Floats:

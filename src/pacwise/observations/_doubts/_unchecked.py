@@ -10,7 +10,8 @@ from pacwise._printing import counted, listed, percent
 from pacwise.bounds import Mask
 from pacwise.certificate import Doubt
 from pacwise.observations._columns import _names as names
-from pacwise.observations._doubts._effects import Contrast, Effects
+from pacwise.observations._doubts._agreements import flags_of_disagreement
+from pacwise.observations._doubts._effects import MISTAKES_DUE, Contrast, Effects, lacks_due_mistakes
 from pacwise.observations._doubts._roles import FALSE, TRUE, Roles, has_words
 from pacwise.observations._doubts._spread import glance
 from pacwise.observations._doubts._vocabulary import OF_LABELLING, is_a_response, is_an_advice, is_person_like
@@ -31,7 +32,6 @@ _OF_AUTHORS = re.compile(
 )
 _PAD = r"(?i)^\s*(\[pad\]|<\|?pad(ding)?\|?>|_+pad_*)\s*$"
 _RETRIED = r"(?i)^\S+[-_#:./ ](re-?(try|tried|run|do)[-_]?\d*|(attempt|try)[-_]?[2-9])$"
-_MISTAKES_DUE = 8  # that none of so many happens by chance is about 1 in 3,000
 _FEWEST_MENDED, _FEWEST_WAITING = 10, 30
 _OF_ORIGINS = re.compile(r"(labels?|gt|truth|target)_(source|src|origin|method|type)|labell?ed_by")
 _OF_OWN_LABELS = re.compile(r"pseudo|self_?train|ensemble|^(model|prediction)s?$|(vote|majority).*models|model.*vote")
@@ -46,6 +46,8 @@ def unchecked_rows(roles: Roles, said: str) -> Iterator[Doubt]:
     sparse = [name for name in columns if as_text(roles.glance[name]).has_nulls()]
     mending = {name: values for name in columns if (values := _values_of_mending(roles, name))}
     steps = [name for name in columns if _may_be_a_step(roles, name)]
+    of_models = flags_of_disagreement(roles) if steps else {}  # `unchecked_agreements` sees to those
+    steps = [name for name in steps if name not in of_models]
     if (sparse or steps) and (first := Effects.of(roles, [*sparse, *steps], sample=glance)):
         # Most columns are cleared at a glance.
         wrong = first.rows.filter(pl.Series(first.losses > 0))
@@ -186,7 +188,7 @@ def _of_empty_cells(roles: Roles, column: str, effects: Effects) -> Doubt | None
     if contrast is None or contrast.easy or not contrast.is_all_but_flawless or contrast.other_rate >= 0.5:
         return None
     is_empty = as_text(effects.rows[column]).is_null().to_numpy()
-    if not (_OF_REVIEW.search(words(column)) or _lacks_due_mistakes(roles, effects, is_empty)):
+    if not (_OF_REVIEW.search(words(column)) or lacks_due_mistakes(roles, effects, is_empty)):
         return None
     cure = "empty those labels" if roles.label else "mark them afresh, or remove the rows if they hold no example"
     return _doubt(f"Where {listed([column])} is empty", contrast, cure)
@@ -199,7 +201,7 @@ def _of_step(roles: Roles, column: str, effects: Effects) -> Doubt | None:
     if _OF_TRIES.fullmatch(words(column)) and not effects.losses.any() and _were_tried_again(cells):
         return _tried_again(f"Whatever {listed([column])} is")
     for contrast in effects.contrasts(column):
-        if contrast.other_rate < 0.5 and _lacks_due_mistakes(roles, effects, (cells == contrast.easy).to_numpy()):
+        if contrast.other_rate < 0.5 and lacks_due_mistakes(roles, effects, (cells == contrast.easy).to_numpy()):
             where = f"Where {listed([column])} is {listed([contrast.easy])}"
             if _OF_TRIES.fullmatch(words(column)):
                 return _tried_again(where)
@@ -216,7 +218,7 @@ def _last_try_of_all_mistakes(cells: pl.Series, effects: Effects) -> int | None:
 
 def _were_tried_again(cells: pl.Series) -> bool:
     tries = cells.cast(pl.Int64, strict=False).drop_nulls()
-    return (tries > tries.min()).sum() >= _MISTAKES_DUE if tries.len() else False
+    return (tries > tries.min()).sum() >= MISTAKES_DUE if tries.len() else False
 
 
 def _tried_again(where: str) -> Doubt:
@@ -234,23 +236,6 @@ def _doubt(where: str, contrast: Contrast, cure: str) -> Doubt:
         f"{percent(contrast.other_rate)}. If nobody checked those rows and their labels were copied from the model, "
         f"{cure}.",
     )
-
-
-def _lacks_due_mistakes(roles: Roles, effects: Effects, part: Mask) -> bool:
-    """Whether the part has no mistake at all, where many were due even from rows of the same classes.
-
-    A part with only one class is often flawless, as are the payments that are too small to be fraud.
-    """
-    if effects.losses[part].any():
-        return False
-    labels = pl.repeat("", part.size, eager=True) if roles.label is None else as_text(effects.rows[roles.label])
-    by_class = (
-        pl.DataFrame({"label": labels, "inside": part, "loss": effects.losses})
-        .group_by("label")
-        .agg(due=pl.sum("inside") * pl.col("loss").filter(~pl.col("inside")).mean().fill_null(0))
-    )
-    due = np.sort(by_class["due"].to_numpy())
-    return bool((due.sum() if roles.label is None else due[:-1].sum()) >= _MISTAKES_DUE)
 
 
 def _values_of_mending(roles: Roles, column: str) -> set[str]:

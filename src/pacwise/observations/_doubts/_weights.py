@@ -29,6 +29,9 @@ _OF_A_GROUPS_SIZE = re.compile("n|count|cnt|count_star|freq|frequency|rows|event
 _COUNT = re.compile(r"(n|num|total)_.+|.+_(count|cnt)")
 _MAY_BE_CHANCE = re.compile(r"(^|_)(rate|frac|fraction|ratio|propensity|keep|kept|sampled?|pi)(_|$)")
 _OF_A_PRICE = re.compile("cost|price|fee|amount|loss|reward|time")
+_OF_A_MEASURE = re.compile(
+    r"cost|price|amount|latency|duration|(^|_)(ms|time|cents|usd|eur|len|length|size|bytes)(_|$)"
+)
 _OF_ONE_CLASS = re.compile(r"(^|_)(neg|pos|negatives?|positives?|majority|minority)_")
 _SAMPLING_NAME = re.compile(
     r"(sample|sampling|survey|design|importance|inverse|inv|ips|ipw|row|case|instance)_?(weights?|wts?|wgts?|w)|ipw"
@@ -109,7 +112,7 @@ def _weights_that_matter(roles: Roles, sizes: list[str]) -> list[str]:
     if head.width <= _MOST_GROUPED:  # in a wider table, such a count is more likely a feature
         columns += [name for name in roles.unused if _COUNT_OF_ROWS.fullmatch(words(name))]
         # A count of anything else, such as tokens, often goes with mistakes, so it must change the result far more.
-        others = [name for name in roles.unused if _COUNT.fullmatch(words(name)) and name not in columns]
+        others = [name for name in roles.unused if name not in columns and _may_count_something(roles, name)]
     columns += others
     columns = [name for name in columns if roles.table.try_numbers(head[name]) is not None]
     if not columns or (effects := Effects.of(roles, columns)) is None:
@@ -118,6 +121,18 @@ def _weights_that_matter(roles: Roles, sizes: list[str]) -> list[str]:
     for name in numbers.keys() & chances:
         numbers[name] = 1 / np.where((numbers[name] > 1e-300) & (numbers[name] <= 1), numbers[name], np.nan)
     return [name for name, weights in numbers.items() if effects.rises_with(weights, 5 if name in others else 1.5)]
+
+
+def _may_count_something(roles: Roles, column: str) -> bool:
+    """By its name; or under any name, whole numbers of which a few make up most of the sum, as traffic does."""
+    if _COUNT.fullmatch(words(column)):
+        return True
+    if column not in roles.glance or names.is_id(column) or _OF_A_MEASURE.search(words(column)):
+        return False
+    if (numbers := roles.table.try_numbers(roles.glance[column].drop_nulls())) is None or not numbers.size:
+        return False
+    are_counts = bool(((numbers >= 1) & (numbers < 2**53) & (numbers == np.floor(numbers))).all())
+    return are_counts and bool(2 * np.median(numbers) < numbers.mean())
 
 
 def _is_a_chance_for_each_class(roles: Roles, column: str) -> bool:

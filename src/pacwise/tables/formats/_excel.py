@@ -1,7 +1,8 @@
 """Excel workbooks."""
 
 import itertools
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import fastexcel
@@ -13,7 +14,7 @@ from pacwise._errors import InputError
 from pacwise._printing import listed
 from pacwise.tables._facts import Sign
 from pacwise.tables._limits import HEAD_ROWS
-from pacwise.tables._names import folded
+from pacwise.tables._names import folded, words
 from pacwise.tables._surroundings import is_named_for_failures, signs_in_sheets, signs_in_titles
 from pacwise.tables._table import stacked
 from pacwise.tables.delimited._header import MOST_TITLES, Layout, find_layout, is_blank
@@ -28,6 +29,10 @@ from pacwise.tables.formats._excel_size import check_size
 # Stands for a formula without a result until the rows are sorted. It looks like a number, so a total stays a footer.
 _UNCALCULATED = "0e-00000"
 _FEW_ROWS = 20  # below more than these, a row of nothing but formulas holds totals
+_OF_A_SUMMARY = re.compile(
+    r"summary|overview|metrics|stats|statistics|read_?me|notes|info|about|config|settings|legend"
+)
+_LONGEST_SUMMARY = 50  # rows
 
 
 class ExcelTable(HeldTable):
@@ -71,6 +76,7 @@ class ExcelTable(HeldTable):
         shapes = {sheet.name: (sheet.height, sheet.width) for sheet in sheets if sheet.visible == "visible"}
         tables = [title for title, shape in shapes.items() if min(shape) > 1]
         tables = tables or [title for title, shape in shapes.items() if min(shape) > 0] or titles[:1]
+        tables = [title for title in tables if not _is_a_summary(book, title, tables)] or tables
         if len(tables) != 1:
             raise InputError(
                 f"{self.name} has tables on the sheets {listed(tables, 30)}. Choose one with --sheet. If they are "
@@ -115,6 +121,16 @@ class ExcelTable(HeldTable):
     def _uncalculated(self, column: str, count: int) -> Sign:
         text = f"{listed([column])} in {self.name} holds formulas that were never calculated ({count:,} of them)."
         return Sign("true-labels", text, "Open the workbook in a spreadsheet, recalculate it and save it.", column)
+
+
+def _is_a_summary(book: Any, title: str, tables: Sequence[str]) -> bool:
+    """A short sheet with a name such as 'Summary', whose first row is like that of no other sheet."""
+    if len(tables) < 2 or not _OF_A_SUMMARY.fullmatch(words(title)):
+        return False
+    sheets = {name: book.load_sheet(name, header_row=None, n_rows=1, dtypes="string") for name in tables}
+    headers = {name: set(sheet.to_polars().row(0)) - {None} for name, sheet in sheets.items()}
+    is_apart = all(len(headers[title] & own) < 2 for name, own in headers.items() if name != title)
+    return is_apart and sheets[title].total_height <= _LONGEST_SUMMARY
 
 
 def _columns(book: Any, title: str, markup: Markup) -> dict[int, pl.Series]:
