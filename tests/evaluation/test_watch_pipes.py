@@ -143,3 +143,45 @@ def test_a_few_rejected_rows_without_a_label_stop_a_short_pipe(piped):
     assert piped(frame[:100].write_csv()).passed
     with pytest.raises(InputError, match="Where 'review' is 'rejected', 0% of the rows have a label"):
         piped(frame.with_columns(review=np.where(is_rejected, "rejected", "accepted"))[:100].write_csv())
+
+
+def by_class(errors, size):
+    """The classes one after the other, each with its own share of mistakes."""
+    label = np.repeat(np.arange(len(errors)), size)
+    wrong = np.random.default_rng(0).random(label.size) < np.repeat(errors, size)
+    return pl.DataFrame({"label": label, "prediction": (label + wrong) % len(errors)})
+
+
+@pytest.mark.parametrize("slowly", [False, True])
+@pytest.mark.parametrize(("errors", "size"), [([0, 0.3], 100), ([0, 0.1], 100), ([0] * 10 + [0.2] * 5, 10)])
+def test_lines_that_are_sorted_by_class_prove_no_more_than_their_file(piped, tmp_path, errors, size, slowly):
+    frame = by_class(errors, size)
+    assert not watch(frame, require=GATE).passed
+    with pytest.raises(InputError, match="sorted"):
+        piped(frame.write_csv(), slowly=slowly, state=tmp_path / "state.json")
+    assert not piped("", state=tmp_path / "state.json").passed
+    assert piped(frame.write_csv(), slowly=slowly, assume="random-sample").doubts[0].accepted
+
+
+def test_marks_that_come_subject_by_subject_prove_no_more_than_their_file(piped):
+    marks = by_class([0, 0.1], 100).select(subject="label", correct=pl.col("label") == pl.col("prediction"))
+    with pytest.raises(InputError, match="may be sorted by 'subject'"):
+        piped(marks.write_csv(), slowly=True)
+    assert piped(marks.write_csv(), slowly=True, where="subject=0", max_labels=95).passed
+
+
+def test_sorted_lines_pass_if_all_of_them_do(piped):
+    assert piped(by_class([0, 0.01], 100).write_csv(), slowly=True).passed
+
+
+def test_a_verdict_waits_for_a_rare_class_and_no_longer(piped, capsys):
+    lines = "label,prediction\n" + "0,0\n" * 120 + "1,1\n0,0\n"
+    result = piped(lines + "0,1\n" * 100, slowly=True, progress=True)
+    assert (result.passed, result.claims[0].n, result.doubts) == (True, 90, ())
+    assert capsys.readouterr().err.count("Reading on until its values mix") == 1
+    with pytest.raises(InputError, match="sorted by 'label'"):
+        piped(lines, slowly=True, max_labels=100)
+
+
+def test_recall_needs_no_other_class(piped):
+    assert piped("label,prediction\n" + "1,1\n" * 90 + "1,0\n" * 100, slowly=True, require="recall>=0.95").passed

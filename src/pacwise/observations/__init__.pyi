@@ -27,6 +27,7 @@ from ._labels import is_right as is_right
 from ._labels import loose_key as loose_key
 from ._live import OutcomeStream as OutcomeStream
 from ._live_matching import Outcome as Outcome
+from ._live_order import Order as Order
 from ._logs import rivals_in_logs as rivals_in_logs
 from ._logs import whole_scores_as_marks as whole_scores_as_marks
 from ._one_model import OneModel as OneModel

@@ -19,6 +19,7 @@ from pacwise.observations._identities import Row
 from pacwise.observations._labels import is_right, loose_key
 from pacwise.observations._live_doubts import Review
 from pacwise.observations._live_matching import UNLABELLED, Matcher, Outcome, mark_reader
+from pacwise.observations._live_order import Order, may_order_a_test_set
 from pacwise.observations._live_rows import KeptRows
 from pacwise.observations._one_model import OneModel, names_columns, no_classes, refuse_several
 from pacwise.observations._rows._opening import row_settings
@@ -66,6 +67,7 @@ class OutcomeStream:
         self.kept = None if hash_of is None else KeptRows([], [], hash_of)
         self._values: Callable[[list[str]], str] = lambda cells: ""
         self._id_columns: tuple[str, ...] = ()
+        self.orders: list[Order] = []
         self.notes: list[str] = []
 
     @property
@@ -202,6 +204,9 @@ class OutcomeStream:
         )
         wanted = [(place(name), values) for name, values in conditions.items()]
         splits = [(place(name), name) for name in table.columns if is_split(name) and name not in (label, result)]
+        topics = [name for name in varying if may_order_a_test_set(name) and name not in (label, result)]
+        self.orders = [Order(name, is_label=name == label) for name in [*filter(None, [label]), *topics]]
+        ordered = [(place(order.column), order) for order in self.orders]
 
         def checked(cells: list[str]) -> Outcome:
             if wanted and not all(values.holds(cells[column]) for column, values in wanted):
@@ -211,6 +216,8 @@ class OutcomeStream:
                 if is_training_word(cells[column]):
                     self._accept([training_doubt(name, [])])
             review.keep(cells, outcome := reader(cells))
+            for column, order in ordered if outcome is not UNLABELLED else ():
+                order.add(cells[column])
             return outcome
 
         return checked

@@ -9,8 +9,8 @@ from dataclasses import dataclass, field, replace
 from typing import IO
 
 from pacwise._errors import InputError
-from pacwise._printing import counted
-from pacwise.certificate import UNSORTED_LINES, Certificate, Data, Doubt, settle
+from pacwise._printing import counted, listed, printable
+from pacwise.certificate import UNSORTED_LINES, Certificate, Data, Doubt, assumed_ids, settle
 from pacwise.evaluation._flags import missing_flags
 from pacwise.evaluation._watch._fingerprint import Fingerprint
 from pacwise.evaluation._watch._monitor import Monitor
@@ -19,7 +19,7 @@ from pacwise.evaluation._watch._run import Run
 from pacwise.evaluation._watch._state import State
 from pacwise.evaluation._watch._tally import Tally
 from pacwise.evaluation._watch._unseen_overlap import if_a_file_held_all_before_it, if_digests_hide_repeats
-from pacwise.observations import Outcome, OutcomeStream
+from pacwise.observations import Order, Outcome, OutcomeStream
 from pacwise.tables import stream_rows
 
 _ALWAYS_UP_TO, _MOST_AHEAD = 10_000, 100_000  # rows
@@ -40,6 +40,8 @@ class StreamRun(Run):
     _piped: Tally = field(default_factory=Tally)  # what this run has added to the state
     _remembered: int = 0
     _reading_since: float = 0.0  # when the first of the lines that wait was seen
+    _held_back_for: str | None = None  # a column whose values must mix before a verdict is given
+    _has_told_of_waiting: bool = False
 
     def follow(self, source: IO[bytes], stream: OutcomeStream, progress: bool) -> Certificate:
         if self.state.monitor(self.max_labels).done:
@@ -53,8 +55,8 @@ class StreamRun(Run):
                 return
             if self._count_waiting(stream, waiting, taken, is_last=False):
                 raise _FinishedError
-            if progress and source.isatty():
-                print(f"[{self.state.mistakes:,} wrong of {self.state.n:,}] ", end="", file=sys.stderr, flush=True)
+            if progress:
+                self._show_progress(is_typed=source.isatty())
 
         try:
             for outcome in stream.read(stream_rows(source, before_read=before_read)):
@@ -74,6 +76,18 @@ class StreamRun(Run):
         self.notes += stream.notes
         return self._stream_certificate(taken)
 
+    def _show_progress(self, *, is_typed: bool) -> None:
+        if self._held_back_for is not None and not self._has_told_of_waiting:
+            self._has_told_of_waiting = True
+            note = (
+                "Note: The lines so far would prove the requirement, but they may be sorted by "
+                f"{listed([self._held_back_for])}. Reading on until its values mix or the lines end. If the order is "
+                "random, --assume random-sample saves the wait."
+            )
+            print(printable(note), file=sys.stderr, flush=True)
+        if is_typed:
+            print(f"[{self.state.mistakes:,} wrong of {self.state.n:,}] ", end="", file=sys.stderr, flush=True)
+
     def _take_up_the_state(self) -> None:
         if any(entry.digests for entry in self.state.files):
             with self.store.locked():
@@ -91,18 +105,46 @@ class StreamRun(Run):
         is_brief = len(waiting) < _MOST_AHEAD and time.monotonic() - self._reading_since < _LONGEST_AHEAD
         return is_brief and _has_more_ready(source)
 
-    def _later_refutation(self, monitor: Monitor, later: Sequence[Outcome]) -> Iterator[Doubt]:
-        """In random order, one of two opposite verdicts is wrong, and that is rare."""
-        if monitor.status != "proven" or not later:
-            return
+    def _unmixed(self, stream: OutcomeStream) -> list[Order]:
+        matter = (order for order in stream.orders if self.watched.mixes_classes or not order.is_label)
+        return [order for order in matter if order.may_be_sorted]
+
+    def _may_read_on(self, waiting: Sequence[Outcome]) -> bool:
+        if len(waiting) >= _MOST_AHEAD or "random-sample" in assumed_ids(self.assume):
+            return False
+        labelled = (outcome.kind != "unlabelled" for outcome in waiting)
+        return self.max_labels is None or self.state.labels + sum(labelled) < self.max_labels
+
+    def _doubts_of_order(
+        self, monitor: Monitor, later: Sequence[Outcome], unmixed: Sequence[Order], *, is_last: bool
+    ) -> Iterator[Doubt]:
+        """In random order, one of two opposite verdicts is wrong, and that is rare. All the lines have no order."""
         kinds = Counter(map(self._is_mistake, (outcome for outcome in later if outcome.kind != "unlabelled")))
         total = Tally(n=monitor.n + kinds[True] + kinds[False], mistakes=monitor.mistakes + kinds[True])
-        if self.state.with_tally(total).monitor().status == "refuted":
-            text = (
-                f"The first lines prove the requirement, but with the {len(later):,} that came behind them it is "
-                "refuted, so they seem to be sorted. Name the file instead of piping it, or shuffle them."
-            )
-            yield Doubt(assumption="random-sample", text=text)
+        status = self.state.with_tally(total).monitor().status
+        if is_last:
+            unmixed = [order for order in unmixed if order.is_sorted and status != "proven"]
+        if status == "refuted":
+            seen = f"with the {len(later):,} that came behind them it is refuted, so they seem to be sorted"
+        elif unmixed:
+            seen = f"they may be sorted by {listed([unmixed[0].column])}, whose values are not mixed"
+        else:
+            return
+        text = (
+            f"The first lines prove the requirement, but {seen}. Name the file instead of piping it, or shuffle them."
+        )
+        yield Doubt(assumption="random-sample", text=text)
+
+    def _feed(self, monitor: Monitor, outcomes: Sequence[Outcome]) -> int:
+        """How many of them it took before the end of the test."""
+        for place, outcome in enumerate(outcomes):
+            if monitor.done:
+                return place
+            if outcome.kind == "missing" and self.watched.metric.higher_is_better is None:
+                raise missing_flags(self.watched.metric, "the stream")
+            if outcome.kind != "unlabelled":
+                monitor.add_row(self._is_mistake(outcome))
+        return len(outcomes)
 
     def _is_mistake(self, outcome: Outcome) -> bool | None:
         return outcome.kind != "right" if outcome.cell is None else self.watched.is_mistake(outcome.cell)
@@ -112,23 +154,20 @@ class StreamRun(Run):
     ) -> bool:
         """Move outcomes into the state, in order and up to the end of the test. Whether it has ended."""
         arrived = waiting.copy()
-        waiting.clear()
+        waiting.clear()  # after an error, none is left to be added
         self._reading_since = 0.0
         with self.store.locked():
-            monitor, used = self._reload(), 0
-            for outcome in arrived:
-                if monitor.done:
-                    break
-                used += 1
-                if outcome.kind == "missing" and self.watched.metric.higher_is_better is None:
-                    raise missing_flags(self.watched.metric, "the stream")
-                if outcome.kind != "unlabelled":
-                    monitor.add_row(self._is_mistake(outcome))
+            used = self._feed(monitor := self._reload(), arrived)
+            is_proven = used > 0 and monitor.status == "proven"
+            if (unmixed := self._unmixed(stream)) and is_proven and not is_last and self._may_read_on(arrived):
+                self._held_back_for = unmixed[0].column
+                stream.doubts(is_final=False)
+                waiting += arrived
+                return False
             state = self.state.accepting(stream.doubts(is_final=is_last or monitor.done))
-            if used:
-                state = state.accepting(
-                    settle(self._later_refutation(monitor, arrived[used:]), self.assume, refuse=True)
-                )
+            if is_proven:
+                doubts = self._doubts_of_order(monitor, arrived[used:], unmixed, is_last=is_last)
+                state = state.accepting(settle(doubts, self.assume, refuse=True))
             state = state.of_model((*self.named_column, *stream.model_names), self.assume)
             size = self._piped.labels + monitor.labels - state.labels
             if self._is_due(size, is_final=is_last or monitor.done):

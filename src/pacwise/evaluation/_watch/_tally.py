@@ -6,7 +6,7 @@ from typing import Self
 
 from pacwise._errors import InputError
 from pacwise.certificate import Requirement
-from pacwise.metrics import FN, FP, METRICS, Cell, Dice, Mean, Metric, Rate, counted_rate
+from pacwise.metrics import FN, FP, METRICS, TP, Cell, Dice, Mean, Metric, Rate, counted_rate
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -54,6 +54,11 @@ class Watched:
     @property
     def needs_classes(self) -> bool:
         return isinstance(self.rate, Rate)
+
+    @property
+    def mixes_classes(self) -> bool:
+        """Whether both positive and negative rows count."""
+        return isinstance(self.rate, Mean) or len({cell in (TP, FN) for cell in self.rate.among}) > 1
 
     def rate_at(self, value: float) -> float:
         """The rate at which the metric has this value."""
