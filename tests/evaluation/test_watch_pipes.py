@@ -152,7 +152,7 @@ def by_class(errors, size):
     return pl.DataFrame({"label": label, "prediction": (label + wrong) % len(errors)})
 
 
-@pytest.mark.parametrize("slowly", [False, True])
+@pytest.mark.parametrize("slowly", [False, pytest.param(True, marks=pytest.mark.long)])
 @pytest.mark.parametrize(("errors", "size"), [([0, 0.3], 100), ([0, 0.1], 100), ([0] * 10 + [0.2] * 5, 10)])
 def test_lines_that_are_sorted_by_class_prove_no_more_than_their_file(piped, tmp_path, errors, size, slowly):
     frame = by_class(errors, size)
@@ -163,6 +163,7 @@ def test_lines_that_are_sorted_by_class_prove_no_more_than_their_file(piped, tmp
     assert piped(frame.write_csv(), slowly=slowly, assume="random-sample").doubts[0].accepted
 
 
+@pytest.mark.long
 def test_marks_that_come_subject_by_subject_prove_no_more_than_their_file(piped):
     marks = by_class([0, 0.1], 100).select(subject="label", correct=pl.col("label") == pl.col("prediction"))
     with pytest.raises(InputError, match="may be sorted by 'subject'"):
@@ -170,10 +171,12 @@ def test_marks_that_come_subject_by_subject_prove_no_more_than_their_file(piped)
     assert piped(marks.write_csv(), slowly=True, where="subject=0", max_labels=95).passed
 
 
+@pytest.mark.long
 def test_sorted_lines_pass_if_all_of_them_do(piped):
     assert piped(by_class([0, 0.01], 100).write_csv(), slowly=True).passed
 
 
+@pytest.mark.long
 def test_a_verdict_waits_for_a_rare_class_and_no_longer(piped, capsys):
     lines = "label,prediction\n" + "0,0\n" * 120 + "1,1\n0,0\n"
     result = piped(lines + "0,1\n" * 100, slowly=True, progress=True)

@@ -36,6 +36,14 @@ def test_the_graders_score_is_no_confidence():
         pacwise.threshold_table(frame, correct="correct", score="score", require="error<=0.05")
 
 
+@pytest.mark.parametrize("answers", [{"correct": SURE >= 0.3}, {"label": TRUTH, "prediction": TRUTH ^ (SURE < 0.3)}])
+def test_a_lone_score_that_tells_every_mistake_must_be_named_as_a_confidence(answers):
+    named = {role: role for role in answers}
+    with pytest.raises(InputError, match="the grader's score"):
+        pacwise.threshold_table({"score": SURE, **answers}, **named, require="error<=0.05")
+    assert pacwise.threshold_table({"confidence": SURE, **answers}, **named, require="error<=0.05").passed
+
+
 def test_a_key_of_corrections_is_doubted_wherever_it_first_comes(tmp_path):
     records = rows().to_dicts()
     for record in records[1500::5]:

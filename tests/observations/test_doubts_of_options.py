@@ -84,3 +84,11 @@ def test_a_pipe_is_doubted_for_its_options_and_for_the_rows_that_it_skips(monkey
     pipe(monkeypatch, frame)
     with pytest.raises(InputError, match=sign):
         pacwise.watch("-", require="error<=0.1", **options)
+
+
+@pytest.mark.parametrize(("yes", "no"), [("Yes", "No"), ("Y", "N"), ("TRUE", "FALSE"), ("1", "0")])
+def test_the_cure_for_a_flag_of_training_rows_spells_its_value_as_the_file_does(yes, no):
+    frame = rows(used_for_training=np.where(np.arange(TRUTH.size) % 2, yes, no))
+    with pytest.raises(InputError, match=f"--where used_for_training={no}\\."):
+        certify_table(frame, require="error<=0.1")
+    assert certify_table(frame, where=f"used_for_training={no}", require="error<=0.1").passed

@@ -86,9 +86,8 @@ def _beside_answers(table: Table, score: str | None, options: Reading) -> Scores
         rights.append(~wrong.drop_nulls().to_numpy())
     values, is_right = np.concatenate(parts), np.concatenate(rights)
     _check_scores(values, score, "not answered", notes)
-    doubts = list(graders_score(table, score, values, is_right)) if found.kind == "correct" else []
     classes = None if found.classes is None else len(found.classes.names)
-    doubts = doubts or list(score_of_the_truth(score, values, is_right, classes))
+    doubts = [*score_of_the_truth(score, values, is_right, classes), *graders_score(table, score, values, is_right)]
     named = {"correct": model} if found.kind == "correct" else {"prediction": model}
     return Scores(
         values=values,
@@ -96,7 +95,7 @@ def _beside_answers(table: Table, score: str | None, options: Reading) -> Scores
         data=found.data,
         settings=found.settings.updated(Settings.of({"score": score, **named})),
         notes=notes,
-        doubts=[*settled_doubts(found, gated=False), *doubts],
+        doubts=[*settled_doubts(found, gated=False), *doubts[:1]],
     )
 
 

@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Collection, Iterator
+from dataclasses import replace
 
 from pacwise._printing import listed
 from pacwise.certificate import Doubt
@@ -30,7 +31,8 @@ def flags_of_disagreement(roles: Roles) -> dict[str, tuple[str, str]]:
 def unchecked_agreements(roles: Roles, compared: Collection[str]) -> Iterator[Doubt]:
     """The difference in error between the two `compared` models does not depend on the labels where they agree."""
     for flag, pair in flags_of_disagreement(roles).items():
-        if set(pair) == set(compared) or (effects := Effects.of(roles, list(pair))) is None:
+        # The better of the two is judged. Where a flawless model agrees, no other can be wrong.
+        if set(pair) == set(compared) or (effects := Effects.of(replace(roles, results=pair), [])) is None:
             continue
         agree = as_text(effects.rows[pair[0]]).eq_missing(as_text(effects.rows[pair[1]])).to_numpy()
         if lacks_due_mistakes(roles, effects, agree):

@@ -25,6 +25,7 @@ _OF_THE_TRUTH = re.compile(
     r"(^|_)(true|truth|gold|gt|target|actual|reference|expected|correct_(label|class|answer))(_|$)"
 )
 _OF_A_CHANCE = re.compile(r"prob|(^|_)p(_|$)")
+_OF_A_CONFIDENCE = re.compile(f"conf|certain|logit|margin|entropy|{_OF_A_CHANCE.pattern}")
 _OF_A_FILTER = re.compile(
     r"(^|_)((conf|confidence|prob|score)_(gte?|ge|over|above)_?\d+|high_?conf(idence)?(_only)?_[a-z]+$"
     r"|(confident|correct)_only|only_(confident|correct)|(without|no)_(failures|mistakes))(_|$)"
@@ -106,10 +107,10 @@ def picked_by_result(roles: Roles) -> Iterator[Doubt]:
 def graders_score(table: Table, score: str, scores: Floats, is_right: Mask) -> Iterator[Doubt]:
     """A score that the marks were cut from is not known when the model answers."""
     others = [name for name in table.columns if name != score and names.is_score(name)]
-    if others and _is_a_cut(scores, is_right):
+    if (others or not _OF_A_CONFIDENCE.search(words(score))) and _is_a_cut(scores, is_right):
         text = (
-            f"A cut-off on {listed([score])} gives every mark exactly, so it may be the grader's score, and not the "
-            "model's own confidence. Name that with --score."
+            f"A cut-off on {listed([score])} tells every right answer from every wrong one, so it may be the "
+            "grader's score, and not the model's own confidence. Name that with --score."
         )
         yield Doubt(assumption="true-labels", text=text)
 

@@ -191,8 +191,11 @@ def _training_flag(table: Table, column: str) -> Iterator[Doubt]:
     marks_training = bool(_TRAINING_FLAG.fullmatch(words(column)))
     if not (marks_training or _TESTING_FLAG.fullmatch(words(column))):
         return
-    if (TRUE if marks_training else FALSE) & {loose_key(value) for value in values_of(table, column) or ()}:
-        cure = f"Keep the others, as with --where {quote(column)}={'false' if marks_training else 'true'}."
+    of_training, of_others = (TRUE, FALSE) if marks_training else (FALSE, TRUE)
+    values = sorted(values_of(table, column) or ())
+    if of_training & set(map(loose_key, values)):
+        others = [value for value in values if loose_key(value) in of_others]
+        cure = f"Keep the others, as with --where {quote(column)}={quote(others[0])}." if others else "Give other rows."
         yield Doubt(assumption="held-out", text=f"The column {listed([column])} marks training rows. {cure}")
 
 
