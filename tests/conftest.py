@@ -1,5 +1,6 @@
 """What all tests share."""
 
+import gc
 import io
 import json
 import os
@@ -58,6 +59,13 @@ def browser():
     assert path, "Install Chromium, or set CHROMIUM to its path."
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=path, args=QUIET)
+
+
+def pytest_collection_finish():
+    """The tests and the libraries stay to the end. Searching them for garbage again and again would take 7% longer."""
+    gc.collect()
+    gc.freeze()
+    gc.set_threshold(20_000)
 
 
 def pytest_make_parametrize_id(val):

@@ -48,7 +48,9 @@ def run_python(block, names):
     names.update(test.globs)
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize(
+    "page", [pytest.param(page, id=page.name, marks=[] if page.parent == ROOT else pytest.mark.long) for page in PAGES]
+)
 def test_examples_run_and_links_lead_somewhere(page, cli, tmp_path, monkeypatch):
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
     monkeypatch.chdir(tmp_path)

@@ -75,6 +75,7 @@ def test_coverage_on_normal_scores(m, n, auc):
     assert fails_too_often((lowers + 0.99 * (estimates - lowers) > auc).sum(), 60, 0.1)
 
 
+@pytest.mark.long
 @given(st.lists(st.tuples(st.booleans(), st.integers(0, 6)), max_size=40))
 def test_the_estimate_is_scikit_learns_and_lies_between_the_bounds(rows):
     labels, scores = map(np.array, zip(*[(True, 3), (False, 2), *rows], strict=True))

@@ -124,6 +124,7 @@ def test_every_bound_on_a_sum_is_proven_again(first, second, weights, log_delta,
     assert proves_sum(side, bound, first, second, weights, arb(log_delta))
 
 
+@pytest.mark.long
 @settings(max_examples=20, deadline=None, derandomize=True)
 @given(counts(), counts(), st.sampled_from([(0, 0), (0.2, 0)]), LOG_DELTAS, st.sampled_from(["lower", "upper"]))
 def test_every_bound_on_a_ratio_is_proven_again(top, bottom, offsets, log_delta, side):

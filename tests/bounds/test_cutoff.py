@@ -69,6 +69,7 @@ def test_tied_scores_sorted_by_label_keep_the_promise_exactly(n):
     assert 0.01 < chance <= 0.05
 
 
+@pytest.mark.long
 def test_the_simulation_catches_a_search_that_overspends():
     assert is_too_many(precision_failures(CHANCES["good at the top"], 1000, 250, spent=0.6)[0], 250)
 

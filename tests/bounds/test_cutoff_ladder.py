@@ -36,6 +36,7 @@ def worst_failure_chance(search, n=7, rate=0.5, delta=0.26):
     return worst
 
 
+@pytest.mark.long
 def test_a_false_rule_is_proven_with_a_chance_of_at_most_delta_by_enumeration():
     assert 0.05 < worst_failure_chance(ladder_rules) <= 0.26 < worst_failure_chance(each_at_the_whole_delta)
 
@@ -87,6 +88,7 @@ def test_a_proven_rule_would_pass_one_plain_test(n, unscored, rate, seed):
     assert (stats.binom.cdf(curve.alarms, curve.alarms + curve.hits, rate)[proven] <= 0.05).all()
 
 
+@pytest.mark.long
 def test_scores_that_were_not_drawn_change_nothing():
     """The proof is about all the rules of the population, so no run may get further by skipping the unseen ones."""
     random = np.random.default_rng(0)

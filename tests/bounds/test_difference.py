@@ -52,6 +52,7 @@ def test_each_limit_fails_at_most_half_of_delta_of_the_time(n, most, highest_rat
     assert 0.02 < worst_miss(lower_limits(n, most), n, most, highest_rate) <= 0.025
 
 
+@pytest.mark.long
 def test_the_enumeration_catches_the_normal_interval_and_a_slightly_narrower_one():
     a, b = outcomes(20)
     assert worst_miss((a - b - 1.96 * np.sqrt(a + b - (a - b) ** 2 / 20)) / 20, 20, 20, 1) > 0.1
@@ -100,6 +101,7 @@ def test_identical_models_get_an_interval_that_allows_for_an_unseen_disagreement
     assert -lower == upper >= -math.expm1(math.log(0.025) / n)
 
 
+@pytest.mark.long
 @settings(max_examples=25)
 @given(st.integers(0, 300), st.integers(0, 300), st.integers(1, 10**9), st.sampled_from([-0.7, -3, -20, -99, -500]))
 def test_it_holds_the_observed_difference_and_mirrors_when_the_models_swap(a, b, rest, log_delta):

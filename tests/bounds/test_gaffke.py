@@ -159,6 +159,7 @@ def test_fbeta_is_covered(sign):
     assert worst_failure(samples, too_tight(lowers, metric(samples)), metric, truths) > 0.05
 
 
+@pytest.mark.long
 def test_kappa_and_mcc_are_covered():
     samples, truths, log_delta = tables(9, 4), distributions(4), math.log(0.2)
     ranges = bounds.kappa_ranges(samples, log_delta)
@@ -172,6 +173,7 @@ def test_kappa_and_mcc_are_covered():
         assert worst_failure(samples, too_tight(lowers, metric(samples)), metric, truths) > 0.2
 
 
+@pytest.mark.long
 def test_a_nearly_perfect_kappa_is_covered_at_its_full_confidence():
     n, truths = 100, np.array([[0.3, wrong / 3, wrong * 2 / 3, 0.7 - wrong] for wrong in np.linspace(0.02, 0.065, 200)])
     samples = np.array([(tp, fp, fn, n - tp - fp - fn) for tp in range(10, 52) for fp, fn, _ in tables(3, 3)])
@@ -195,6 +197,7 @@ def test_the_paired_difference_is_covered(cells, beta, n):
     assert worst_failure(samples, too_tight(lowers, metric(samples)), metric, truths) > 0.2
 
 
+@pytest.mark.long
 @settings(max_examples=6)
 @given(st.lists(st.sampled_from([0, 0, 1, 3, 50, 10**4, 10**11]), min_size=8, max_size=8))
 def test_any_table_gets_limits_around_its_estimate(counts):

@@ -15,6 +15,7 @@ def test_coverage_on_zeros_and_ones_by_enumeration(n):
     assert worst_failure_chance(uppers) <= 0.05 < worst_failure_chance(0.7 * uppers)
 
 
+@pytest.mark.long
 def test_coverage_on_three_values_by_enumeration():
     n, values = 12, np.array([0.0, 0.3, 1.0])
     samples = np.array([(n - b - c, b, c) for b in range(n + 1) for c in range(n + 1 - b)])
@@ -23,6 +24,7 @@ def test_coverage_on_three_values_by_enumeration():
         assert stats.multinomial.pmf(samples, n, chances)[uppers < chances @ values].sum() <= 0.2
 
 
+@pytest.mark.long
 def test_a_rare_large_loss_is_allowed_for_where_the_normal_interval_fails():
     random = np.random.default_rng(1)
     losses = np.where(random.random((200, 100)) < 0.02, 1.0, 0.1 * random.random((200, 100)))

@@ -71,6 +71,7 @@ def test_the_reference_pool():
     assert pool_bound((0, 12, 80), (3, 8, 20), 0.05) == 22
 
 
+@pytest.mark.long
 def test_new_examples_are_covered_at_hostile_rates_and_judges():
     """Five rows, of which three are labelled: two flagged ones if there are as many, which is far from proportional."""
     rows, delta = 5, 0.3

@@ -31,6 +31,7 @@ def counts(run):
     return {claim["model"]: (claim["count"], claim["n"]) for claim in run.json["claims"]}
 
 
+@pytest.mark.long
 def test_files_with_the_same_examples_are_models_and_not_more_rows(cli):
     run = cli("certify", "old.csv", "new.csv", "--json", "--out", "c.json")
     assert counts(run) == {"new/y_pred": (15, 500), "old/y_pred": (54, 500)}

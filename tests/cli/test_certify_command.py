@@ -116,6 +116,7 @@ def test_a_closed_pipe_leaves_no_traceback_and_is_not_a_verdict():
     assert (run.returncode, run.stderr) == (141, b"")
 
 
+@pytest.mark.long
 @pytest.mark.skipif(os.name != "posix", reason="needs pipes and signals")
 def test_ctrl_c_leaves_no_traceback_and_no_file(tmp_path):
     with subprocess.Popen(
@@ -131,6 +132,7 @@ def test_ctrl_c_leaves_no_traceback_and_no_file(tmp_path):
     assert (process.returncode, b"Traceback" in errors, list(tmp_path.iterdir())) == (130, False, [])
 
 
+@pytest.mark.long
 @pytest.mark.skipif(sys.platform != "linux", reason="needs ulimit -v")
 def test_a_large_file_is_read_under_a_memory_cap_of_2_gb(tmp_path):
     (path := tmp_path / "rows.csv").write_text("label,pred,text\n" + f"1,1,a\n0,1,{'b' * 100}\n" * 400_000)

@@ -92,6 +92,7 @@ def test_the_textbook_size_says_what_it_counts(cli):
     assert "asks for 5,280 examples." in cli(*command, "--share", "10%").out
 
 
+@pytest.mark.long
 def test_the_size_that_no_learner_can_beat_is_an_aside_and_is_left_out_when_trivial(cli):
     command = "plan", "vc", "--epsilon", "10%", "--vc-dim"
     assert "That many examples are enough. A size that is too few for every learner" in cli(*command, 3).out

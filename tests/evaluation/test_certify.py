@@ -59,6 +59,7 @@ def test_many_models_share_delta_and_the_best_comes_first(frame):
     assert (certificate.selected, certificate.claims[0].upper) == ("*", exact_upper(1, 100, 0.025))
 
 
+@pytest.mark.long
 @given(st.lists(st.tuples(*[st.sampled_from("xyz")] * 3), min_size=3, max_size=40), st.randoms())
 @settings(max_examples=15)
 def test_metrics_agree_with_scikit_learn_in_any_row_order(rows, random):
@@ -170,6 +171,7 @@ def test_a_cluster_is_one_observation_however_it_is_spelled():
         assert "not the rate per row" in certificate.assumptions[0]
 
 
+@pytest.mark.long
 def test_clustered_rows_break_the_plain_bound_and_not_the_clustered_one():
     cluster = np.repeat(np.arange(20), 30)
 

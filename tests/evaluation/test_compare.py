@@ -101,6 +101,7 @@ def test_many_models_are_ranked_against_the_best():
     assert pacwise.verify(certificate, data=table).problems == ()
 
 
+@pytest.mark.long
 def test_equally_good_models_are_seldom_called_worse():
     random, wrongly, uncorrected = np.random.default_rng(0), 0, 0
     for _ in range(30):
@@ -167,6 +168,7 @@ def test_mistaken_requests_name_their_cure(options, message):
         compare_table(marks(3, 2, 20) | {"third": [1] * 20}, **{"correct": "*"} | options)
 
 
+@pytest.mark.long
 @given(st.lists(st.tuples(*[st.sampled_from(["cat", "Cat ", "dog", "", None])] * 3), max_size=30))
 @settings(max_examples=25)
 def test_every_row_is_counted_however_its_cells_are_spelled(rows):

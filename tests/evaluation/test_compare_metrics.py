@@ -54,6 +54,7 @@ def test_a_difference_has_the_estimate_of_scikit_learn_in_every_group_and_names_
     assert "b is better than a in" in str(certificate)
 
 
+@pytest.mark.long
 def test_several_metrics_and_groupings_share_delta_and_verify():
     rows = ROWS.with_columns(half=pl.int_range(500) % 2)
     certificate = two(rows, metric="fbeta", beta=2, require="recall_difference<=0", by=["part", "half"])

@@ -44,6 +44,7 @@ def test_every_pool_of_twelve_disagreements_is_covered():
     assert worst[0] <= 0.15 < worst[2]
 
 
+@pytest.mark.long
 def test_new_examples_are_covered_at_all_rates():
     """Of eight rows, up to three disagreements are labelled."""
     lower = functools.cache(lambda *counts: scaled_difference(*counts, 8, Budget.of(0.6)).limits[0])

@@ -68,6 +68,7 @@ def test_good_models_are_proven_in_few_labels(error, expected, most):
     assert labels <= most
 
 
+@pytest.mark.long
 @given(st.integers(0, 1000), st.floats(0, 0.15))
 def test_updates_stop_at_the_first_crossing_and_stay_there(seed, error):
     wrong = np.random.default_rng(seed).random(1500) < error

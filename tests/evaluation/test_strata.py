@@ -172,6 +172,7 @@ def test_a_prevalence_turns_a_balanced_test_set_into_the_real_precision():
     assert pacwise.verify(found, data=sample).problems == ()
 
 
+@pytest.mark.long
 def test_labels_that_differ_from_the_rest_of_their_stratum_raise_a_doubt():
     frame = answers(labelled=200)
     assert not pacwise.certify_table(frame, **MARKED, population=600).doubts
@@ -250,6 +251,7 @@ def test_bad_input_names_its_cause(source, options, message):
         pacwise.certify_table(source, **options)
 
 
+@pytest.mark.long
 def test_verify_recounts_the_pool_too(cli, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     answers().drop("human").write_csv("pool.csv")

@@ -37,6 +37,7 @@ def doubts(sample, pool, **options):
     return " ".join(doubt.text for doubt in pacwise.certify_table(sample, pool=pool, **MARKED, **options).doubts)
 
 
+@pytest.mark.long
 def test_a_pool_without_ids_that_lacks_the_labelled_rows_proves_nothing():
     sample, rest, gate = SAMPLE.drop("id"), REST.drop("id"), {**MARKED, "require": "error<=19%"}
     assert (~answers()["human"]).mean() > 0.19
@@ -162,6 +163,7 @@ def weighted(mistakes, weights, **options):
     return pacwise.certify_table(rows, correct="human", strata="stratum", weight="weight", **options)
 
 
+@pytest.mark.long
 def test_weights_that_are_only_relative_give_a_bound_that_holds_for_the_real_pool():
     outcomes = np.array(list(itertools.product(range(5), repeat=2)))
     rates = np.array(list(itertools.product(np.linspace(0, 0.6, 61), repeat=2)))
@@ -369,6 +371,7 @@ def test_a_draw_by_another_judge_shows_although_the_labelled_rows_come_first():
     assert any("'stratum' varies" in doubt.text for doubt in pacwise.certify_table(rows, **MARKED).doubts)
 
 
+@pytest.mark.long
 def test_a_pool_in_several_files_is_found_again_and_must_be_drawn_from_as_a_whole(tmp_path):
     rows, paths = with_traits(), [tmp_path / folder / "pool.csv" for folder in "ab"]
     for path, part in zip(paths, rows.drop("human").iter_slices(3000), strict=True):

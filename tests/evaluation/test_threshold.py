@@ -28,6 +28,7 @@ def test_precision_is_kept_and_recall_is_high(n, least_recall):
     assert recall.sum() / 80 >= least_recall
 
 
+@pytest.mark.long
 def test_the_right_operator_keeps_the_promise_on_tied_scores_and_the_other_would_not():
     random, levels, broken = np.random.default_rng(0), np.arange(10), np.zeros((2, 2))
     for _ in range(50):

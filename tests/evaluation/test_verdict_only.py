@@ -27,6 +27,7 @@ def chance_of_a_false_pass(rows, n, passes):
     return total
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("rate", [0.0499, 0.0249])
 def test_rare_groups_of_several_columns_do_not_each_get_a_chance_to_pass(rate):
     # The rare groups share their mistakes, so each is right at `rate` and together they are right more often.

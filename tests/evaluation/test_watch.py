@@ -318,6 +318,7 @@ def test_a_failure_in_the_middle_of_saving_loses_nothing(tmp_path, feed, monkeyp
     assert feed(path) == (4, 40)
 
 
+@pytest.mark.long
 def test_writers_at_the_same_time_lose_no_rows(tmp_path, feed):
     paths = [write(tmp_path / f"{start}.csv", rows(start, start + 10)) for start in range(0, 80, 10)]
     with ThreadPoolExecutor(8) as pool:

@@ -186,5 +186,6 @@ def test_a_verdict_waits_for_a_rare_class_and_no_longer(piped, capsys):
         piped(lines, slowly=True, max_labels=100)
 
 
+@pytest.mark.long
 def test_recall_needs_no_other_class(piped):
     assert piped("label,prediction\n" + "1,1\n" * 90 + "1,0\n" * 100, slowly=True, require="recall>=0.95").passed

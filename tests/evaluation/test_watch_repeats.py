@@ -192,6 +192,7 @@ def test_lines_that_were_counted_before_the_repeat_showed_are_taken_back(pipe):
     assert pipe(TEN, "classes") == 210
 
 
+@pytest.mark.long
 def test_an_id_is_remembered_through_hundreds_of_runs_of_one_line(pipe, monkeypatch):
     monkeypatch.setattr("pacwise.evaluation._watch._piped._MOST_RUNS", 4)
     assert [pipe(OLD[row], "ids") for row in range(12)] == list(range(1, 13))
@@ -305,6 +306,7 @@ def test_a_first_format_sample_of_ids_lets_a_clear_verdict_stand(tmp_path, feed)
     assert feed("tuesday.csv", with_mistakes(1500, 0, 3), "ids") == 6500
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("shape", ["ids", "classes"])
 def test_the_last_lines_of_a_long_run_are_remembered_too(pipe, shape):
     long = pl.concat(drawn(100, seed) for seed in range(100, 230))

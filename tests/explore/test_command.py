@@ -10,9 +10,12 @@ import threading
 import webbrowser
 from urllib.request import ProxyHandler, build_opener
 
+import pytest
+
 from pacwise.explore import Server
 
 
+@pytest.mark.long
 def test_the_command_serves_on_loopback_writes_nothing_and_stops_on_ctrl_c(tmp_path):
     command = [sys.executable, "-m", "pacwise", "explore", "--no-browser", "--json"]
     with subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:

@@ -45,6 +45,7 @@ class Commonest(ClassifierMixin, BaseEstimator):
         return np.full(len(X), self.label_)
 
 
+@pytest.mark.long
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.SkipTestWarning")
 def test_it_is_a_scikit_learn_estimator():
     check_estimator(BestOfSplitsClassifier(GaussianNB(), arms=2))
@@ -101,6 +102,7 @@ def test_clusters_pay_by_the_union_bound():
     assert pacwise.verify(model.certificate_).problems == ()
 
 
+@pytest.mark.long
 def test_with_a_table_as_the_population_and_an_unstable_learner_the_bound_holds_and_the_plain_one_does_not():
     """The learner copies the column that its first training row points to. The columns differ in their error."""
     generator, trials, delta = np.random.default_rng(0), 120, 0.2
@@ -173,6 +175,7 @@ def test_a_pipeline_gets_the_frame_with_its_types_and_only_the_certificate_is_sa
         model.predict(FRAME.drop(columns="d"))
 
 
+@pytest.mark.long
 def test_a_pipeline_gets_a_file_as_numbers_and_text(tmp_path):
     FRAME.to_csv(file := tmp_path / "flowers.csv", index=False, sep=";", decimal=",")
     encode = make_column_transformer((OneHotEncoder(), ["size"]), remainder=StandardScaler())

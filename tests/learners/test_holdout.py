@@ -67,6 +67,7 @@ def test_preprocessing_sees_the_training_part_only_and_nothing_is_refitted():
     assert "choosing it from 2 models" in str(model.certificate_)
 
 
+@pytest.mark.long
 def test_the_best_of_many_coin_flips_is_not_promised_to_be_better():
     trials, delta, generator = 60, 0.2, np.random.default_rng(0)
     candidates = {str(column): ByColumn(column) for column in range(10)}

@@ -75,6 +75,7 @@ def test_every_kind_is_saved_verified_and_applied(cli, file, kind):
     assert (claim["count"], claim["n"]) == (wrong[split.scored].sum(), split.n)
 
 
+@pytest.mark.long
 def test_files_sorted_by_label_keep_the_guarantee_on_average_under_a_fixed_seed(monkeypatch):
     """By enumeration, for a model that misses the rarer class. One fixed shuffle would fail at some sizes."""
 
@@ -132,6 +133,7 @@ def test_kept_json_numbers_stay_numbers(cli, tmp_path):
     assert json.loads((tmp_path / "out.jsonl").read_text()) == {"id": 7, "prediction": "yes"}
 
 
+@pytest.mark.long
 def test_predict_needs_neither_scikit_learn_nor_numba():
     script = (
         "import sys; sys.modules.update(sklearn=None, numba=None); from pacwise.cli import main; main(sys.argv[1:])"
@@ -205,6 +207,7 @@ def test_ids_and_leaks_are_pointed_out_and_ignoring_them_saves_no_bits():
     assert ignoring.details["readable"]["rules"]["codebook"]["columns"] == 5
 
 
+@pytest.mark.long
 def test_columns_whose_values_never_repeat_are_pointed_out_and_do_no_harm():
     places = range(LOANS.height)
     frame = LOANS.with_columns(
@@ -219,6 +222,7 @@ def test_columns_whose_values_never_repeat_are_pointed_out_and_do_no_harm():
     assert pacwise.verify(model, data=frame).problems == ()
 
 
+@pytest.mark.long
 def test_clusters_count_once_and_verify():
     frame = pl.concat([LOANS.head(100).with_row_index("patient_id")] * 3)
     assert "--cluster patient_id" in str(pacwise.learn(frame, label="repaid", model="stump"))

@@ -107,6 +107,7 @@ def test_the_hold_out_prefers_a_candidate_that_meets_the_requirements():
         HoldoutClassifier(GaussianNB(), metric="f1").fit(X, np.where(y, "a", "b"))
 
 
+@pytest.mark.long
 def test_the_best_recall_of_many_coin_flips_is_not_promised_to_be_better():
     trials, delta, generator = 30, 0.2, np.random.default_rng(0)
     candidates, failures, undivided = [ByColumn(column) for column in range(10)], 0, 0
@@ -120,6 +121,7 @@ def test_the_best_recall_of_many_coin_flips_is_not_promised_to_be_better():
     assert fails_too_often(undivided, trials, delta)
 
 
+@pytest.mark.long
 def test_balanced_accuracy_finds_the_rare_classes():
     generator = np.random.default_rng(0)
     kinds = generator.choice(3, size=5600, p=[0.86, 0.07, 0.07])

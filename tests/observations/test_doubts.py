@@ -501,6 +501,7 @@ def test_a_lazy_frame_raises_the_same_doubts(case):
     assert certify_table(frame.lazy()).doubts == certify_table(frame).doubts
 
 
+@pytest.mark.long
 def test_independent_draws_from_any_vocabulary_seldom_look_like_copies():
     random, alarms = np.random.default_rng(1), 0
     for size in (15, 40, 100, 300, 1000) * 8:
@@ -652,6 +653,7 @@ def test_marks_that_are_missing_where_the_model_was_unsure_are_doubted():
         certify_table(frame, correct="correct", unlabelled="", require=GATE)
 
 
+@pytest.mark.long
 def test_rows_that_are_labelled_at_random_seldom_raise_a_doubt():
     random = np.random.default_rng(0)
     frames = (labelled_only(random.random(N) < share, score=random.random(N)) for share in np.linspace(0.05, 0.99, 40))

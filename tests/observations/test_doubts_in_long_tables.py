@@ -77,6 +77,7 @@ def test_models_that_take_turns_are_both_seen():
     assert "The results differ with 'variant'" in doubt.text
 
 
+@pytest.mark.long
 @settings(max_examples=15)
 @given(st.lists(st.integers(0, 150_000), min_size=1, max_size=6))
 def test_the_spread_rows_do_not_depend_on_the_batches(sizes):
@@ -89,6 +90,7 @@ def test_the_spread_rows_do_not_depend_on_the_batches(sizes):
     assert min(rows.height, 32_000) <= len(kept) <= 2**16 + 1
 
 
+@pytest.mark.long
 @settings(max_examples=40)
 @given(st.lists(st.lists(st.integers(0, 60), max_size=20), max_size=8))
 def test_repeats_are_counted_exactly_when_they_do_not_fit_in_memory(batches):

@@ -74,6 +74,7 @@ def test_a_rivals_other_name_for_a_class_does_not_win_a_comparison():
         compare_table(frame, models=["old", "new"], require="error_difference>=-1%")
 
 
+@pytest.mark.long
 def test_one_model_in_several_languages_is_not_several_models(tmp_path):
     parts = {
         name: rows(id=[f"q{row}" for row in ROW], language=[name] * N, prediction=guesses(error))
@@ -244,6 +245,7 @@ def test_a_file_that_is_a_copy_down_to_its_scores_proves_no_model_as_good_as_ano
         compare_table(tmp_path, **gate)
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("column", ["checkpoint", "model_version"])
 def test_two_runs_of_one_checkpoint_prove_no_model_as_good_as_another(tmp_path, column):
     def gate(old, new):

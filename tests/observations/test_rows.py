@@ -44,6 +44,7 @@ def test_files_that_are_declared_models_are_joined_by_a_key_of_any_name(save):
         certify_table(files, files="parts", require="error<=0.2")
 
 
+@pytest.mark.long
 def test_the_extra_rows_of_the_longer_file_count(save):
     files = save(old=model(30, site=["a"] * 30 + ["b"] * 170), new=model(0, site=["b"] * N)[30:])
     certificate = certify_table(files, id="picture", by="site")

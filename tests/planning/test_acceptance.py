@@ -40,6 +40,7 @@ def test_five_percent_when_it_is_really_three():
     assert_least(plan, binomial(0.05), binomial(0.03), 0.05, 0.9, 3000)
 
 
+@pytest.mark.long
 @given(
     st.floats(0.03, 0.97),
     st.floats(0.01, 0.75),
@@ -59,6 +60,7 @@ def pool_tails(marked, pool):
     return (special.comb(marked, ks) * special.comb(pool - marked, ns - ks) / special.comb(pool, ns)).cumsum(axis=0)
 
 
+@pytest.mark.long
 @settings(max_examples=40)
 @given(st.integers(20, 250), st.integers(5, 90), st.integers(30, 99))
 def test_the_same_holds_in_a_population(pool, percent, ratio):

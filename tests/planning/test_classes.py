@@ -135,6 +135,7 @@ def test_below_the_lower_bound_every_learner_fails_too_often(vc_dim, epsilon):
     assert failure(lower - 1) > 0.01 > failure(30 * lower)
 
 
+@pytest.mark.long
 def test_the_lower_bound_is_given_only_where_its_theorem_applies():
     assert plan_vc(vc_dim=97, epsilon=0.01, delta=0.01).n_lower == 300
     assert plan_vc(vc_dim=10, epsilon=0.125, delta=0.01).n_lower == 3

@@ -94,6 +94,7 @@ def test_the_printed_command_gives_the_planned_margin(cli):
     assert 0.0399 < claim["upper"] - claim["estimate"] <= 0.04
 
 
+@pytest.mark.long
 def test_a_good_judge_saves_over_half_the_labels_and_the_bound_itself_has_the_planned_power():
     plan = plan_test(epsilon=0.05, expected=0.03, judge_accuracy=0.95)
     assert plan.n <= 360 < plan.details["n_without_judge"] == 832

@@ -35,6 +35,7 @@ def test_the_plan_really_has_its_power_and_not_much_more(options, delta):
     assert options.get("power", 0.9) <= plan.power <= power <= plan.power + 0.06
 
 
+@pytest.mark.long
 def test_a_smaller_sample_falls_short():
     plan = plan_compare(epsilon=0.05, disagreement=0.1)
     assert exact_power(round(0.9 * plan.n), 0.05, 0.1, 0.05) < 0.9

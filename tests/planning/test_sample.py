@@ -21,6 +21,7 @@ def ids(rows, size, n, seed=0):
     return draw(((batch, np.zeros(batch.height, int)) for batch in batches), [n], seed)[0]["id"].to_list()
 
 
+@pytest.mark.long
 def test_every_ordered_pair_is_equally_likely():
     drawn = Counter(tuple(ids(5, 2, 2, seed)) for seed in range(1000))
     assert set(drawn) == set(itertools.permutations(range(5), 2))

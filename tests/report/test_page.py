@@ -79,6 +79,7 @@ def test_a_comparison_explains_its_pictures_once():
     assert second == "The difference in specificity, by group."
 
 
+@pytest.mark.long
 def test_a_comparison_draws_its_groups_in_the_tables_order_and_keeps_those_that_stop_the_gate():
     certificate = compare(30, require="recall_difference>=-0.05")
     (grid,) = blocks(certificate, Grid)

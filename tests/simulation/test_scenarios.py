@@ -46,6 +46,7 @@ def test_one_contradiction_fails_the_tour(tour):
     assert str(broken).startswith("Not consistent with δ: rare.")
 
 
+@pytest.mark.long
 def test_every_scenario_draws_something(tour):
     for run in tour.scenarios:
         pictures = [block for block in view_of(run).evidence if isinstance(block, Picture)]
@@ -77,6 +78,7 @@ def test_the_winner_is_cursed(tour):
     assert observed["passed, ignoring the choice"] > 0.9
 
 
+@pytest.mark.long
 def test_the_measured_size_does_not_depend_on_n():
     """So a small n cannot make the search run thousands of trials at a huge planned size."""
     few, many = (simulate("conjunction", dim=40, epsilon=0.5, n=n).comparisons[0].observed for n in (1, 5000))

@@ -118,6 +118,7 @@ def outcome(path):
         return str(error)
 
 
+@pytest.mark.long
 def test_the_fast_and_careful_paths_agree_on_damaged_text(tmp_path):
     path, results = tmp_path / "rows", 0
     for seed in SEEDS:

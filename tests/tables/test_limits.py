@@ -59,6 +59,7 @@ def test_what_would_swell_in_memory_is_refused(tmp_path, monkeypatch, module, li
         open_table(path).collect()
 
 
+@pytest.mark.long
 def test_a_far_cell_is_refused_before_the_sheet_is_laid_out(tmp_path):
     with xlsxwriter.Workbook(path := tmp_path / "a.xlsx") as book:
         sheet = book.add_worksheet()

@@ -88,6 +88,7 @@ def test_a_column_whose_name_looks_like_a_pattern_is_counted(tmp_path, suffix):
         assert pacwise.verify(certificate, data=source)
 
 
+@pytest.mark.long
 def test_pandas_needs_no_pyarrow():
     code = (
         "import sys; sys.modules['pyarrow'] = None; import pandas as pd; from pacwise.tables._open import open_table;"

@@ -46,6 +46,7 @@ def test_todays_certificates_and_those_of_the_first_format_verify_with_their_dat
         assert pacwise.verify(certificate, data=DATA[kind]).problems == ()
 
 
+@pytest.mark.long
 @settings(max_examples=20)
 @given(
     st.integers(0, 60), st.integers(0, 60), st.sampled_from([0, 1, 50, 10**7]), st.sampled_from([-0.1, -3, -15, -99])

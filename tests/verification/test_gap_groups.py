@@ -5,6 +5,7 @@ import pytest
 import pacwise
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("metric", ["selection_rate_gap", "error_gap"])
 def test_a_group_cannot_be_left_out_of_a_gap(metric):
     labels = [0, 1] * 60

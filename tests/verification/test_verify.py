@@ -168,6 +168,7 @@ def test_a_damaged_file_gets_our_own_error(tmp_path, text, message):
         Certificate.load(path)
 
 
+@pytest.mark.long
 def test_any_value_anywhere_gives_a_verdict_or_our_own_error():
     random = np.random.default_rng(0)
     junk = [None, True, -1, 0, 10**30, 1e308, -1e308, 0.5, "", "x", [], [None], {}, {"a": 1}]
