@@ -13,7 +13,7 @@ demo: $(VENV)/.has-pacwise
 test: $(VENV)/.has-test
 	$(BIN)/pytest -q -n auto --maxprocesses 4 --dist worksteal
 
-# The sweeps and simulations that take about a second or more each, and the examples in the manual.
+# The sweeps and simulations that take about a second or more, with all their cases, and the examples in the manual.
 test-long: $(VENV)/.has-test
 	$(BIN)/pytest -q -n auto --maxprocesses 4 --dist worksteal -m long
 

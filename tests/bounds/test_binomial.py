@@ -44,6 +44,7 @@ def test_bounds_are_on_the_safe_side_of_the_60_digit_value_and_close_to_it(size,
     assert_safe_and_sharp(n - k if mirrored else k, n, -(10**surprise))
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("log_delta", [math.log(0.45), math.log(0.05), -1e6])
 def test_half_a_trillion_events_agree_with_the_integral_of_the_beta_density(log_delta):
     k, n = 4 * 10**11, 10**12

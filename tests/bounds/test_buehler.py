@@ -132,6 +132,7 @@ def test_every_bound_on_a_ratio_is_proven_again(top, bottom, offsets, log_delta,
     assert proves_ratio(side, bound, top, bottom, arb(log_delta), offsets)
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     ("first", "second"), [((3, 30), (9, 20)), ((4, 40, 900), (9, 20, 300)), ((400_000, 10**6), (7, 10))]
 )

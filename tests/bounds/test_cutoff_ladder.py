@@ -62,6 +62,7 @@ def is_refuted(search, chance_at, n=400, trials=120):
     return stats.binom.sf(count - 1, trials, 0.2) < 0.001
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("shape", CHANCES)
 def test_a_false_rule_is_seldom_proven_on_long_ladders(shape):
     assert not is_refuted(ladder_rules, CHANCES[shape])

@@ -184,6 +184,7 @@ def test_a_nearly_perfect_kappa_is_covered_at_its_full_confidence():
     assert worst_failure(samples, lowers + 0.02, kappa, truths) > 0.05
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(("cells", "beta", "n"), [([6, 5, 7], 1, 18), ([7, 2, 6], 0, 18), ([4, 2, 5, 7], 2, 8)])
 def test_the_paired_difference_is_covered(cells, beta, n):
     spread = np.eye(8)[cells]

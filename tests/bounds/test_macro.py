@@ -42,6 +42,7 @@ def test_a_perfect_score_costs_little_more_than_all_misses_hiding_in_the_smalles
     assert 1 < (1 - macro_lower(sizes, sizes)) / ((1 - 0.05 ** (1 / 95)) / 10) < 1.15
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     ("sizes", "delta"), [((6, 6, 6), 0.05), ((5, 5), 0.3), ((3, 6, 12), 0.05), ((1, 30), 0.2), ((2, 5, 40), 0.1)]
 )
@@ -93,6 +94,7 @@ def f1_bounds(tables, delta, declared):
     return np.array([f1_bound(key, delta, declared) for key in keys]), over
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     ("cells", "n", "declared"),
     [
@@ -125,6 +127,7 @@ def test_coverage_of_macro_f1_by_enumeration(cells, n, declared):
     assert worst(lowers) <= delta < worst(lowers + 0.9 * (estimates - lowers))
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("declared", [True, False])
 @pytest.mark.parametrize("accuracy", [0.85, 0.997])
 def test_coverage_of_macro_f1_where_the_bound_is_close(declared, accuracy):

@@ -47,6 +47,7 @@ def test_a_gate_that_is_not_proven_exits_1_and_still_saves(cli, rows, tmp_path):
     assert pacwise.Certificate.load(tmp_path / "c.json").requirements[0].status == "undecided"
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("zipped", [False, True])
 @pytest.mark.parametrize("suffix", ["csv", "tsv", "parquet", "jsonl"])
 def test_every_format_from_a_file_and_from_standard_input(cli, tmp_path, suffix, zipped):

@@ -14,6 +14,7 @@ def table(tmp_path):
     return tmp_path / "table.csv"
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     ("arguments", "status", "words"),
     [

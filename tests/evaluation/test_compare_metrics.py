@@ -41,6 +41,7 @@ def ranks(certificate):
     return {claim.model: (claim.lower, claim.upper) for claim in certificate.claims}
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("name", VALUES)
 def test_a_difference_has_the_estimate_of_scikit_learn_in_every_group_and_names_the_better(name):
     certificate = two(metric=name, by="part")
@@ -186,6 +187,7 @@ def test_equal_models_are_seldom_given_different_ranks(kind):
     assert fails_too_often(failures(0.99), 30, 0.05)
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     ("make", "edit", "problem"),
     [

@@ -27,6 +27,7 @@ def made(name, **more):
     return pacwise.certify(TRUTH, GUESS, metric=name, **CASES[name][0], **more)
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("name", CASES)
 def test_every_model_and_group_has_the_estimate_of_scikit_learn_and_verifies(name):
     options, value = CASES[name]
@@ -46,6 +47,7 @@ def test_fbeta_at_one_is_f1():
     assert claims[1].lower == pytest.approx(claims[0].lower, abs=1e-6)
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     ("rule", "options", "status"),
     [

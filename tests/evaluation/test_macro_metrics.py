@@ -35,6 +35,7 @@ def verified(certificate):
     return certificate
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("classes", [None, ["cat", "dog", "fox", "yak"]])
 @pytest.mark.parametrize("name", SCORERS)
 def test_macro_estimates_are_scikit_learns_for_each_model_and_group(name, classes):

@@ -318,6 +318,7 @@ def with_traits():
     )
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     ("picked", "column"),
     [
@@ -387,6 +388,7 @@ def test_a_pool_of_stand_in_labels_alone_is_told_what_it_lacks():
         pacwise.certify([0, 1], [0, 1], judge=[0, 1], pool=[0, 1, 1])
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     ("name", "is_in_pool", "is_doubted"),
     [("final_weight", False, True), ("weight", True, True), ("class_weight", False, False), ("weight_kg", True, False)],

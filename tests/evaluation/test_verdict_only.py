@@ -57,6 +57,7 @@ def test_two_classes_that_are_taken_for_each_other_do_not_each_get_a_chance_to_p
     assert chance_of_a_false_pass(rows, 1, passes) <= DELTA
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     ("require", "options", "parts"),
     [

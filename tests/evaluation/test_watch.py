@@ -159,6 +159,7 @@ def test_a_sorted_file_is_one_batch_also_on_standard_input(tmp_path, monkeypatch
 IDS = ["case-{}", "{}", ""]
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("ids", IDS)
 def test_a_file_that_is_fed_again_grown_resaved_or_renamed_adds_only_new_rows(tmp_path, feed, ids):
     path = write(tmp_path / "labels.csv", rows(0, 100, ids))

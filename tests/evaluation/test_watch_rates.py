@@ -40,6 +40,7 @@ def piped(monkeypatch):
     return run
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("name", VALUES)
 def test_a_stream_a_file_and_a_state_count_alike_and_verify(piped, tmp_path, name):
     options = {"require": f"{name}>={VALUES[name]:.2f}", "positive": "spam", "delta": 1e-6}

@@ -99,6 +99,7 @@ def test_one_shared_id_among_thousands_is_seen_whatever_its_outcome(feed):
         feed("tuesday.csv", pl.concat([MANY, mended]), "ids")
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("shape", ["ids", "numbered", "classes"])
 def test_files_that_are_new_are_added(feed, shape):
     sizes = np.array([200, 200, 60, 400, 130, 200])
@@ -272,6 +273,7 @@ def first_format(path, rows, shape):
     (path.parent / "state.json").write_text(json.dumps(test | counts | {"files": files}))
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("shape", ["ids", "classes"])
 @pytest.mark.parametrize("is_piped", [False, True])
 def test_the_file_behind_a_first_format_state_is_read_again_to_find_a_small_overlap(

@@ -44,6 +44,7 @@ def test_copied_rows_raise_a_doubt(frame):
     assert {doubt.assumption for doubt in doubts(frame)} == {"independent-rows"}
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("seed", range(3))
 def test_natural_repeats_raise_none(seed):
     generator = np.random.default_rng(seed)
@@ -155,6 +156,7 @@ def measured(kind, made_up, seed=0):
     return frame.with_columns(outcome=pl.int_range(pl.len()) < made_up + 90).sample(fraction=1, shuffle=True, seed=0)
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("kind", ["noise", "between", "counts"])
 def test_rows_that_were_made_from_others_stop_a_gate(kind):
     assert all(doubts(measured(kind, 0, seed)) == () for seed in range(5))

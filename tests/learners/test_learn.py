@@ -62,6 +62,7 @@ def test_auto_saves_the_tightest_under_shares_that_add_up(auto):
     assert all(text in str(auto) for text in ("averaged model", "always guess yes", "income"))
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("kind", ["readable", "holdout", "scorecard", "rules", "tree", "stump", "box", "halfspace"])
 def test_every_kind_is_saved_verified_and_applied(cli, file, kind):
     saved = file.with_name("model")
@@ -341,6 +342,7 @@ def paths_in(value, path=()):
 ODD_VALUES = [None, True, -1, 0, 2, 10**400, -1e308, 0.5, "", "value", "in", [], [[]], [0], {}, {"a": 1}, "\ud800"]
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("name", ["rules", "scorecard", "tree", "holdout", "linear", "average"])
 def test_any_damage_gives_our_own_error_or_a_model_that_works(name):
     document, generator, rows = frozen(name), random.Random(0), Rows.of(LOANS.head(20))

@@ -43,6 +43,7 @@ def samples(dim, values=range(4)):
     return st.lists(row, min_size=1, max_size=8).map(lambda rows: tuple(map(np.array, zip(*rows, strict=True))))
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     "estimator",
     [
@@ -71,6 +72,7 @@ def test_no_hypothesis_of_the_class_makes_fewer_mistakes(kind, concept_class, di
     assert model.training_error_ == fewest / len(y)
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     ("kind", "concept_class", "dim"),
     [
@@ -90,6 +92,7 @@ def test_realizable_gives_the_smallest_hypothesis_or_is_refused(kind, concept_cl
         assert kind(realizable=True).fit(X, y).hypothesis_ == smallest
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("through_origin", [False, True])
 @given(sample=samples(2, range(-1, 3)))
 def test_a_halfspace_fits_exactly_when_one_can(through_origin, sample):

@@ -229,6 +229,7 @@ def test_tries_are_seen_in_a_lazy_frame_too_long_for_a_random_sample_to_show_the
     assert doubted(frame) == ["independent-rows"]
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("name", ["(file)", "(hash)", "^a.*$", "*"])
 @pytest.mark.parametrize("kind", [pl.DataFrame, pl.LazyFrame])
 def test_no_name_of_a_column_is_in_the_way(name, kind):

@@ -79,6 +79,7 @@ def test_two_pairs_of_true_and_predicted_columns_need_a_choice():
         certify_table(frame)
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     "trace", [{"exception": np.where(FAILED, "out of memory", "")}, {"parse_ok": ~FAILED}, {"timed_out": FAILED}]
 )

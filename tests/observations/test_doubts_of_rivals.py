@@ -141,6 +141,7 @@ def test_files_of_two_models_under_an_unknown_key_are_told_the_cure(tmp_path):
     assert compare_table(tmp_path, files="models", id="ref").data.rows_used == N
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("extra", ["latency_ms", "__index_level_0__"])
 @pytest.mark.parametrize("order", [1, -1])
 def test_one_models_file_may_have_a_column_of_its_own(tmp_path, extra, order):
@@ -180,6 +181,7 @@ def test_a_column_that_only_one_models_file_has_still_raises_its_doubt(tmp_path,
         certify_table(tmp_path, require="error<=0.1")
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("is_long", [False, True])
 @pytest.mark.parametrize(
     ("column", "assumption"),
@@ -316,6 +318,7 @@ def test_a_rival_whose_rows_are_in_another_order_is_not_beaten(name, old, doubts
     assert ["no better than guessing" in doubt.text for doubt in found.doubts] == [True] * doubts
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("names", [("model_v10", "model_v9"), ("new", "old"), ("candidate", "prod")])
 def test_the_order_of_a_folder_does_not_turn_a_gate_around(tmp_path, names):
     paths = [tmp_path / f"{name}.csv" for name in names]

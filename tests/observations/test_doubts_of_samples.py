@@ -106,6 +106,7 @@ def test_a_flag_called_training_is_a_sign_whatever_the_results():
     assert [doubt.assumption for doubt in certify_table(seen, prediction="prediction").doubts] == ["held-out"]
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("suffix", ["jsonl", "parquet"])
 @pytest.mark.parametrize(
     ("field", "cells", "assumption"),
@@ -246,6 +247,7 @@ def test_labels_under_another_key_are_not_skipped(name, doubts):
     assert len(certify_table(frame, label="label", prediction="prediction").doubts) == doubts
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     ("name", "step", "metric", "doubts"),
     [

@@ -78,6 +78,7 @@ def test_the_smallest_interval_covers_what_the_plan_says(shortfall, holds):
     assert (stats.binomtest(failures, 4000, 0.05, alternative="greater").pvalue > 0.001) == holds
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     ("vc_dim", "epsilon", "delta"), [(1, 0.1, 0.05), (3, 0.15, 0.2), (10, 0.4, 0.01), (2, 0.9, 0.5)]
 )
@@ -90,6 +91,7 @@ def test_the_vc_plan_is_the_least_n_that_the_bound_allows(vc_dim, epsilon, delta
     assert 2 * sauer_bound(2 * n - 2, vc_dim) * 2 ** (-epsilon * (n - 1) / 2) > delta
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(("vc_dim", "epsilon"), [(1, 0.05), (10, 0.1), (3, 0.2), (50, 0.3), (200, 0.4), (5, 0.6)])
 def test_the_agnostic_vc_plan_covers_every_number_of_mistakes(vc_dim, epsilon):
     plan = plan_vc(vc_dim=vc_dim, epsilon=epsilon, agnostic=True)
@@ -109,6 +111,7 @@ def test_the_vc_plan_solves_for_epsilon_and_delta(agnostic):
     assert plan_vc(vc_dim=4, n=n, delta=delta, agnostic=agnostic).epsilon <= 0.1
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(("n", "delta"), [(7_742_824, 0.05), (7_313_768, 1e-9), (10**12, 0.05)])
 def test_the_agnostic_gap_covers_a_peak_between_the_points_of_its_grid(n, delta):
     low, high = 0, n

@@ -30,6 +30,7 @@ def fill_in(path, column, values):
             book.writestr(name, text)
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     ("design", "truth"),
     [

@@ -92,6 +92,7 @@ def test_the_link_saves_the_file_that_the_command_names(certificate):
     assert 'download="&lt;gate&gt;.json">save it as out/&lt;gate&gt;.json</a>' in page
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     "command",
     [
