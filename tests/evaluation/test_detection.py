@@ -169,3 +169,11 @@ def test_losses_row_by_row_follow_the_same_rules_as_the_counts(table, options, e
     found = read_predictions(pl.DataFrame(table), **options)
     batches = [np.repeat(rows.losses[:, 0], rows.counts) for rows in row_outcomes(found, found.models)]
     assert sorted(np.concatenate(batches)) == expected
+
+
+def test_a_column_of_a_few_of_many_classes_is_set_aside_and_keeps_its_share():
+    label = np.arange(6000) % 1000
+    frame = {"label": label, "pred_a": label, "pred_b": label + (label % 9 == 0), "width": 224 + 288 * (label % 2)}
+    claims = certify_table(frame).claims
+    assert [claim.model for claim in claims] == ["pred_a", "pred_b"]
+    assert claims[0].upper == certify_table(frame, prediction="pred_*", candidates=3).claims[0].upper

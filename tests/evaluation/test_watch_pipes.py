@@ -189,3 +189,11 @@ def test_a_verdict_waits_for_a_rare_class_and_no_longer(piped, capsys):
 @pytest.mark.long
 def test_recall_needs_no_other_class(piped):
     assert piped("label,prediction\n" + "1,1\n" * 90 + "1,0\n" * 100, slowly=True, require="recall>=0.95").passed
+
+
+@pytest.mark.parametrize(
+    ("name", "start", "is_sign"), [("nll", 0, True), ("elapsed", 0, False), ("when", 1.7e9, False)]
+)
+def test_fractions_in_order_are_a_sign_under_any_name_but_a_clocks(piped, name, start, is_sign):
+    lines = rows(**{name: start + np.sort(SURE)}).write_csv()
+    assert bool(piped(lines, assume="random-sample").doubts) == is_sign

@@ -584,3 +584,27 @@ def test_labels_that_were_copied_where_two_models_agree_prove_their_difference_i
     ]:
         with pytest.raises(InputError, match="where they agree no row is wrong"):
             run(frame, **options)
+
+
+@pytest.mark.parametrize("is_long", [True, False])
+@pytest.mark.parametrize("only_failures", [True, False])
+def test_the_order_of_rows_does_not_choose_among_a_models_answers_in_a_comparison(tmp_path, is_long, only_failures):
+    old, first, again = (pl.DataFrame({"id": ROW, "correct": guesses(0.15, seed=seed) == TRUTH}) for seed in (1, 2, 3))
+    new = pl.concat([first, again.filter(~first["correct"]) if only_failures else again]).sort(
+        "correct", descending=True
+    )
+
+    def compare(old):
+        frames = {"old": old, "new": new}
+        if is_long:
+            long = pl.concat(frame.with_columns(model=pl.lit(name)) for name, frame in frames.items())
+            return compare_table(long, model_column="model", id="id")
+        for name, frame in frames.items():
+            frame.write_csv(tmp_path / f"{name}.csv")
+        return compare_table([tmp_path / f"{name}.csv" for name in frames], files="models", id="id")
+
+    with pytest.raises(InputError, match="different numbers of rows"):
+        compare(old)
+    if not only_failures:
+        difference = old["correct"].mean() - new["correct"].mean()
+        assert compare(pl.concat([old, old])).claims[0].estimate == pytest.approx(-difference)

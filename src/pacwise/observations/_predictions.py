@@ -81,6 +81,8 @@ def read_rivals(source: object, models: Sequence[str] | None, options: Reading, 
         ).to_series()
         if not shared.any():
             raise InputError(f"No example was put to all of {listed(rivals)}. Certify each on its own, or check --id.")
+        if isinstance(table, JoinedTable):
+            table.refuse_uneven_repeats(shared)
         note = f"Skipped {counted(int((~shared).sum()), 'example')} that not every model has."
         again = _counted_again(found, only_at(table, shared), found.models, options)
         found = replace(

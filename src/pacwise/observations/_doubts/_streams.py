@@ -9,11 +9,16 @@ from pacwise._printing import listed
 from pacwise.bounds import Mask
 from pacwise.certificate import Doubt
 from pacwise.observations._columns import _names as names
+from pacwise.observations._doubts._roles import MOST_COLUMNS
 from pacwise.tables import Table, as_text, is_plain, words
 
 _OF_DIFFICULTY = re.compile(
     r"difficult|hardness|complexity|uncertain|entropy|perplexity|latency|duration|response_time"
     r"|(^|_)(margin|loss|length|len|(n|num|input|output|prompt|completion)_tokens)$"
+)
+_OF_A_CLOCK = re.compile(
+    r"time|elapsed|clock|date|cumul|running|total|progress|offset|so_far|spent"
+    r"|(^|_)(t|ts|at|s|ms|secs?|seconds?|minutes?|hours?|days?|start|end|step|epoch|cum|sum|version)(_|$)"
 )
 
 Ranges = dict[str, tuple[float, float]]
@@ -46,10 +51,19 @@ def score_ranges(table: Table, others: Iterable[str], label: str | None, rows: M
     return ranges
 
 
+def _may_measure_rows(table: Table, column: str) -> bool:
+    """By its name, or as small fractions do. Any other number in order is taken for a clock or a counter."""
+    if _tells_of_difficulty(column):
+        return True
+    if _OF_A_CLOCK.search(words(column)) or names.is_id(column) or column not in table.columns[:MOST_COLUMNS]:
+        return False
+    first = as_text(table.head()[column].head(100))
+    return bool(first.str.contains(r"^-?\d{1,4}([.,]\d+|(\.\d+)?[eE]-\d+)$").sum() > first.len() / 2)
+
+
 def sorted_lines(table: Table) -> Iterator[Doubt]:
     """A stream is judged by its first lines, which must not be those that the model is surest of."""
-    # Any other number in order is taken for a clock or a counter.
-    for column in filter(_tells_of_difficulty, table.columns):
+    for column in (name for name in table.columns if _may_measure_rows(table, name)):
         numbers = table.try_numbers(table.head()[column].drop_nulls())
         if numbers is None or np.unique(numbers).size < 9:  # so many are in order by chance once in 180,000 times
             continue

@@ -19,11 +19,13 @@ class JoinedTable(FrameTable):
 
     Attributes:
         halves: For each such column, the model and the column that it came from.
+        examples: The key of each row. It recurs where a model has several rows for one example.
         present: For each model that lacks some of the rows, which ones it has.
         key, outcomes: For a table in long format, the column that named the examples, and those of results.
     """
 
     halves: dict[str, tuple[str, str]]
+    examples: pl.Series
     present: dict[str, pl.Series]
     key: str | None = None
     outcomes: Sequence[str] = ()
@@ -34,6 +36,16 @@ class JoinedTable(FrameTable):
         own = [column for column, half in halves.items() if not (names.is_score(half) or names.is_run(half))]
         own = [column for column in own if names.is_model(column)] or own
         return own[0] if len(own) == 1 and name not in self.columns else super().find(name)
+
+    def refuse_uneven_repeats(self, shared: pl.Series) -> None:
+        """Only the `shared` rows are compared. Of an example's rows, the order of the file must not choose some."""
+        is_uneven = ~shared & self.examples.is_in(self.examples.filter(shared).implode())
+        if (uneven := self.examples.filter(is_uneven).unique(maintain_order=True)).len():
+            raise InputError(
+                f"The models have different numbers of rows for {counted(uneven.len(), 'example')}, such as "
+                f"{listed(uneven[:1])}, so the rows cannot be paired. If failures were run again, keep each first try. "
+                "If the rows are samples, give each model's mean for an example in one row, with --reward."
+            )
 
     def _as_spelled(self, name: str) -> str:
         """A workbook keeps the version 2.0 as the number 2."""
@@ -96,6 +108,7 @@ def join_models(
     if list(joined.columns) != [column.name for column in columns]:
         raise InputError(f"The models {listed(frames)} have names that are too much alike. Rename them.")
     joined.halves, joined.sources, joined.decimal_comma = halves, table.sources, table.decimal_comma
+    joined.examples = examples
     joined.present = {model: rows.is_not_null() for model, rows in zip(frames, places, strict=True) if rows.has_nulls()}
     joined.notes, joined.lines_skipped = list(table.notes), table.lines_skipped
     joined.signs = [*_renamed_signs(table.signs, halves), *_gaps(dict(zip(frames, keys, strict=True)))]
