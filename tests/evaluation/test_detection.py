@@ -177,3 +177,12 @@ def test_a_column_of_a_few_of_many_classes_is_set_aside_and_keeps_its_share():
     claims = certify_table(frame).claims
     assert [claim.model for claim in claims] == ["pred_a", "pred_b"]
     assert claims[0].upper == certify_table(frame, prediction="pred_*", candidates=3).claims[0].upper
+
+
+def test_passed_holds_the_marks_if_nothing_else_could():
+    frame = pl.DataFrame({"task_id": range(200), "temperature": 0.2, "passed": np.arange(200) % 10 > 0})
+    long = pl.concat(frame.with_columns(model=pl.lit(name)) for name in "ab")
+    assert certify_table(frame).claims[0].count == certify_table(long, model_column="model").claims[0].count == 20
+    for other in ("hidden_tests_passed", "resolved", "prediction"):
+        with pytest.raises(InputError, match="Cannot tell"):
+            certify_table(frame.with_columns(pl.lit(False).alias(other)))

@@ -235,3 +235,14 @@ def test_the_samples_of_one_recording_are_no_table_to_learn_from(shape):
     frame |= {} if shape == "drift" else {"timestamp": 0.5 * ROW}
     certificate = pacwise.learn(frame, label="state", model="readable", seed=1).certificate
     assert any("stretches" in doubt.text for doubt in certificate.doubts) == (shape != "sorted by class")
+
+
+@pytest.mark.parametrize(
+    ("key", "shared", "doubts"), [("conversation_id", 0.7, 1), ("conversation_id", 0, 0), ("question_id", 0, 1)]
+)
+def test_rewards_of_many_values_can_go_together_however_uneven_the_repeats(key, shared, doubts):
+    random = np.random.default_rng(0)
+    ids = random.integers(150, size=900)
+    reward = shared * random.random(150)[ids] + (1 - shared) * random.random(900)
+    frame = {key: [f"c{number}" for number in ids], "reward": reward}
+    assert len(certify_table(frame, reward="reward").doubts) == doubts

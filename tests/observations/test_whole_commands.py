@@ -189,3 +189,26 @@ def test_sparse_input_gets_our_own_error(kind):
     for arguments in ((kind([[1], [0]]), [1, 0]), ([1, 0], kind([[1], [0]]))):
         with pytest.raises(InputError, match="sparse"):
             certify(*arguments)
+
+
+@pytest.mark.long
+@settings(max_examples=40)
+@given(st.integers(0, 10**6), st.sampled_from(["certify", "compare"]), st.booleans(), st.booleans())
+def test_models_with_gaps_and_repeats_get_their_own_means_in_any_order(seed, command, is_even, is_sorted):
+    random = np.random.default_rng(seed)
+    sizes = {"a": random.integers(3, size=40)}
+    sizes["b"] = sizes["a"] * random.integers(2, size=40) if is_even else random.integers(3, size=40)
+    frame = pd.concat(pd.DataFrame({"id": np.repeat(range(40), own), "model": name}) for name, own in sizes.items())
+    frame["correct"] = random.random(len(frame)) < 0.7
+    means = 1 - frame.groupby(["id", "model"])["correct"].mean().unstack()
+    frame = (frame.sort_values("correct") if is_sorted else frame).reset_index(drop=True)
+    options = {"model_column": "model", "id": "id"}
+    if command == "certify":
+        estimates = {claim.model: claim.estimate for claim in certify_table(frame, **options).claims}
+        assert estimates == pytest.approx(means.mean().to_dict())
+    elif ((sizes["a"] != sizes["b"]) & (sizes["a"] * sizes["b"] > 0)).any():
+        with pytest.raises(InputError, match="different numbers of rows"):
+            pacwise.compare_table(frame, models=["a", "b"], **options)
+    else:
+        (claim,) = pacwise.compare_table(frame, models=["a", "b"], **options).claims
+        assert claim.estimate == pytest.approx((means["a"] - means["b"]).mean(), abs=1e-9)

@@ -231,7 +231,7 @@ def _stand_in(columns: Sequence[str], name: str) -> Table:
 def _lacks_a_label(header: Sequence[str], options: OneModel) -> bool:
     if (named := options.get("label")) is not None:
         return words(named) not in map(words, header)
-    return options.get("correct") is None and not (names.usual_labels(header) or any(map(names.is_mark, header)))
+    return options.get("correct") is None and not (names.usual_labels(header) or names.usual_marks(header))
 
 
 def _is_title(cells: list[str], mark: str | None) -> bool:
@@ -263,7 +263,7 @@ def _chosen_columns(table: Table, options: OneModel, notes: list[str]) -> tuple[
     )
     if label is None and asked is None:  # the review sees to it that these hold no predictions of the marks
         found = []
-    marks = [] if found or needs_label else list(filter(names.is_mark, free))
+    marks = [] if found or needs_label else names.usual_marks(free)
     others = [name for name in worth_detecting(table, free) if name not in table.index_columns]
     if not found and not marks and label is not None and len(others) == 1:
         found = others

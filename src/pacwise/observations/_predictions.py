@@ -12,7 +12,7 @@ from pacwise._errors import InputError
 from pacwise._options import Reading, ScoredReading
 from pacwise._printing import counted, listed
 from pacwise.certificate import Settings
-from pacwise.observations._columns._names import RESULT_OPTIONS, is_mark
+from pacwise.observations._columns._names import RESULT_OPTIONS, usual_marks
 from pacwise.observations._doubts._all import doubts_about, refuse_void_rows
 from pacwise.observations._doubts._guesses import label_follows_score, label_of_a_pipeline, other_labels
 from pacwise.observations._doubts._labelling import Labelling
@@ -108,9 +108,7 @@ def _chosen_and_counted(table: Table, options: Reading, *, can_cluster: bool) ->
         notes.append(f"Some examples have several rows, so each {listed([given.id])} is one observation: its mean.")
     keys = with_declared_cluster(table, keys, notes, can_cluster=can_cluster)
     if isinstance(table, JoinedTable) and table.outcomes and not _kinds_given(options):
-        options = _with_results(
-            options, "correct" if all(map(is_mark, table.outcomes)) else "prediction", table.outcomes
-        )
+        options = _with_results(options, "correct" if _are_marks(table) else "prediction", table.outcomes)
     found = _counted(table, keys, options)
     refuse_void_rows(table, options.get("label"), given.assume)
     if not found.rows["count"].sum():
@@ -121,6 +119,10 @@ def _chosen_and_counted(table: Table, options: Reading, *, can_cluster: bool) ->
         )
     asked = [text for kind in RESULT_OPTIONS for text in _checks.texts(options.get(kind))] or None
     return replace(found, asked=asked, given=found.given.updated(given), notes=[*found.notes, *notes])
+
+
+def _are_marks(table: JoinedTable) -> bool:
+    return set(table.outcomes) <= set(usual_marks([*table.outcomes, table.key or ""]))
 
 
 def _counted(table: Table, keys: dict[str, str], options: Reading) -> Predictions:

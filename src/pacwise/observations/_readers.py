@@ -85,7 +85,7 @@ def read_usual(table: Table, keys: dict[str, str], options: Reading) -> Predicti
     if "label" in keys:
         return _read_predicted(table, keys, asked, options)
     label = names.find_label([column for column in free if column not in (asked or ())])
-    marks = [column for column in free if names.is_mark(column)]
+    marks = names.usual_marks(free)
     if (
         marks
         and asked is None

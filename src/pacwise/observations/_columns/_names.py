@@ -32,6 +32,10 @@ _RUN = re.compile(r"(model|run)(_(name|id|version|type))?|version|seed|epoch|rep
 _KIND = re.compile(
     r"(.+_)?(lang|language|locale|dialect|condition|corruption|perturbation|severity|dataset|domain)(_(name|type|code))?"
 )
+_OF_AN_OUTCOME = re.compile(
+    r"pred|label|correct|right|wrong|score|reward|loss|success|solved|resolved|fail|verdict|grade|._pass|pass(ed)?_"
+)
+_OF_A_TASK = re.compile(r"(task|test|test_case|problem|question|instance|prompt)(_id|_name)?")
 _FEATURE = re.compile(r"(x|f|feat|feature|var|attr|attribute)_?\d+|(is|has|feat|feature)_.+")
 
 
@@ -83,6 +87,15 @@ def is_another_label(name: str) -> bool:
 def is_mark(name: str) -> bool:
     """'correct', also as 'file/correct'."""
     return words(name.rpartition("/")[2]) in RIGHT_OR_WRONG
+
+
+def usual_marks(columns: Sequence[str]) -> list[str]:
+    """Those that `is_mark`; or 'passed' beside a 'task_id' or the like, if nothing else is named like a result."""
+    if (marks := list(filter(is_mark, columns))) or any(map(_OF_AN_OUTCOME.search, map(words, columns))):
+        return marks
+    # Beside 'hours' alone, it is a label to be learned.
+    is_of_tasks = any(_OF_A_TASK.fullmatch(words(column)) for column in columns)
+    return named(columns, {"passed"}) if is_of_tasks and not usual_labels(columns) else []
 
 
 def is_group(name: str) -> bool:

@@ -14,6 +14,7 @@ from pacwise.tables import FILE, Table, as_text
 
 ENDINGS = (r"[_\-/\\#:|@][^_\-/\\#:|@]*$", r"\.\d+(\.[A-Za-z]\w{0,4})*$")  # the last word, or a number between dots
 _MOST_SAMPLED = 2**17
+_FEW_RESULTS = 4  # with the empty cell
 _ALL_HASHES = 2**64 - 1
 _HASH = "\0hash"
 
@@ -67,7 +68,7 @@ class Survey:
             {
                 "key": hashes,
                 "label": _small_hash(label).set(label.is_null(), None),
-                "outcome": _small_hash(result if self.label is None else result.eq_missing(label)),
+                "outcome": _small_hash(_coarse(result) if self.label is None else result.eq_missing(label)),
                 "cluster": hashes if self.cluster is None else as_cluster(rows[self.cluster]).hash(),
                 **{f"companion {place}": cells for place, cells in enumerate(companions)},
             }
@@ -84,6 +85,14 @@ def _without_point_zero(cells: pl.Series) -> pl.Series:
 
 def _folded(cells: pl.Series) -> pl.Series:
     return as_whole(cells).str.to_lowercase()
+
+
+def _coarse(results: pl.Series) -> pl.Series:
+    """Losses and rewards of many values are hardly ever equal, so only their side of the mean is compared."""
+    numbers = results.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False).fill_nan(None)
+    if numbers.n_unique() <= _FEW_RESULTS:
+        return results
+    return numbers > numbers.mean()
 
 
 def _small_hash(cells: pl.Series) -> pl.Series:

@@ -25,6 +25,7 @@ from pacwise.tables import FILE, words
 _SEARCHED_ROWS = 2**18
 _MOST_TRIES = 10
 _FEW_GROUPS = 2000
+_OF_AN_EXAMPLE = re.compile(r"((example|sample|question|prompt|problem|item|instance)_)?u?id")
 _OF_A_DIGEST = re.compile(r"(^|_)(p?hash|digest|checksum|fingerprint|md5|sha_?\d*|cache_key)$")
 
 
@@ -97,7 +98,7 @@ class _Context:
         if name in self.roles.table.index_columns and name != self.roles.settings.id:
             return repeats.labels_are_equal and not repeats.is_sorted_by_label
         if names.is_id(name) or name == self.roles.settings.id:
-            return self._repeats_ids(repeats)
+            return self._repeats_ids(name, repeats)
         if _OF_A_DIGEST.search(words(name)) and _are_mostly_copies(repeats):
             return True
         if self.roles.settings.id is not None and not (repeats.is_designed and repeats.rows_go_together):
@@ -131,8 +132,10 @@ class _Context:
         )
         return (repeats.is_designed or is_mostly_copies) and not any(key.is_sentences for key in self.own)
 
-    def _repeats_ids(self, repeats: Repeats) -> bool:
-        if repeats.distinct > repeats.extra_rows and not self.has_own_ids and not repeats.labels_differ:
+    def _repeats_ids(self, name: str, repeats: Repeats) -> bool:
+        is_called_so = repeats.distinct >= FEWEST_KEYS and _OF_AN_EXAMPLE.fullmatch(words(name))
+        is_only_id = not self.has_own_ids and not repeats.labels_differ
+        if is_only_id and (repeats.distinct > repeats.extra_rows or is_called_so):
             return True
         if repeats.has_few_for_each_class(1) and repeats.distinct < repeats.extra_rows / 3:
             return False

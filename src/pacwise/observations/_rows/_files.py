@@ -56,7 +56,8 @@ def outcome_columns(table: Table, options: Reading) -> list[str]:
     asked = [text for kind in names.RESULT_OPTIONS for text in _checks.texts(options.get(kind))]
     if named := [column for text in asked if text in table.columns for column in table.select(text)]:
         return named
-    return [column for column in table.columns if names.is_model(column) or names.is_mark(column)]
+    marks = names.usual_marks(table.columns)
+    return [column for column in table.columns if names.is_model(column) or column in marks]
 
 
 def are_several_files(table: Table) -> bool:
