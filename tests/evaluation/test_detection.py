@@ -186,3 +186,8 @@ def test_passed_holds_the_marks_if_nothing_else_could():
     for other in ("hidden_tests_passed", "resolved", "prediction"):
         with pytest.raises(InputError, match="Cannot tell"):
             certify_table(frame.with_columns(pl.lit(False).alias(other)))
+
+
+def test_a_label_is_found_by_its_pair_also_when_that_is_named():
+    table = {"true_mode": TRUTH, "predicted_mode": model(9), "previous_mode": model(50)}
+    assert chosen(table, prediction="predicted_mode") == {"predicted_mode": 9}

@@ -608,3 +608,21 @@ def test_the_order_of_rows_does_not_choose_among_a_models_answers_in_a_compariso
     if not only_failures:
         difference = old["correct"].mean() - new["correct"].mean()
         assert compare(pl.concat([old, old])).claims[0].estimate == pytest.approx(-difference)
+
+
+@pytest.mark.parametrize(("other", "doubts"), [("epoch1", 0), ("bert", 1)])
+def test_final_is_a_model_beside_checkpoints_only(other, doubts):
+    frame = {"label": TRUTH, f"pred_{other}": guesses(0.1), "pred_final": guesses(0.01, seed=2)}
+    assert len(certify_table(frame).doubts) == doubts
+
+
+@pytest.mark.parametrize(
+    ("plain", "lenient"), [("{}_correct", "{}_top5_correct"), ("is_correct_{}", "{}_top5"), ("{}", "{}_pass@10")]
+)
+def test_a_lenient_measure_passes_no_gate_for_the_plain_one_beside_it(plain, lenient):
+    frame = {}
+    for seed, model in enumerate(["resnet", "vit"]):
+        frame[plain.format(model)] = guesses(0.16, seed=seed + 1) == TRUTH
+        frame[lenient.format(model)] = guesses(0.02, seed=seed + 1) == TRUTH
+    assert not certify_table(frame, correct="*", require="error<=0.05").passed
+    assert certify_table(frame, correct=lenient.format("vit"), require="error<=0.05").passed

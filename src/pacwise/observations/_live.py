@@ -255,7 +255,7 @@ def _chosen_columns(table: Table, options: OneModel, notes: list[str]) -> tuple[
         return None, _one(table, mark, "--correct")
     asked = None if named_prediction is None else _one(table, named_prediction, "--prediction")
     free = [column for column in table.columns if column != asked]
-    label = names.find_label(free) if named_label is None else table.find(named_label)
+    label = names.label_beside(free, [asked] if asked else []) if named_label is None else table.find(named_label)
     free = [column for column in free if column != label]
     usual = names.named(free, names.PREDICTIONS)
     found = (

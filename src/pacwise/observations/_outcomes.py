@@ -36,6 +36,7 @@ from pacwise.observations._tally._tally import FINE, Keys
 from pacwise.tables import Table, words
 
 _AT_K = re.compile(r"(^|_)(top|pass_at|hits?_at|pass|hits?)_?\d+(?=_|$)")  # as in 'top5_correct' and 'pass@10'
+_OF_MARKS = re.compile(r"(^|_)(is_)?(correct|right|ok|acc|accuracy|hit|pass|passed)(?=_|$)")
 _Result = TypeVar("_Result")
 
 
@@ -143,13 +144,14 @@ class Predictions:
     def measures(self) -> dict[str, list[str]]:
         """The models that have several columns, each a measure of the same answers."""
         table, owners = stored(self.table), defaultdict(list)
+        at_k = {_owner_of_marks(column) for column in self.models if _AT_K.search(words(column))}
         for column in self.models:
             if column in table.scores:
                 owners[table.scores[column].model].append(column)
             elif isinstance(table, JoinedTable) and column in table.halves and self.kind != "prediction":
                 owners[table.halves[column][0]].append(column)
-            elif self.kind == "correct" and _AT_K.search(words(column)):
-                owners[_AT_K.sub("", words(column)).strip("_") or "model"].append(column)
+            elif self.kind == "correct" and _owner_of_marks(column) in at_k:
+                owners[_owner_of_marks(column)].append(column)
             elif self.kind == "correct" and self.asked is None:
                 owners["model"].append(column)  # 'correct' beside 'is_correct'
         return {model: columns for model, columns in owners.items() if len(columns) > 1}
@@ -267,6 +269,11 @@ class Predictions:
         """The rows of `cluster_losses` in each group."""
         members = self.by_group(self.once(_clusters)).group_by("group", maintain_order=True)
         return {group: frame["row"].to_numpy() for (group,), frame in members}
+
+
+def _owner_of_marks(column: str) -> str:
+    """'vit' for 'vit_top5' and for 'vit_correct'."""
+    return _OF_MARKS.sub("", _AT_K.sub("", words(column))).strip("_") or "model"
 
 
 def _clusters(found: Predictions) -> pl.DataFrame:

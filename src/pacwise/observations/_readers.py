@@ -84,7 +84,7 @@ def read_usual(table: Table, keys: dict[str, str], options: Reading) -> Predicti
         raise _detection.no_label(table, free)
     if "label" in keys:
         return _read_predicted(table, keys, asked, options)
-    label = names.find_label([column for column in free if column not in (asked or ())])
+    label = names.label_beside(free, [column for column in free if column in (asked or ())])
     marks = names.usual_marks(free)
     if (
         marks

@@ -1,7 +1,7 @@
 """What the name of a column suggests that it holds."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 from pacwise._errors import InputError
 from pacwise._printing import listed
@@ -61,6 +61,12 @@ def find_label(columns: Sequence[str], *, or_paired: bool = True) -> str | None:
     if len(found := usual_labels(columns, or_paired=or_paired)) > 1:
         raise InputError(f"Each of {listed(found)} could hold the true labels. Choose one with --label.")
     return found[0] if found else None
+
+
+def label_beside(columns: Sequence[str], predictions: Collection[str]) -> str | None:
+    """As `find_label`. Columns that were named as predictions are no labels, but a label may be named after one."""
+    others = [column for column in columns if column not in predictions]
+    return find_label(others) or find_label([*others, *filter(is_a_prediction, predictions)])
 
 
 def is_id(name: str) -> bool:

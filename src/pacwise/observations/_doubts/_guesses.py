@@ -22,9 +22,10 @@ from pacwise.tables import Table, as_text, is_plain, words
 _FORMER = re.compile(r"(^|_)(old|prev|previous|prod|production|current|live|baseline|champion|legacy|teacher)(_|$)")
 _NEWER = re.compile(r"(^|_)(new|candidate|challenger|student|distilled|quantized|pruned)(_|$)")
 _OF_A_VERSION = re.compile(r"(^|_)(v|ver|version|run|build|ckpt|checkpoint|epoch|step)_?\d|^\d|20\d\d")  # no size
+_OF_A_CHECKPOINT = re.compile(r"(epoch|ep|ckpt|checkpoint|step|iter)_?\d+k?")
 _CORRECTIONS = re.compile(r"(^|_)(corrected|fixed|revised|amended|override)(_|$)")
 _FLAG_LIKE = re.compile(
-    r"(is|has|was|needs|should)_.+|valid|active|done|complete|(?!.*(tun|train|quantiz|prun|distill))\w{3,}ed"
+    r"(?!is_correct_)(is|has|was|needs|should)_.+|valid|active|done|complete|(?!.*(tun|train|quantiz|prun|distill))\w{3,}ed"
 )
 
 
@@ -33,6 +34,9 @@ def suspicious_models(models: Sequence[str], mistakes: Mapping[int, int], rows: 
     errors = [mistakes.get(position, 0) for position in range(len(models))]
     fewest = sorted(errors)[:2]
     own_words, doubts = _without_common_words(models), {}
+    if sum(not _OF_A_CHECKPOINT.fullmatch(name) for name in own_words.values()) == 1 < len(models):
+        # Beside checkpoints, 'final' is the last of them and no person's verdict.
+        own_words = {model: "ckpt" if name == "final" else name for model, name in own_words.items()}
     unknown = [model for model in models if not is_model_like(own_words[model])]
     for model, own in zip(models, errors, strict=True):
         next_best = fewest[-1] if own == fewest[0] and len(models) > 1 else None
