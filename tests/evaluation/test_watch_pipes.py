@@ -195,5 +195,7 @@ def test_recall_needs_no_other_class(piped):
     ("name", "start", "is_sign"), [("nll", 0, True), ("elapsed", 0, False), ("when", 1.7e9, False)]
 )
 def test_fractions_in_order_are_a_sign_under_any_name_but_a_clocks(piped, name, start, is_sign):
-    lines = rows(**{name: start + np.sort(SURE)}).write_csv()
+    frame = rows(**{name: start + np.sort(SURE)})
+    assert not piped(frame.write_csv()).doubts  # its mistakes lie all over it
+    lines = frame.with_columns(prediction="label").write_csv()
     assert bool(piped(lines, assume="random-sample").doubts) == is_sign

@@ -626,3 +626,31 @@ def test_a_lenient_measure_passes_no_gate_for_the_plain_one_beside_it(plain, len
         frame[lenient.format(model)] = guesses(0.02, seed=seed + 1) == TRUTH
     assert not certify_table(frame, correct="*", require="error<=0.05").passed
     assert certify_table(frame, correct=lenient.format("vit"), require="error<=0.05").passed
+
+
+def test_stale_marks_of_one_of_two_models_stop_a_gate():
+    old, new = guesses(0.05), guesses(0.2, seed=2)
+    frame = {"gold": TRUTH, "old_answer": old, "new_answer": new, "old_correct": old == TRUTH}
+    options = {"correct": ["old_correct", "new_correct"], "require": "error_difference>=-0.2"}
+    assert compare_table(frame | {"new_correct": new == TRUTH}, **options).passed
+    with pytest.raises(InputError, match="If the marks are out of date"):
+        compare_table(frame | {"new_correct": old == TRUTH}, **options)
+
+
+def test_the_other_models_answers_after_a_timeout_stop_a_gate():
+    old, new = guesses(0.05), guesses(0.12, seed=2)
+    frame = {"label": TRUTH, "old": old, "new_status": np.where(FAILED, "timeout", "ok")}
+    options = {"models": ["old", "new"], "require": "error_difference>=-0.2"}
+    assert compare_table(frame | {"new": new}, **options).passed
+    with pytest.raises(InputError, match="'new' always equals 'old'"):
+        compare_table(frame | {"new": np.where(FAILED, old, new)}, **options)
+
+
+def test_marks_beside_open_answers_are_taken_in_long_format_too():
+    answers = {"id": ROW, "prediction": [f"It is {row}." for row in ROW]}
+    marks = {"v1": guesses(0.1) == TRUTH, "v2": guesses(0.02, seed=2) == TRUTH}
+    frame = pl.concat(pl.DataFrame({**answers, "model": name, "correct": own}) for name, own in marks.items())
+    result = compare_table(frame, model_column="model", models=["v1", "v2"], require="error_difference>=0")
+    assert result.passed
+    assert result.claims[0].estimate == pytest.approx(marks["v2"].mean() - marks["v1"].mean())
+    assert pacwise.verify(result, data=frame)

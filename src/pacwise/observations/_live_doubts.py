@@ -128,7 +128,10 @@ class Review:
         self._unseen = self._unlabelled.unseen = self._outside.unseen = 0
         used = FrameTable(self._frame(self._counted))
         self.model_names = model_names(used, (name for name in self.header if name not in (self.label, self.result)))
-        doubts = [*self._of_a_table(notes, is_final=is_final), *sorted_lines(used)]
+        doubts = [
+            *self._of_a_table(notes, is_final=is_final),
+            *sorted_lines(used, [line.is_right for line in self._counted]),
+        ]
         if is_final:
             doubts += self._distant_repeats(used)
         assumptions = {doubt.assumption for doubt in doubts}

@@ -37,6 +37,7 @@ _OF_SUCCEEDING = re.compile(
 _OF_VERDICTS = re.compile(r"(^|_)(judge|judgement|judgment|grader|grade|verdict)(_|$)")
 _ANSWERED = ("2", "401", "403", "404")  # HTTP codes that a model of web traffic may rightly go by
 _NO_FAILURE = (*FALSE, *ABSENT, "ok", "-")
+_OF_ANSWERS = ("answer", "pred", "prediction", "output")
 _NEGATED = re.compile(r"(^|_)(no|not|non|without|avoids?|avoided|never|minus)_")
 _MOST_COLUMNS, _DIFFERENCES_DUE, _MISTAKES_DUE = 10, 5, 3
 _FEWEST_LENT, _FEWEST_AHEAD = 10, 10  # rows
@@ -74,11 +75,13 @@ def upside_down(roles: Roles) -> Iterator[Doubt]:
 
 def stale_marks(roles: Roles) -> Iterator[Doubt]:
     """Rows that are marked right, although their label and their prediction are two different classes."""
-    labels, predictions = names.usual_labels(roles.unused), names.named(roles.unused, names.PREDICTIONS)
-    if not (roles.settings.correct and len(roles.results) == len(labels) == len(predictions) == 1):
+    if not (roles.settings.correct and len(roles.results) == 1):
+        return
+    labels, predictions = names.usual_labels(roles.unused), _answers_behind(roles.results[0], roles.unused)
+    if not len(labels) == len(predictions) == 1:
         return
     label, prediction = labels[0], predictions[0]
-    if not names.is_mark(roles.results[0]) or (effects := Effects.of(roles, [label, prediction])) is None:
+    if (effects := Effects.of(roles, [label, prediction])) is None:
         return
     classes = Classes([], match="loose", decimal_comma=roles.table.decimal_comma)
     truths, guesses = classes.keys_of(effects.rows[label]), classes.keys_of(effects.rows[prediction])
@@ -91,6 +94,14 @@ def stale_marks(roles: Roles) -> Iterator[Doubt]:
             f"give --label {quote(label)} instead."
         )
         yield Doubt(assumption="true-labels", text=text)
+
+
+def _answers_behind(marks: str, columns: Sequence[str]) -> list[str]:
+    """'prediction' for 'correct', and 'new_answer' or 'pred_new' for 'new_correct'."""
+    if names.is_mark(marks):
+        return names.named(columns, names.PREDICTIONS)
+    own = _own_name(marks)
+    return names.named(columns, {name for kind in _OF_ANSWERS for name in (f"{own}_{kind}", f"{kind}_{own}")})
 
 
 def contradicted_verdicts(roles: Roles) -> Iterator[Doubt]:
@@ -174,13 +185,13 @@ def borrowed_answers(roles: Roles) -> Iterator[Doubt]:
         for column in roles.unused
         for value in sorted(roles.few_values.get(column, ()))
         for model in models
-        if column != model and (f"_{_own_name(model)}_" in f"_{value}_" or _tells_of_a_fallback(column, value))
+        if column != model and _may_lend(model, column, value)
     ]
     if not named or len(models) < 2:
         return
     rows = spread_rows(roles.table, list(dict.fromkeys([*(column for column, _, _ in named), *models])))
     for column, value, lender in named:
-        is_inside = has_words(rows[column], [value])
+        is_inside = has_words(rows[column], [value]) & as_text(rows[lender]).is_not_null()
         spellings = as_text(rows[column]).filter(is_inside)
         for model in (name for name in roles.results[:_MOST_COLUMNS] if name != lender):
             differs = as_text(rows[model]).ne_missing(as_text(rows[lender]))
@@ -199,6 +210,12 @@ def borrowed_answers(roles: Roles) -> Iterator[Doubt]:
                 )
                 yield Doubt(assumption="fixed-models", text=text)
                 return
+
+
+def _may_lend(model: str, column: str, value: str) -> bool:
+    """Whether a value names the model, or tells of a fallback, or of a failure after which one may have been used."""
+    is_failure = bool(_OF_FAILING.search(value)) and not _NEGATED.search(value)
+    return f"_{_own_name(model)}_" in f"_{value}_" or _tells_of_a_fallback(column, value) or is_failure
 
 
 def _tells_of_a_fallback(column: str, value: str) -> bool:

@@ -1,7 +1,7 @@
 """What matters only to a test that runs on: the order of the lines, and whether the model stays the same."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
@@ -22,7 +22,7 @@ _OF_A_CLOCK = re.compile(
 )
 
 Ranges = dict[str, tuple[float, float]]
-_MOST_RANGES = 5
+_MOST_RANGES, _FEWEST_MISTAKES = 5, 8
 _FEWEST_IN_A_RANGE = 12  # two such draws lie apart by chance less than once in a million times
 
 
@@ -52,18 +52,20 @@ def score_ranges(table: Table, others: Iterable[str], label: str | None, rows: M
 
 
 def _may_measure_rows(table: Table, column: str) -> bool:
-    """By its name, or as small fractions do. Any other number in order is taken for a clock or a counter."""
-    if _tells_of_difficulty(column):
-        return True
+    """As small fractions may. Any other number in order is taken for a clock or a counter."""
     if _OF_A_CLOCK.search(words(column)) or names.is_id(column) or column not in table.columns[:MOST_COLUMNS]:
         return False
     first = as_text(table.head()[column].head(100))
     return bool(first.str.contains(r"^-?\d{1,4}([.,]\d+|(\.\d+)?[eE]-\d+)$").sum() > first.len() / 2)
 
 
-def sorted_lines(table: Table) -> Iterator[Doubt]:
+def sorted_lines(table: Table, is_right: Sequence[bool]) -> Iterator[Doubt]:
     """A stream is judged by its first lines, which must not be those that the model is surest of."""
-    for column in (name for name in table.columns if _may_measure_rows(table, name)):
+    mistakes = np.flatnonzero(np.logical_not(is_right)) / len(is_right)
+    are_all_over = mistakes.size >= _FEWEST_MISTAKES and 1 / 3 < mistakes.mean() < 2 / 3
+    for column in table.columns:
+        if not (_tells_of_difficulty(column) or (not are_all_over and _may_measure_rows(table, column))):
+            continue
         numbers = table.try_numbers(table.head()[column].drop_nulls())
         if numbers is None or np.unique(numbers).size < 9:  # so many are in order by chance once in 180,000 times
             continue

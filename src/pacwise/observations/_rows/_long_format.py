@@ -6,6 +6,7 @@ from pacwise._errors import InputError
 from pacwise._options import Reading
 from pacwise._printing import listed
 from pacwise.observations._columns import _names as names
+from pacwise.observations._columns._detection import may_hold_predictions
 from pacwise.observations._labels import as_name
 from pacwise.observations._rows._files import outcome_columns
 from pacwise.observations._rows._joining import JoinedTable, join_models, refuse_too_large
@@ -22,6 +23,8 @@ def side_by_side_models(table: Table, options: Reading) -> JoinedTable:
         raise InputError(
             f"With --model-column, name the column of results with --prediction, --correct or --loss. {table.choices()}"
         )
+    if len(outcomes) > 1 and _goes_by_marks(table, options, model_column):
+        outcomes = list(filter(names.is_mark, outcomes)) or outcomes
     key = _key(table, options, {model_column, *outcomes})
     refuse_too_large(table)
     rows = table.collect()
@@ -42,6 +45,14 @@ def side_by_side_models(table: Table, options: Reading) -> JoinedTable:
     joined.notes.append(f"Took each value of {listed([model_column])} for a model, and joined them by {listed([key])}.")
     joined.key, joined.outcomes = key, outcomes
     return joined
+
+
+def _goes_by_marks(table: Table, options: Reading, model_column: str) -> bool:
+    """As in a table of one model: with no label, open answers leave only the marks to count."""
+    if any(options.get(name) is not None for name in ("label", "match", *names.RESULT_OPTIONS)):
+        return False
+    columns = [name for name in table.columns if name != model_column]
+    return not (names.usual_labels(columns) or may_hold_predictions(table, columns, None))
 
 
 def _key(table: Table, options: Reading, taken: set[str]) -> str:
