@@ -28,9 +28,10 @@ print(rows.select((polars.exclude("label") != polars.col("label")).sum()).collec
 """
 WITHOUT_DOUBTS = """
 from pacwise.cli import main
-from pacwise.observations import _predictions, _readers
+from pacwise.observations import _gate_doubts, _predictions, _readers
 _readers.while_counting = lambda table, *roles: table
 _predictions.doubts_about = _predictions.refuse_void_rows = lambda *roles, **more: []
+_gate_doubts.doubts_about = _gate_doubts.unchecked_agreements = _predictions.doubts_about
 main()
 """
 WORDS = ["airplane", "automobile", "bird", "cat", "deer", "dog", "frog", "horse", "ship", "truck"]

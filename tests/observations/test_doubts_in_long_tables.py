@@ -149,6 +149,20 @@ def test_a_clean_file_is_read_once(tmp_path, monkeypatch):
     assert len(passes) == 1
 
 
+@pytest.mark.parametrize("more", [{}, {"id": range(100_000)}])
+def test_the_columns_of_several_clean_models_are_read_once(tmp_path, monkeypatch, more):
+    random = np.random.default_rng(0)
+    label = random.integers(10, size=100_000)
+    answers = {f"net{number}": (label + (random.random(label.size) < 0.1)) % 10 for number in range(4)}
+    pl.DataFrame({**more, "label": label, **answers}).write_csv(path := tmp_path / "rows.csv")
+    passes, own_batches = [], DelimitedTable.own_batches
+    monkeypatch.setattr(
+        DelimitedTable, "own_batches", lambda self, names: passes.append(names) or own_batches(self, names)
+    )
+    assert not certify_table(path).doubts
+    assert sum(not answers.keys().isdisjoint(names) for names in passes) == 1
+
+
 LAST = pl.int_range(pl.len()) > 59_000
 CHANGES = {
     "a second version": pl.when(LAST).then(pl.lit("v4")).otherwise("model_version").alias("model_version"),

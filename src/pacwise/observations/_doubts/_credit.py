@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from shlex import quote
 
 import numpy as np
@@ -16,12 +16,12 @@ from pacwise.observations._doubts._chance import counts_of, matches_by_chance
 from pacwise.observations._doubts._effects import Effects, are_wrong
 from pacwise.observations._doubts._labelling import holds_http_codes
 from pacwise.observations._doubts._roles import FALSE, FEW_VALUES, MOST_RESULTS, TRUE, Roles, has_words
-from pacwise.observations._doubts._spread import glance, spread_rows
+from pacwise.observations._doubts._spread import first_rows, glance, spread_rows
 from pacwise.observations._doubts._vocabulary import is_a_response
 from pacwise.observations._labels import ABSENT, Classes, loose_key
 from pacwise.observations._rows._joining import JoinedTable
 from pacwise.observations._rows._views import Values, stored
-from pacwise.tables import as_text, words
+from pacwise.tables import Table, as_text, words
 
 _OF_BAD = re.compile(
     r"(.+_)?(err|errors?|wrong|incorrect|mistakes?|misclassified|fail|fails|failed|failure|hallucinat(ed|ion|es)|toxic"
@@ -258,7 +258,10 @@ def best_of_the_others(roles: Roles) -> Iterator[Doubt]:
     columns = list(dict.fromkeys([*roles.results, *(roles.alike if roles.label else ())]))[:MOST_RESULTS]
     if roles.table.scores or not (roles.settings.prediction or roles.settings.correct) or len(columns) < 3:
         return
-    right = _where_right(roles, columns)
+    right = _where_right(roles, columns, first_rows)
+    if not (right == (right.sum(axis=0) - right > 0)).all(axis=1).any():
+        return  # the first rows clear every column, which saves a pass over the table
+    right = _where_right(roles, columns, glance)
     best, *others = np.argsort(-right.sum(axis=1), kind="stable")
     is_far_ahead = right[best].sum() - right[others[0]].sum() >= _FEWEST_AHEAD
     # Any flawless model matches, and so some row must have defeated them all.
@@ -272,12 +275,12 @@ def best_of_the_others(roles: Roles) -> Iterator[Doubt]:
         yield Doubt(assumption="fixed-models", text=text)
 
 
-def _where_right(roles: Roles, columns: Sequence[str]) -> Mask:
-    """A row for each column, over labelled rows from all over the table."""
+def _where_right(roles: Roles, columns: Sequence[str], sample: Callable[[Table, Sequence[str]], pl.DataFrame]) -> Mask:
+    """A row for each column, over the labelled rows of a sample."""
     if roles.label is None:
-        return ~np.array([are_wrong(marks).to_numpy() for marks in glance(roles.table, columns)])
+        return ~np.array([are_wrong(marks).to_numpy() for marks in sample(roles.table, columns)])
     classes = Classes([], match=roles.settings.match or "loose", decimal_comma=roles.table.decimal_comma)
-    labels, *answers = map(classes.keys_of, glance(roles.table, [roles.label, *columns]))
+    labels, *answers = map(classes.keys_of, sample(roles.table, [roles.label, *columns]))
     return np.array([(own == labels).fill_null(False).filter(labels.is_not_null()).to_numpy() for own in answers])
 
 
