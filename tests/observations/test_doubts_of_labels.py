@@ -342,3 +342,12 @@ def test_the_chance_of_the_true_class_is_no_confidence(name, scale):
     assert gate(chances.max(axis=1)).passed
     with pytest.raises(InputError, match="may be the chance of the true class"):
         gate(chances[np.arange(2000), label])
+
+
+@pytest.mark.parametrize(
+    ("words", "doubts"), [(("ERROR", "INFO"), 1), (("raised ValueError", None), 1), (("heartbeat", "INFO"), 0)]
+)
+def test_lines_of_a_crash_without_a_label_are_a_sign_in_a_column_of_any_name(words, doubts):
+    frame = rows(line=[words[0] if failed else words[1] for failed in FAILED])
+    frame = frame.with_columns(pl.when(pl.Series(~FAILED)).then(pl.col(name)) for name in ("label", "prediction"))
+    assert len(certify_table(frame).doubts) == doubts

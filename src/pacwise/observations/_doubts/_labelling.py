@@ -68,7 +68,8 @@ class Labelling:
         predictions = results if settings.prediction else []
         scores = [*(results if roles.label and not predictions else []), *filter(names.is_score, roles.unused)]
         scores, label = scores[:_MOST_COLUMNS], roles.label or results[0]
-        failures = [name for name in roles.unused if may_tell_of_failures(table, name)][:_MOST_COLUMNS]
+        failures = [name for name in roles.unused if may_tell_of_failures(table, name)]
+        failures = list(dict.fromkeys([*failures, *_with_words_of_crashes(roles, table)]))[:_MOST_COLUMNS]
         unanswerable = (name for name in roles.unused if _OF_NO_ANSWER.search(words(name)) and roles.is_flag(name))
         kinds = [*settings.groupings, *_finer_classes(roles), *_labels_elsewhere(roles), *unanswerable]
         kinds = [name for name in kinds if name in table.columns]
@@ -160,6 +161,15 @@ class Labelling:
         for cells, known in self.verdicts:
             values = sorted({*known, *_meaning_wrong(cells)})
             yield f"{listed([cells.name])} is {listed(values)}", cells.is_in(values).fill_null(False).to_numpy()
+
+
+def _with_words_of_crashes(roles: Roles, whole: Table) -> list[str]:
+    """Columns of any name, such as a log's 'level', that speak of a crash in some row without a label."""
+    if roles.label is None:
+        return []
+    rows = roles.glance.filter(as_text(roles.glance[roles.label]).is_null())
+    columns = (name for name in roles.examined if name in whole.columns)
+    return [name for name in columns if as_text(rows[name]).str.contains(f"(?i){_OF_A_CRASH.pattern}").any()]
 
 
 def _verdicts(roles: Roles, whole: Table) -> Iterator[tuple[str, list[str]]]:
