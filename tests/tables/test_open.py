@@ -332,7 +332,7 @@ def test_a_summary_is_passed_over_unless_it_holds_rows_of_the_same_kind():
     data = [["label", "pred"], *ROWS]
     book = workbook(Summary=[["Metric", "Value"], ["accuracy", 0.5]], Predictions=data)
     assert open_table(book).collect().rows() == ROWS
-    for summary in (data, [["case", "remark"]] * 60):
+    for summary in (data, [["Set aside"], *data], [["case", "remark"]] * 60):
         with pytest.raises(InputError, match="--sheet"):
             open_table(workbook(Summary=summary, Predictions=data))
 

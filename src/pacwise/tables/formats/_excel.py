@@ -124,11 +124,12 @@ class ExcelTable(HeldTable):
 
 
 def _is_a_summary(book: Any, title: str, tables: Sequence[str]) -> bool:
-    """A short sheet with a name such as 'Summary', whose first row is like that of no other sheet."""
+    """A short sheet with a name such as 'Summary', whose first rows are like those of no other sheet."""
     if len(tables) < 2 or not _OF_A_SUMMARY.fullmatch(words(title)):
         return False
-    sheets = {name: book.load_sheet(name, header_row=None, n_rows=1, dtypes="string") for name in tables}
-    headers = {name: set(sheet.to_polars().row(0)) - {None} for name, sheet in sheets.items()}
+    # A header may stand under titles.
+    sheets = {name: book.load_sheet(name, header_row=None, n_rows=MOST_TITLES + 1, dtypes="string") for name in tables}
+    headers = {name: set(itertools.chain(*sheet.to_polars().rows())) - {None} for name, sheet in sheets.items()}
     is_apart = all(len(headers[title] & own) < 2 for name, own in headers.items() if name != title)
     return is_apart and sheets[title].total_height <= _LONGEST_SUMMARY
 
