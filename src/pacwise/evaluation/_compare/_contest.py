@@ -21,7 +21,7 @@ from pacwise.evaluation._compare._request import Request
 from pacwise.evaluation._compare._tally import Tally
 from pacwise.evaluation._losses import refuse_percent_of_reward
 from pacwise.methods import Question
-from pacwise.metrics import DIFFERENCES, ERROR, METRICS, REWARD, Metric, subject_of
+from pacwise.metrics import DIFFERENCES, ERROR, ERROR_DIFFERENCE, METRICS, REWARD, Metric, subject_of
 from pacwise.observations import (
     Predictions,
     RowOutcomes,
@@ -115,7 +115,7 @@ class Contest:
         winners = [selected] if selected and not self.request.requirements else self.models
         metrics, is_gated = [metric.name for metric in self.request.metrics], bool(self.request.requirements)
         found = with_handicaps(self.predictions, self.models, self.request.requirements, fields["claims"], selected)
-        compared = self.models if set(metrics) <= {DIFFERENCES[ERROR.name].name} else ()
+        compared = self.models if set(metrics) <= {ERROR_DIFFERENCE.name} else ()
         doubts = settled_doubts(found, gated=is_gated, winners=winners, metrics=metrics, compared=compared)
         data = self.predictions.data
         return Certificate(

@@ -15,15 +15,16 @@ _MOST_MODELS = 6
 
 def flags_of_disagreement(roles: Roles) -> dict[str, tuple[str, str]]:
     """The flags that only say whether two models differ, each with those two."""
-    if roles.label is None or not roles.settings.prediction:
+    columns = dict.fromkeys([*roles.results, *roles.alike])
+    if roles.label is None or not roles.settings.prediction or len(columns) < 2:
         return {}
     rows, found = roles.glance, {}
-    models = [name for name in dict.fromkeys([*roles.results, *roles.alike]) if name in rows][:_MOST_MODELS]
-    for flag in filter(roles.is_flag, roles.examined if len(models) > 1 else ()):
+    models = [name for name in columns if name in rows][:_MOST_MODELS]
+    for flag in filter(roles.is_flag, roles.examined):
         is_set = has_words(rows[flag], {*TRUE, "true"})
         for pair in itertools.combinations((name for name in models if name != flag), 2):
             differs = as_text(rows[pair[0]]).ne_missing(as_text(rows[pair[1]]))
-            if (differs == is_set).n_unique() == 1 and flag not in roles.results:
+            if (differs == is_set).n_unique() == 1:
                 found[flag] = pair
     return found
 
