@@ -186,6 +186,15 @@ def test_a_verdict_waits_for_a_rare_class_and_no_longer(piped, capsys):
         piped(lines, slowly=True, max_labels=100)
 
 
+@pytest.mark.parametrize("slowly", [False, pytest.param(True, marks=pytest.mark.long)])
+def test_a_bad_line_does_not_end_the_wait_for_another_class(piped, tmp_path, slowly):
+    easy, hard = "label,prediction\n" + "0,0\n" * 120, "1,0\n" * 100
+    assert piped(easy, slowly=slowly).passed
+    with pytest.raises(InputError, match="Row 121 "):
+        piped(easy + "1,0,0,0\n" + hard, slowly=slowly, state=tmp_path / "state.json")
+    assert not piped("", state=tmp_path / "state.json").passed
+
+
 @pytest.mark.long
 def test_recall_needs_no_other_class(piped):
     assert piped("label,prediction\n" + "1,1\n" * 90 + "1,0\n" * 100, slowly=True, require="recall>=0.95").passed

@@ -68,10 +68,10 @@ class StreamRun(Run):
             raise
         except InputError as error:
             # The rows before a bad line stand. After an open doubt none is waiting, and none is added.
-            if not ((waiting or taken) and self._count_waiting(stream, waiting, taken, is_last=True)):
-                kept = (
-                    f" The {counted(taken.total(), 'row')} before it went into {self.store.path}: give only the rest."
-                )
+            if not ((waiting or taken) and self._count_waiting(stream, waiting, taken, is_last=True, is_cut=True)):
+                rows = counted(taken.total(), "row")
+                which = f"first {rows}" if waiting else f"{rows} before it"
+                kept = f" The {which} went into {self.store.path}: give only the rest."
                 raise InputError(f"{error}{kept if self.store.path and taken else ''}") from None
         self.notes += stream.notes
         return self._stream_certificate(taken)
@@ -116,13 +116,13 @@ class StreamRun(Run):
         return self.max_labels is None or self.state.labels + sum(labelled) < self.max_labels
 
     def _doubts_of_order(
-        self, monitor: Monitor, later: Sequence[Outcome], unmixed: Sequence[Order], *, is_last: bool
+        self, monitor: Monitor, later: Sequence[Outcome], unmixed: Sequence[Order], *, is_whole: bool
     ) -> Iterator[Doubt]:
         """In random order, one of two opposite verdicts is wrong, and that is rare. All the lines have no order."""
         kinds = Counter(map(self._is_mistake, (outcome for outcome in later if outcome.kind != "unlabelled")))
         total = Tally(n=monitor.n + kinds[True] + kinds[False], mistakes=monitor.mistakes + kinds[True])
         status = self.state.with_tally(total).monitor().status
-        if is_last:
+        if is_whole:
             unmixed = [order for order in unmixed if order.is_sorted and status != "proven"]
         if status == "refuted":
             seen = f"with the {len(later):,} that came behind them it is refuted, so they seem to be sorted"
@@ -150,23 +150,28 @@ class StreamRun(Run):
         return outcome.kind != "right" if outcome.cell is None else self.watched.is_mistake(outcome.cell)
 
     def _count_waiting(
-        self, stream: OutcomeStream, waiting: list[Outcome], taken: Counter[str], *, is_last: bool
+        self, stream: OutcomeStream, waiting: list[Outcome], taken: Counter[str], *, is_last: bool, is_cut: bool = False
     ) -> bool:
-        """Move outcomes into the state, in order and up to the end of the test. Whether it has ended."""
-        arrived = waiting.copy()
+        """Move outcomes into the state, in order and up to the end of the test. Whether it has ended.
+
+        Where a bad line has cut the reading short, the last lines that were read are not all that there are.
+        """
+        arrived, is_whole = waiting.copy(), is_last and not is_cut
         waiting.clear()  # after an error, none is left to be added
         self._reading_since = 0.0
         with self.store.locked():
             used = self._feed(monitor := self._reload(), arrived)
             is_proven = used > 0 and monitor.status == "proven"
-            if (unmixed := self._unmixed(stream)) and is_proven and not is_last and self._may_read_on(arrived):
+            if (unmixed := self._unmixed(stream)) and is_proven and not is_whole and self._may_read_on(arrived):
                 self._held_back_for = unmixed[0].column
                 stream.doubts(is_final=False)
                 waiting += arrived
+                if is_cut and self._is_due(self._piped.labels, is_final=True):
+                    self._save(self._remembering(self.state, stream, self._piped.labels))
                 return False
             state = self.state.accepting(stream.doubts(is_final=is_last or monitor.done))
             if is_proven:
-                doubts = self._doubts_of_order(monitor, arrived[used:], unmixed, is_last=is_last)
+                doubts = self._doubts_of_order(monitor, arrived[used:], unmixed, is_whole=is_whole)
                 state = state.accepting(settle(doubts, self.assume, refuse=True))
             state = state.of_model((*self.named_column, *stream.model_names), self.assume)
             size = self._piped.labels + monitor.labels - state.labels
