@@ -33,6 +33,8 @@ _OF_A_SUMMARY = re.compile(
     r"summary|overview|metrics|stats|statistics|read_?me|notes|info|about|config|settings|legend"
 )
 _LONGEST_SUMMARY = 50  # rows
+_FEW_CODES = 3  # such as top1, top3 and top5
+_LEFT_OUT = r"(?i)\b(excluded|removed|dropped|omitted|left out|set aside|misclassified|fail(ed|ures?)|wrong|mistakes)\b"
 
 
 class ExcelTable(HeldTable):
@@ -124,14 +126,23 @@ class ExcelTable(HeldTable):
 
 
 def _is_a_summary(book: Any, title: str, tables: Sequence[str]) -> bool:
-    """A short sheet with a name such as 'Summary', whose first rows are like those of no other sheet."""
+    """A short sheet with a name such as 'Summary', which neither looks like another sheet nor lists examples."""
     if len(tables) < 2 or not _OF_A_SUMMARY.fullmatch(words(title)):
         return False
     # A header may stand under titles.
     sheets = {name: book.load_sheet(name, header_row=None, n_rows=MOST_TITLES + 1, dtypes="string") for name in tables}
     headers = {name: set(itertools.chain(*sheet.to_polars().rows())) - {None} for name, sheet in sheets.items()}
     is_apart = all(len(headers[title] & own) < 2 for name, own in headers.items() if name != title)
-    return is_apart and sheets[title].total_height <= _LONGEST_SUMMARY
+    if not is_apart or sheets[title].total_height > _LONGEST_SUMMARY:
+        return False
+    cells = book.load_sheet(title, header_row=None, dtypes="string").to_polars()
+    return not any(_lists_examples(column.drop_nulls()) for column in cells)
+
+
+def _lists_examples(cells: pl.Series) -> bool:
+    """Whether a column holds ids such as q17 and q52, or speaks of rows that were left out."""
+    codes = cells.str.extract(r"^(\D+)\d+(\.\w+)?$").drop_nulls()
+    return codes.is_duplicated().sum() > _FEW_CODES or bool(cells.str.contains(_LEFT_OUT).any())
 
 
 def _columns(book: Any, title: str, markup: Markup) -> dict[int, pl.Series]:
