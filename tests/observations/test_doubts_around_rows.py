@@ -59,10 +59,24 @@ def test_what_a_json_document_says_beside_its_rows(tmp_path, beside, expected):
         ("part0.jsonl.failed", "", []),
         ("errors.log", "started", []),
         ("errors.log", '{"id": "d900", "error": "timeout"}', ["random-sample"]),
+        ("_failed.csv", "case\nd900\n", ["random-sample"]),
+        ("_hard/part1.csv", ROWS.write_csv(), ["random-sample"]),
+        (".rest.jsonl", ROWS.write_ndjson(), ["random-sample"]),
+        ("part-00001", ROWS.write_csv(separator="\t"), ["random-sample"]),
+        ("_rest.parquet", "PAR1\0", ["random-sample"]),
+        ("part0.jsonl.bak", ROWS.write_ndjson(), []),
+        ("_archive/part0.jsonl", ROWS.write_ndjson(), []),
+        (".ipynb_checkpoints/part0-checkpoint.jsonl", ROWS.write_ndjson(), []),
+        ("._part0.jsonl", "\0\5", []),
+        ("_metadata", "PAR1\0", []),
+        ("_schema.csv", ROWS.clear().write_csv(), []),
+        ("_run.json", '{"id": "run 7", "seconds": 12}', []),
     ],
+    ids=lambda value: str(value)[:20],
 )
-def test_a_file_of_failures_that_a_folder_passes_over(tmp_path, name, content, expected):
+def test_rows_in_a_file_that_a_folder_passes_over(tmp_path, name, content, expected):
     ROWS.write_ndjson(tmp_path / "part0.jsonl")
+    (tmp_path / name).parent.mkdir(exist_ok=True)
     (tmp_path / name).write_text(content)
     assert doubted(tmp_path) == expected
     assert doubted(tmp_path / "part0.jsonl") == []

@@ -47,7 +47,7 @@ _JSON_LINES_START = re.compile(rb"\s*\{[^\r\n]*\}[ \t]*[\r\n]\s*[^\s,}\]]")
 class _Files:
     sources: list[Source]
     notes: list[str]
-    unread: list[Path]
+    unread: dict[Path, Path]
     counted_before: Collection[str] | None = None
 
 
@@ -106,7 +106,7 @@ def _files(source: object) -> _Files | None:
     if not all(isinstance(name, str | os.PathLike) for name in names):
         return None
     notes: list[str] = []
-    unread: list[Path] = []
+    unread: dict[Path, Path] = {}
     return _Files(find_sources(names, notes.append, unread), notes, unread)
 
 

@@ -9,6 +9,7 @@ from typing import Any
 
 import polars as pl
 
+from pacwise._paths import is_named_like_a_table
 from pacwise._printing import counted, listed
 from pacwise.tables._facts import Sign
 from pacwise.tables._names import words
@@ -42,6 +43,9 @@ _OF_A_SPLIT = re.compile(r"((data|dataset|eval|evaluation|test)_)?(split|subset|
 _OF_FAILURES = re.compile(r"(^|_)(failed|failures?|errors?|errored|rejected|skipped|timeouts?|timed_out)(_|$)")
 _OF_MISTAKES = re.compile("mismatch|mistake|wrong|incorrect|misclass|investigat")
 _OF_A_LOG = re.compile(r"_(log|txt|md|py|sh|html)$")
+_OF_A_CHECKSUM = re.compile(r"_(crc|md5|sha\d*)$")
+_OF_A_BACKUP = re.compile(r"(^|_)(bak|backups?|orig|old|previous|archived?|swp)(_|$)")
+_GLIMPSE = 4000  # bytes
 _SHARD = re.compile(r"(.*?)(?:\d{3,9}-of-(?=0)|(?:part|shard|chunk)[-_]?\d{1,4}[-_]?of[-_]?)(\d{1,9})\D[^/\\]*")
 _ADD_THEM = "Add the missing rows, with an empty prediction where the model failed."
 
@@ -116,20 +120,28 @@ def _are_absent(ids: list[Any], rows: list[dict[str, Any]]) -> bool:
     return bool(wanted) and not any(str(cell) in wanted for row in rows for cell in row.values())
 
 
-def signs_in_unread_files(paths: Iterable[Path], columns: Sequence[str]) -> Iterator[Sign]:
-    """`paths` are the files of a folder that are not named like tables."""
-    if failures := [path.name for path in paths if _OF_FAILURES.search(words(path.name)) and _has_rows(path, columns)]:
-        text = f"The folder also holds {listed(failures, 3)}, which may be rows that failed, and was not read."
+def signs_in_unread_files(paths: Mapping[Path, Path], columns: Sequence[str]) -> Iterator[Sign]:
+    """`paths` are the files of a folder that are hidden or not named like tables, each with its place in it."""
+    if names := [str(place) for path, place in paths.items() if _may_hold_rows(place, path, columns)]:
+        text = f"The folder also holds {listed(names, 3)}, which may be further rows, and was not read."
         yield Sign("random-sample", text, f"{_ADD_THEM} If there are none, name the files instead of the folder.")
 
 
-def _has_rows(path: Path, columns: Sequence[str]) -> bool:
-    """A log has, if it starts with a record that has one of the table's columns. Any other file has, unless empty."""
+def _may_hold_rows(place: Path, path: Path, columns: Sequence[str]) -> bool:
+    """By its first bytes, or by its name where those cannot tell. A backup holds no further examples."""
     if not (path.is_file() and os.access(path, os.R_OK)):
         return False
     with path.open("rb") as stream:
-        start = stream.read(1000).decode(errors="replace")
-    return any(f'"{name}":' in start for name in columns) if _OF_A_LOG.search(words(path.name)) else bool(start)
+        start = stream.read(_GLIMPSE).decode(errors="replace")
+    name, keys = words(str(place)), sum(f'"{column}":' in start for column in columns)
+    if _OF_FAILURES.search(name) and not _OF_A_CHECKSUM.search(name):
+        return keys > 0 if _OF_A_LOG.search(name) else bool(start)
+    if _OF_A_BACKUP.search(name) or path.name.endswith("~"):
+        return False
+    header, _, rows = start.partition("\n")
+    in_header = len({*map(words, re.split(r"[,;\t|]", header))} & {*map(words, columns)}) if rows.strip() else 0
+    is_binary_table = is_named_like_a_table(path) and "\0" in start
+    return is_binary_table or 2 * max(keys, in_header) > max(len(columns), 2) or in_header == len(columns)
 
 
 def signs_in_shard_names(names: Sequence[str]) -> Iterator[Sign]:

@@ -15,11 +15,11 @@ _HELM_SCORES = "per_instance_stats.json"  # the other files of a run of HELM hol
 
 
 def find_sources(
-    names: Sequence[StrPath], note: Callable[[str], None] = lambda text: None, unread: list[Path] | None = None
+    names: Sequence[StrPath], note: Callable[[str], None] = lambda text: None, unread: dict[Path, Path] | None = None
 ) -> list[Source]:
     """The files behind names, patterns and folders. A file may come up only once, or its rows would count twice.
 
-    `note` is told of the files that are passed over, and those in folders are added to `unread`.
+    `note` is told of the files that are passed over, and those in folders go into `unread`, with their places there.
     """
     texts = [os.fspath(name) for name in names]
     if not texts:
@@ -27,7 +27,7 @@ def find_sources(
     if texts.count("-") > 1:
         raise InputError("Standard input can be read only once. Give - once.")
     seen: dict[object, Source] = {}
-    for source in (source for text in texts for source in _expand(text, note, [] if unread is None else unread)):
+    for source in (source for text in texts for source in _expand(text, note, {} if unread is None else unread)):
         first = seen.setdefault(source.identity, source)
         if first is not source:
             also = "" if first.name == source.name else f" (also as {first.name})"
@@ -39,10 +39,10 @@ def find_sources(
     return found
 
 
-def _expand(text: str, note: Callable[[str], None], unread: list[Path]) -> Iterator[Source]:
+def _expand(text: str, note: Callable[[str], None], unread: dict[Path, Path]) -> Iterator[Source]:
     files = files_behind(text, note)
-    by_folder = {file.folder: file.unread for file in files}
-    unread += [path for paths in by_folder.values() for path in paths]
+    by_folder = {file.folder: file.unread for file in files if file.folder}
+    unread |= {path: path.relative_to(folder) for folder, paths in by_folder.items() for path in paths}
     runs_of_helm = {file.folder for file in files if file.folder and Path(file.name).name == _HELM_SCORES}
     for file in files:
         if file.folder is None:
