@@ -88,6 +88,8 @@ def test_the_spread_rows_do_not_depend_on_the_batches(sizes):
     kept = whole.rows()["row"].to_list()
     assert kept == in_batches.rows()["row"].to_list() == in_batches.places.tolist()
     assert min(rows.height, 32_000) <= len(kept) <= 2**16 + 1
+    (few := Spread(2**12)).add(rows)
+    assert in_batches.thinned(2**12).rows()["row"].to_list() == few.rows()["row"].to_list()
 
 
 @pytest.mark.long
@@ -139,26 +141,35 @@ def large_table():
     )
 
 
-def test_a_clean_file_is_read_once(tmp_path, monkeypatch):
-    large_table().write_csv(path := tmp_path / "rows.csv")
-    passes, own_batches = [], DelimitedTable.own_batches
+@pytest.fixture
+def passes(monkeypatch):
+    """The columns of each pass over a CSV file."""
+    begun, own_batches = [], DelimitedTable.own_batches
     monkeypatch.setattr(
-        DelimitedTable, "own_batches", lambda self, names: passes.append(names) or own_batches(self, names)
+        DelimitedTable, "own_batches", lambda self, names: begun.append(names) or own_batches(self, names)
     )
+    return begun
+
+
+def test_a_clean_file_is_read_once(tmp_path, passes):
+    large_table().write_csv(path := tmp_path / "rows.csv")
     assert not certify_table(path).doubts
     assert len(passes) == 1
 
 
+def test_rows_that_were_pasted_twice_and_numbered_anew_are_found_in_one_pass(tmp_path, passes):
+    rows = large_table()[["label", "prediction"]]
+    pl.concat([rows, rows]).with_row_index("id").write_csv(path := tmp_path / "rows.csv")
+    (doubt,) = certify_table(path).doubts
+    assert ("From row 60,001 on" in doubt.text, len(passes)) == (True, 1)
+
+
 @pytest.mark.parametrize("more", [{}, {"id": range(100_000)}])
-def test_the_columns_of_several_clean_models_are_read_once(tmp_path, monkeypatch, more):
+def test_the_columns_of_several_clean_models_are_read_once(tmp_path, passes, more):
     random = np.random.default_rng(0)
     label = random.integers(10, size=100_000)
     answers = {f"net{number}": (label + (random.random(label.size) < 0.1)) % 10 for number in range(4)}
     pl.DataFrame({**more, "label": label, **answers}).write_csv(path := tmp_path / "rows.csv")
-    passes, own_batches = [], DelimitedTable.own_batches
-    monkeypatch.setattr(
-        DelimitedTable, "own_batches", lambda self, names: passes.append(names) or own_batches(self, names)
-    )
     assert not certify_table(path).doubts
     assert sum(not answers.keys().isdisjoint(names) for names in passes) == 1
 

@@ -75,7 +75,7 @@ def _spare_address_space() -> None:
 
 def _collect_less_garbage() -> None:
     """The collector would search the imported libraries again and again, and once more at exit."""
-    gc.set_threshold(50_000)
+    gc.set_threshold(250_000)  # more objects than the imports make
     atexit.register(gc.freeze)
 
 

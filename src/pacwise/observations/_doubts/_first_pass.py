@@ -1,12 +1,14 @@
 """Gathering what the doubts need while a large table is counted, so that a clean one is read only once."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 
 import polars as pl
 
 from pacwise.certificate import Settings
 from pacwise.observations._doubts._key_samples import KeyReader, keep_keys
 from pacwise.observations._doubts._keys import key_columns, survey_of
+from pacwise.observations._doubts._opening import Opening, keep_opening
 from pacwise.observations._doubts._roles import Roles, keep_constants
 from pacwise.observations._doubts._spread import MOST_GLANCED, MOST_SPREAD, Spread, batches_with_files, keep_spread
 from pacwise.observations._rows._views import View, stored
@@ -39,21 +41,39 @@ class _Gathering(View):
     def batches(self, columns: Sequence[str] | None = None) -> Iterator[pl.DataFrame]:
         """At its end, what was gathered is kept beside the table under this one, where the signs look for it."""
         wanted, first = self._wanted(columns), self._roles.glance
-        short = [cells.name for cells in first if not _holds_long_texts(cells)]
-        samples = [(Spread(MOST_GLANCED), first.columns), (Spread(MOST_SPREAD), short)]
+        long = [cells.name for cells in first if _holds_long_texts(cells)]
+        short = [name for name in first.columns if name not in long]
+        spread, glance = Spread(MOST_SPREAD), Spread(MOST_GLANCED)
         keys = KeyReader(survey_of(self._roles, key_columns(self._roles)))
+        opening = Opening(self._roles.label or self._roles.results[0])
         constants = {cells.name: cells[:1] for cells in first if cells.n_unique() == 1}
+
+        def sample_rows(batch: pl.DataFrame) -> None:
+            spread.add(batch[[*short, FILE]])
+            if long:
+                glance.add(batch[[*long, FILE]])
+            opening.add(batch)
+            for name in [name for name, value in constants.items() if not batch[name].eq_missing(value).all()]:
+                del constants[name]
+
         needed = list(dict.fromkeys([*wanted, *first.columns, *keys.survey.columns]))
-        for batch in batches_with_files(self.inner, needed):
-            for spread, names in samples:
-                spread.add(batch[[*names, FILE]])
-            keys.add(batch)
-            constants = {name: value for name, value in constants.items() if batch[name].eq_missing(value).all()}
-            yield batch[wanted]
-        for spread, _ in samples:
-            keep_spread(self.inner, spread)
+        batches = batches_with_files(self.inner, needed)
+        yield from (batch[wanted] for batch in _shown_to(batches, keys.add_ids, keys.add_samples, sample_rows))
+        for kept in (spread, spread.thinned(MOST_GLANCED), *([glance] if long else [])):
+            keep_spread(self.inner, kept)
         keep_keys(self.inner, keys)
+        keep_opening(self.inner, opening)
         keep_constants(self.inner, list(constants))
+
+
+def _shown_to(batches: Iterator[pl.DataFrame], *readers: Callable[[pl.DataFrame], None]) -> Iterator[pl.DataFrame]:
+    """The same batches. While the caller works on one, so do the readers, each of which sees them in order."""
+    with ThreadPoolExecutor(len(readers)) as pool:
+        for batch in batches:
+            begun = [pool.submit(reader, batch.clone()) for reader in readers]
+            yield batch
+            for work in begun:
+                work.result()
 
 
 def _holds_long_texts(cells: pl.Series) -> bool:

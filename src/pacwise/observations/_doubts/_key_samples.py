@@ -84,6 +84,9 @@ def _without_point_zero(cells: pl.Series) -> pl.Series:
 
 
 def _folded(cells: pl.Series) -> pl.Series:
+    """Classes are few and mostly in this spelling already, which their distinct values show in far less time."""
+    if cells.dtype == pl.String and as_whole(distinct := cells.unique()).str.to_lowercase().equals(distinct):
+        return cells
     return as_whole(cells).str.to_lowercase()
 
 
@@ -131,8 +134,14 @@ class KeyReader:
         self.samples = {key: _Sample() for key in survey.keys if key not in survey.ids}
 
     def add(self, batch: pl.DataFrame) -> None:
+        self.add_ids(batch)
+        self.add_samples(batch)
+
+    def add_ids(self, batch: pl.DataFrame) -> None:
         for key, finder in self.finders.items():
             finder.add(self.survey.hashes(batch, key))
+
+    def add_samples(self, batch: pl.DataFrame) -> None:
         for key, sample in self.samples.items():
             sample.add(batch[[*self.survey.beside_keys, FILE]], self.survey.hashes(batch, key))
 

@@ -8,21 +8,19 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from shlex import quote
 
-import numpy as np
-
 from pacwise._printing import listed
 from pacwise.certificate import Doubt
 from pacwise.observations._columns import _names as names
 from pacwise.observations._doubts._key_samples import Survey, sample_keys, spread_keys
 from pacwise.observations._doubts._keys import FEWEST_KEYS, WHOLE_ROW, Key, key_columns, survey_of
+from pacwise.observations._doubts._opening import opening_codes
 from pacwise.observations._doubts._roles import Roles
-from pacwise.observations._doubts._spread import batches_with_files, is_whole
+from pacwise.observations._doubts._spread import is_whole
 from pacwise.observations._doubts._statistics import Repeats
 from pacwise.observations._doubts._vocabulary import OF_LABELLING
-from pacwise.observations._rows._sequences import Codes, codes_of, restart
+from pacwise.observations._rows._sequences import restart
 from pacwise.tables import FILE, words
 
-_SEARCHED_ROWS = 2**18
 _MOST_TRIES = 10
 _FEW_GROUPS = 2000
 _OF_AN_EXAMPLE = re.compile(r"((example|sample|question|prompt|problem|item|instance)_)?u?id")
@@ -199,8 +197,8 @@ def _are_tries(stems: Repeats) -> bool:
 
 def _starts_over(roles: Roles, key: Key, repeats: Repeats, columns: Mapping[str, Key]) -> bool:
     """Whether the key only numbers the rows of each file or task, which are different examples."""
-    within = repeats.crossed_by
-    if within is None or (within != FILE and columns[within].is_whole) or not key.counts_rows(repeats.distinct):
+    within = repeats.crossed_by if key.counts_rows(repeats.distinct) else None
+    if within is None or (within != FILE and columns[within].is_whole):
         return False
     if repeats.rows_go_together:
         return False
@@ -265,19 +263,10 @@ def _models_within_clusters(
 
 def _repeated_stretch(roles: Roles) -> Iterator[Doubt]:
     """With no key at all, rows that were pasted twice or stacked for each model still show in their order."""
-    if (start := restart(_opening_codes(roles))) is not None:
+    if (start := restart(opening_codes(roles.table, roles.label or roles.results[0]))) is not None:
         what = "labels" if roles.label is not None else "results"
         text = (
             f"From row {start + 1:,} on, the {what} repeat those of the first rows in order, so the same examples seem "
             "to be there twice. Remove the copies, or say what they are with --id and --model-column, or --files."
         )
         yield Doubt(assumption="independent-rows", text=text)
-
-
-def _opening_codes(roles: Roles) -> Codes:
-    codes, rows = [np.empty(0, np.uint64)], 0
-    for batch in batches_with_files(roles.table, [roles.label or roles.results[0]]):
-        codes.append(codes_of(batch.to_series()))
-        if (rows := rows + batch.height) >= _SEARCHED_ROWS:
-            break
-    return np.concatenate(codes)

@@ -41,6 +41,14 @@ class Spread:
     def rows(self) -> pl.DataFrame:
         return pl.concat(self._frames, how="vertical_relaxed")
 
+    def thinned(self, most: int) -> "Spread":
+        """What a spread of fewer rows would have kept, since those are among these."""
+        thin = Spread(most)
+        thin._step, thin._seen = _step_for(self._seen, most), self._seen
+        is_kept = _are_at_step(self.places, thin._step)
+        thin._frames, thin.places = [self.rows().filter(is_kept)], self.places[is_kept]
+        return thin
+
 
 def detached(rows: pl.DataFrame) -> pl.DataFrame:
     """A copy of a few rows of a batch. Otherwise their text would keep that of the whole batch in memory."""

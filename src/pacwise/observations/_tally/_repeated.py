@@ -41,7 +41,9 @@ def _is_tidy(ids: pl.Series) -> bool:
     if ids.dtype != pl.String or not ids.str.len_bytes().is_between(1, _LONGEST_CODE).all():
         return False
     text = ids.str.join("|")[0] + "|"
-    return text.isascii() and not any(mark in text for mark in (*string.whitespace, ".0|", ",0|"))
+    # One character is found many times quicker than three.
+    endings = [f"{point}0|" for point in ".," if point in text]
+    return text.isascii() and not any(mark in text for mark in (*string.whitespace, *endings))
 
 
 @dataclass(frozen=True)
