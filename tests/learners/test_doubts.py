@@ -173,10 +173,11 @@ def test_a_column_that_marks_made_up_rows_is_a_sign_until_they_are_left_out(colu
     assert doubts(frame, where=f"{column}={values[1]}") == ()
 
 
-def test_the_label_under_another_spelling_is_a_sign_until_it_is_ignored():
-    frame = PEOPLE.with_columns(outcome_encoded=(pl.col("outcome") == "buy").cast(pl.Int8))
+@pytest.mark.parametrize("name", ["outcome_encoded", "has_invoice"])
+def test_the_label_under_another_spelling_is_a_sign_until_it_is_ignored(name):
+    frame = PEOPLE.with_columns((pl.col("outcome") == "buy").cast(pl.Int8).alias(name))
     assert "in another spelling" in doubts(frame)[0].text
-    assert doubts(frame, ignore="outcome_encoded") == ()
+    assert doubts(frame, ignore=name) == doubts(frame.rename({name: "x3"})) == ()
 
 
 def test_an_index_is_a_sign_where_the_rows_were_numbered_class_by_class():

@@ -246,3 +246,25 @@ def test_rewards_of_many_values_can_go_together_however_uneven_the_repeats(key, 
     reward = shared * random.random(150)[ids] + (1 - shared) * random.random(900)
     frame = {key: [f"c{number}" for number in ids], "reward": reward}
     assert len(certify_table(frame, reward="reward").doubts) == doubts
+
+
+def visits(seed, *, spread, name="user_id", error=0.04):
+    """Rows of 300 users, a few of whom come very often. With `spread`, each user has an error rate of their own."""
+    random = np.random.default_rng(seed)
+    user = random.choice(300, N, p=(often := 1 / np.arange(5, 305)) / often.sum())
+    rates = random.beta(0.3, 0.3 / error - 0.3, 300) if spread else np.full(300, error)
+    return rows(id=ROW, prediction=TRUTH ^ (random.random(N) < rates[user]), **{name: user})
+
+
+def test_mistakes_that_pile_up_on_some_users_are_a_sign():
+    assert sum(bool(certify_table(visits(seed, spread=True)).doubts) for seed in range(10)) >= 8
+    with pytest.raises(InputError, match="--cluster user_id"):
+        certify_table(visits(0, spread=True), require="error<=10%")
+    assert not certify_table(visits(0, spread=True), cluster="user_id").doubts
+    assert not certify_table(visits(0, spread=True, name="category_id")).doubts
+
+
+@pytest.mark.long
+@pytest.mark.parametrize("error", [0.005, 0.04, 0.3])
+def test_users_who_only_come_often_are_no_sign(error):
+    assert not any(certify_table(visits(seed, spread=False, error=error)).doubts for seed in range(60))

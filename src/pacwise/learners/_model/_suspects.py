@@ -19,6 +19,7 @@ _QUANTITY = re.compile(
     r"\d{1,4}([-/.])\d\d?\1\d{1,4}([ T].*)?|\d\d?:\d\d.*|-?[$€£¥] ?-?[\d.,]+|-?[\d.,]+ ?[^\d\s]{1,3}"
 )
 _LIKE_EMPTY = r"(?i)^\s*(n/?a|not[ _]applicable|none|null|-+)\s*$"
+_OF_A_VARIABLE = re.compile(r"[a-z]|[a-z]*_?\d+")
 _ENOUGH = 10  # with fewer rows outside the commonest class, any column may fit by chance
 
 
@@ -63,11 +64,15 @@ def filled_for_one_class(cells: pl.DataFrame, labels: Indices, classes: Sequence
 
 
 def recoded_labels(cells: pl.DataFrame, label: str, labels: Indices) -> Iterator[Doubt]:
-    """A column such as 'diagnosis_encoded' is named after the label, and has one value for each class."""
+    """A column such as 'diagnosis_encoded' or 'refunded' has one value for each class.
+
+    Alone, or under a name such as 'x3', it is rather the concept of an exercise.
+    """
     classes = np.unique(labels).size
     for column in cells:
         is_named = f"_{words(label)}_" in f"_{words(column.name)}_" or usual_labels([column.name])
-        if not (is_named and is_plain(column.dtype) and 1 < column.n_unique() == classes <= labels.size / _ENOUGH):
+        is_suspect = is_named or (cells.width > 1 and not _OF_A_VARIABLE.fullmatch(words(column.name)))
+        if not (is_suspect and is_plain(column.dtype) and 1 < column.n_unique() == classes <= labels.size / _ENOUGH):
             continue
         if pl.DataFrame({"value": column, "label": labels}).n_unique() == classes:
             text = (

@@ -24,6 +24,7 @@ from pacwise.tables import FILE, words
 _MOST_TRIES = 10
 _FEW_GROUPS = 2000
 _OF_AN_EXAMPLE = re.compile(r"((example|sample|question|prompt|problem|item|instance)_)?u?id")
+_OF_A_KIND = re.compile(r"(category|type|topic|language|lang|country|region)_id$")
 _OF_A_DIGEST = re.compile(r"(^|_)(p?hash|digest|checksum|fingerprint|md5|sha_?\d*|cache_key)$")
 
 
@@ -110,7 +111,7 @@ class _Context:
         is_constant = repeats.distinct == 1 and repeats.extra_rows > 1
         if OF_LABELLING.search(words(name)):
             return False  # who labelled the row
-        if words(name).endswith(("category_id", "type_id")):
+        if _OF_A_KIND.search(words(name)):
             return False
         if words(name) == "subject" and repeats.distinct < FEWEST_KEYS and not self.columns[name].is_code:
             return False  # the topic of a question
@@ -139,6 +140,8 @@ class _Context:
             return False
         if repeats.distinct < FEWEST_KEYS:
             return repeats.distinct >= 5 and repeats.is_designed and repeats.labels_are_equal
+        if _names_a_source(self.columns[name]) and repeats.mistakes_pile_up:
+            return True
         is_category = repeats.labels_differ or repeats.mistakes_are_scattered
         is_stratified = self.has_own_ids and is_category and repeats.usual_size > 10
         return repeats.rows_go_together or (repeats.is_designed and not is_stratified)
@@ -174,6 +177,12 @@ class _Context:
         if is_measured and 4 * repeats.extra_rows > repeats.rows.height and repeats.labels_are_equal:
             return True
         return repeats.is_designed and repeats.rows_go_together and not repeats.is_sorted_by_label
+
+
+def _names_a_source(key: Key) -> bool:
+    """An id such as 'user_id'. Topics, kinds and labellers differ in difficulty without being drawn together."""
+    is_a_kind = _OF_A_KIND.search(words(key.name)) or OF_LABELLING.search(words(key.name))
+    return not is_a_kind and (key.is_whole or key.is_code)
 
 
 def _are_mostly_copies(repeats: Repeats) -> bool:

@@ -9,6 +9,7 @@ import numpy as np
 import polars as pl
 
 _SIGMAS = 4  # how far beyond chance a sign must be. Many columns are looked at, and a false alarm stops a release
+_SKEWED_SIGMAS = 6  # the same for a sum of squares, to which a single large key gives a long tail
 
 
 @dataclass(frozen=True)
@@ -83,6 +84,24 @@ class Repeats:
     @property
     def mistakes_go_together(self) -> bool:
         return self._outcomes.kappa >= 0.25 and self._outcomes.is_beyond_chance
+
+    @cached_property
+    def mistakes_pile_up(self) -> bool:
+        """Whether the number of mistakes varies half as much again as among independent rows, far beyond chance.
+
+        Keys with many rows each do that even if any two of their rows go together only a little.
+        """
+        is_odd = pl.col("outcome") != self.rows["outcome"].mode().min()
+        keys = self.rows.drop_nulls("key").with_columns(odd=is_odd.fill_null(True)).group_by("key")
+        odd, sizes = keys.agg(pl.sum("odd"), pl.len()).drop("key").cast(pl.Float64).to_numpy().T
+        if odd.sum() < 10:
+            return False
+        rate = odd.sum() / sizes.sum()
+        variance = rate * (1 - rate)
+        # Over the ordered pairs of rows with one key, the sum of the products of their distances from the rate.
+        excess = ((odd - sizes * rate) ** 2).sum() - sizes.sum() * variance
+        by_chance = variance * math.sqrt(2 * sizes @ (sizes - 1))
+        return bool(excess > max(sizes.sum() * variance / 2, _SKEWED_SIGMAS * by_chance))
 
     @property
     def mistakes_are_copies(self) -> bool:
