@@ -1,12 +1,14 @@
 """Labels and marks that are not the truth do not pass a gate."""
 
+import io
 import json
+import sys
 
 import numpy as np
 import polars as pl
 import pytest
 import xlsxwriter
-from doubt_samples import FAILED, ROW, SURE, TRUTH, N, guesses, pipe, rows
+from doubt_samples import FAILED, ROW, SURE, TRUTH, N, Trickle, guesses, pipe, rows
 
 import pacwise
 from pacwise import InputError, certify_table
@@ -351,3 +353,45 @@ def test_lines_of_a_crash_without_a_label_are_a_sign_in_a_column_of_any_name(wor
     frame = rows(line=[words[0] if failed else words[1] for failed in FAILED])
     frame = frame.with_columns(pl.when(pl.Series(~FAILED)).then(pl.col(name)) for name in ("label", "prediction"))
     assert len(certify_table(frame).doubts) == doubts
+
+
+def only_written(classes, *, recall=0.95):
+    """Half of the alerts are false, and the label is empty where it should be 'ok'."""
+    random = np.random.default_rng(0)
+    truth = random.choice([*classes, "ok"], N, p=[*[0.1] * len(classes), 1 - 0.1 * len(classes)])
+    is_found = random.random(N) < np.where(truth == "ok", 0.85, recall)
+    prediction = np.where(is_found, truth, np.where(truth == "ok", "fraud", "ok"))
+    return pl.DataFrame({"label": pl.Series(truth).replace("ok", None), "prediction": prediction})
+
+
+@pytest.mark.parametrize(
+    "frame",
+    [
+        only_written(["fraud"]),
+        only_written(["fraud"], recall=1),
+        only_written(["fraud", "spam"]),
+        only_written(["fraud"]).filter(prediction="fraud"),
+    ],
+)
+def test_empty_labels_that_stand_for_a_class_prove_no_precision(frame, monkeypatch):
+    gate = {"require": "precision>=0.9", "positive": "fraud"}
+    pipe(monkeypatch, frame)
+    for run, source in ((certify_table, frame), (pacwise.watch, frame), (pacwise.watch, "-")):
+        with pytest.raises(InputError, match="If an empty cell stands for a class"):
+            run(source, **gate)
+    assert certify_table(frame, unlabelled="", **gate).passed
+    assert not certify_table(frame.fill_null("ok"), **gate).passed
+
+
+def test_a_pipe_of_alerts_that_are_partly_labelled_may_begin_with_no_false_one(monkeypatch):
+    label = pl.Series(np.where(np.arange(N) % 150 == 148, "ok", "fraud")).set(pl.Series(np.arange(N) % 2 == 1), None)
+    lines = pl.DataFrame({"label": label, "prediction": ["fraud"] * N}).write_csv()
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BufferedReader(Trickle(lines, 20))))
+    assert pacwise.watch("-", require="precision>=0.9", positive="fraud").passed
+
+
+def test_empty_labels_beside_scores_prove_no_precision():
+    frame = pl.DataFrame({"label": pl.Series(TRUTH).replace(0, None), "score": SURE})
+    for run, more in ((pacwise.threshold_table, {}), (certify_table, {"score": "score", "cutoff": 0.5})):
+        with pytest.raises(InputError, match="empty cell stands for a class"):
+            run(frame, require="precision>=0.9", positive=1, **more)

@@ -3,7 +3,7 @@
 import numpy as np
 import polars as pl
 import pytest
-from doubt_samples import FAILED, ROW, SCORED, SURE, TRUTH, guesses, rows
+from doubt_samples import FAILED, ROW, SCORED, SURE, TRUTH, N, guesses, rows
 
 import pacwise
 from pacwise import InputError, certify_table
@@ -107,3 +107,14 @@ def test_a_guessed_score_that_the_labels_were_cut_from_is_not_the_models():
         pacwise.threshold_table(frame, require="precision>=0.9")
     assert pacwise.threshold_table(frame, score="score", require="precision>=0.9").passed
     assert pacwise.threshold_table(frame.drop("model_output"), require="precision>=0.9").passed
+
+
+@pytest.mark.parametrize("name", ["count_star()", "count(1)", "f0_", "_col3", "len", "size", "0"])
+def test_the_sizes_of_groups_are_a_sign_under_the_name_that_any_tool_gives_them(name):
+    random, frame = np.random.default_rng(0), rows(query=[f"phrase {row}" for row in range(N)])
+    light = random.integers(1, 8, N)
+    heavy = np.where(frame["label"] != frame["prediction"], random.integers(20, 80, N), light)
+    assert [doubt.assumption for doubt in certify_table(frame.with_columns(pl.Series(name, heavy))).doubts] == [
+        "random-sample"
+    ]
+    assert not certify_table(frame.with_columns(pl.Series(name, light))).doubts

@@ -24,14 +24,17 @@ def settled_doubts(
     winners: Sequence[str] | None = None,
     metrics: Collection[str] = (),
     compared: Collection[str] = (),
+    may_grow: bool = False,
 ) -> tuple[Doubt, ...]:
     """All the doubts; with `gated`, an open one is an error. By default the fewest mistakes win.
 
-    `compared` are two models of which nothing is claimed but their difference in error.
+    `compared` are two models of which nothing is claimed but their difference in error. Rows that `may_grow` may
+    yet get a class that they lack.
     """
     doubts = list(found.doubts)
     if found.labelling is not None:
-        doubts += found.labelling.doubts(metrics, found.given)
+        signs = list(found.labelling.doubts(metrics, found.given))
+        doubts += signs if signs or may_grow else found.labelling.blanks_for_a_class(metrics, found.given)
     winners = winners or [_with_fewest_mistakes(found)]
     if not found.table.scores:
         roles = found.roles_for(list(dict.fromkeys([*winners[:1], *found.models])))

@@ -160,7 +160,7 @@ class Review:
         if is_early:
             blanks = list(blank_marks(found.models, found.blanks, found.data.rows_used))
             found = replace(found, doubts=[doubt for doubt in found.doubts if doubt not in blanks])
-        return settled_doubts(found, gated=False, metrics=[self.metric])
+        return settled_doubts(found, gated=False, metrics=[self.metric], may_grow=not is_final)
 
     def _read(self, table: Table, *, may_guess: bool) -> Predictions:
         """With the user's own options if they lead to the same columns, since a guess has signs of its own."""

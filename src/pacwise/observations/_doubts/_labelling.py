@@ -52,6 +52,7 @@ class Labelling:
         kinds: The --by columns, those that fix or hold the class, and flags for questions whose right answer is none.
     """
 
+    labels: pl.Series | None
     predictions: list[pl.Series]
     scores: list[pl.Series]
     failures: list[pl.Series]
@@ -83,6 +84,7 @@ class Labelling:
             is_unlabelled |= as_text(rows[label]).is_null()
         numbers = {name: table.try_numbers(rows[name]) for name in scores}
         return cls(
+            as_text(rows[label]) if roles.label is not None else None,
             [as_text(rows[name]) for name in predictions],
             [pl.Series(name, values) for name, values in numbers.items() if values is not None],
             [as_text(rows[name]) for name in failures],
@@ -115,6 +117,39 @@ class Labelling:
                 "the others. Rows without one are skipped, so their mistakes go uncounted. Label a random sample, or "
                 "one in strata, as `pacwise sample` draws them.",
             )
+
+    def blanks_for_a_class(self, metrics: Collection[str], settings: Settings) -> Iterator[Doubt]:
+        """People often write only 'fraud', and leave the rest empty. Among the flagged rows, those are the mistakes.
+
+        The other metrics count the rows that were not flagged too, where `doubts` sees how few have a label.
+        """
+        is_constant = bool(self.predictions) and all(cells.drop_nulls().n_unique() == 1 for cells in self.predictions)
+        is_stated = Values.of(settings.unlabelled, settings.match).holds("")
+        if self.labels is None or is_stated or not (PRECISION.name in metrics or is_constant):
+            return
+        is_counted = np.ones_like(self.is_labelled) if is_constant else self._flagged(settings)
+        if (self.labels.is_null().to_numpy() & is_counted).sum() < _FEWEST_REMARKED:
+            return
+        classes = Values.of(self.labels.filter(self.is_labelled).unique().to_list(), settings.match)
+        if len(set(map(loose_key, classes.texts))) == 1:
+            seen = f"Every label in {listed([self.labels.name])} is {listed(classes.texts[:1])} or empty"
+        elif lost := [value for cells in self.predictions for value in self._lost_classes(cells, classes)]:
+            seen = f"No label is {listed(lost[:1])}, and where that is predicted the label is mostly empty"
+        else:
+            return
+        yield Doubt(
+            assumption="random-sample",
+            text=f"{seen}. Rows without a label are skipped. If an empty cell stands for a class, fill that in; if "
+            "those rows were not looked at, give --unlabelled ''.",
+        )
+
+    def _lost_classes(self, predictions: pl.Series, classes: Values) -> Iterator[str]:
+        """The commonest prediction that is never a label, if its rows were looked at and yet seldom have one."""
+        for value in predictions.filter(~classes.found_in(predictions)).drop_nulls().mode().sort()[:1]:
+            is_own = predictions.eq_missing(value).to_numpy()
+            own, others = self.is_labelled[is_own], self.is_labelled[~is_own]
+            if own.any() and others.size and 2 * own.mean() < others.mean():
+                yield value
 
     def _flagged(self, settings: Settings) -> Mask:
         """Precision is about these rows alone, and the others need no labels."""

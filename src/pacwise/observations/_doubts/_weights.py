@@ -21,12 +21,12 @@ _WEIGHT_NAME = re.compile(r"(.+_)?(weights?|wts?|wgts?|w)(_?\d+|_.+)?")
 _OF_ANOTHER_WEIGHT = re.compile(r"^(class|font|body|birth|img|image|box|bbox|has|is)_|_(kg|g|lbs?|oz)$")
 _MAY_BE_WEIGHT = re.compile(
     r"weight|wgt|^wt|wts?(_|$)|^(w|n|total|cases|rows)$"
-    "|^((n|num)_)?(counts?|cnt|freq|frequency|impressions|hits|occurrences|traffic)$"
+    "|^((n|num)_)?(counts?|cnt|freq|frequency|impressions|hits|occurrences|traffic)$|^count_(star|1)$"
 )
 _ROWS = "(row|record|example|sample|case|item|message|email|request|query|querie|call|event|ticket|transaction)s?"
 _COUNT_OF_ROWS = re.compile(f"(n|num|total)_{_ROWS}|{_ROWS}_(count|cnt)")
-_OF_A_GROUPS_SIZE = re.compile("n|count|cnt|count_star|freq|frequency|rows|events|cases")
-_COUNT = re.compile(r"(n|num|total)_.+|.+_(count|cnt)")
+_OF_A_GROUPS_SIZE = re.compile("n|count|cnt|count_star|count_1|freq|frequency|rows|events|cases")
+_COUNT = re.compile(r"(n|num|total|count)_.+|.+_(count|cnt)|len|size")  # the last two are those of Polars and pandas
 _MAY_BE_CHANCE = re.compile(r"(^|_)(rate|frac|fraction|ratio|propensity|keep|kept|sampled?|pi)(_|$)")
 _OF_A_PRICE = re.compile("cost|price|fee|amount|loss|reward|time")
 _OF_A_MEASURE = re.compile(
@@ -124,15 +124,14 @@ def _weights_that_matter(roles: Roles, sizes: list[str]) -> list[str]:
 
 
 def _may_count_something(roles: Roles, column: str) -> bool:
-    """By its name; or under any name, whole numbers of which a few make up most of the sum, as traffic does."""
+    """By its name; or whole numbers from 1 up under any name but a measure's, as each tool has its own for a count."""
     if _COUNT.fullmatch(words(column)):
         return True
     if column not in roles.glance or names.is_id(column) or _OF_A_MEASURE.search(words(column)):
         return False
     if (numbers := roles.table.try_numbers(roles.glance[column].drop_nulls())) is None or not numbers.size:
         return False
-    are_counts = bool(((numbers >= 1) & (numbers < 2**53) & (numbers == np.floor(numbers))).all())
-    return are_counts and bool(2 * np.median(numbers) < numbers.mean())
+    return bool(((numbers >= 1) & (numbers < 2**53) & (numbers == np.floor(numbers))).all())
 
 
 def _is_a_chance_for_each_class(roles: Roles, column: str) -> bool:
