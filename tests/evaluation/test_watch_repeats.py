@@ -370,6 +370,30 @@ def test_piped_texts_are_known_in_a_file_under_new_ids(tmp_path, monkeypatch, si
         watch(rows[-30:].reverse().with_columns(id="new-" + pl.col("id")), state=tmp_path / "state.json")
 
 
+def export(day, tickets, shape):
+    """Flawless rows in a new order, beside a column that is new with each export."""
+    tickets = np.random.default_rng(day).permutation(tickets)
+    new, key = {
+        "one time": ({"exported_at": [f"2026-01-0{day} 09:00"] * 35}, {"ticket": [f"SUP-{n}" for n in tickets]}),
+        "many times": ({"at": [f"2026-01-0{day} 09:{n:02}" for n in range(35)]}, {"ticket": tickets + 700_001}),
+        "requests": ({"request_id": [f"r{day}-{n}" for n in range(35)]}, {"doc_id": [f"d{n}" for n in tickets]}),
+    }[shape]
+    return pl.DataFrame({**new, **key, "label": tickets % 2, "prediction": tickets % 2})
+
+
+@pytest.mark.parametrize("shape", ["one time", "many times", "requests"])
+@pytest.mark.parametrize("piped", [(True, True), (True, False), (False, True), (False, False)])
+def test_examples_are_known_again_by_codes_in_any_column(tmp_path, monkeypatch, shape, piped):
+    def add(rows, is_piped):
+        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BufferedReader(Trickle(rows.write_csv(), 100))))
+        return watch("-" if is_piped else rows, require="error<=0.01", state=tmp_path / "state.json").claims[0].n
+
+    assert add(export(1, np.arange(35), shape), piped[0]) == 35
+    with pytest.raises(InputError, match="--new-rows"):
+        add(export(2, np.arange(35), shape), piped[1])
+    assert add(export(3, np.arange(35, 70), shape), piped[1]) == 70
+
+
 def saved(path, rows, *, end="\n"):
     path.write_text(rows[SHAPES["ids"]].write_csv().rstrip() + end)
     return watch(path, require="error<=0.1", state=path.parent / "state.json").claims[0]

@@ -16,7 +16,7 @@ from pacwise._printing import counted
 from pacwise.bounds import Mask
 from pacwise.certificate import Data, Doubt
 from pacwise.observations._columns import _names as names
-from pacwise.observations._doubts._keys import long_texts
+from pacwise.observations._doubts._keys import second_key
 from pacwise.observations._doubts._labels import blank_marks
 from pacwise.observations._doubts._streams import Ranges, model_names, score_ranges
 from pacwise.observations._gate_doubts import settled_doubts
@@ -43,7 +43,7 @@ class Batch:
 
     Attributes:
         whole_rows: The same rows with the cells that tell them apart in place of an id. None if there are none.
-        has_texts: Those cells are long texts, which show that an example has come again under a new id.
+        has_second_key: Those cells are long texts or codes, which show that an example has come again under a new id.
         open_ended: The last line has no line end, so it may be half written.
         gaps: Rows without a mark that stand before the last marked row. They are among the mistakes.
         model_names: What the rows call the model, such as 'model_version=v2'.
@@ -56,7 +56,7 @@ class Batch:
     data: Data
     rows: Callable[[], Iterator[Row]]
     whole_rows: Callable[[], Iterator[Row]] | None = None
-    has_texts: bool = False
+    has_second_key: bool = False
     id_columns: tuple[str, ...] = ()
     open_ended: bool
     gaps: int = 0
@@ -92,7 +92,7 @@ def read_batch(source: object, options: OneModel, progress: bool, *, metric: str
     others = _other_columns(found)
     id_columns = _id_columns(found, others)
     cells = [name for name in others if _tells_rows_apart(table.head()[name], found.data.rows_read)][:_MOST_CELLS]
-    texts = long_texts(table.head()[name] for name in cells)
+    key = second_key((table.head()[name] for name in cells), id_columns, is_id_given=found.given.id is not None)
 
     def rows(columns: Sequence[str] = id_columns) -> Iterator[Row]:
         yield from itertools.islice(_rows(found, columns), n - waiting)
@@ -103,8 +103,8 @@ def read_batch(source: object, options: OneModel, progress: bool, *, metric: str
         mistakes=mistakes - waiting,
         data=found.table.data(n - waiting, found.unlabelled + waiting),
         rows=rows,
-        whole_rows=functools.partial(rows, texts or cells) if cells else None,
-        has_texts=bool(texts),
+        whole_rows=functools.partial(rows, key or cells) if cells else None,
+        has_second_key=bool(key),
         id_columns=id_columns,
         open_ended=_is_open_ended(table),
         gaps=gaps,

@@ -64,7 +64,7 @@ class OutcomeStream:
         self._review: Review | None = None
         self._doubts: dict[str, Doubt] = {}
         self._hash_of = hash_of
-        self.kept = None if hash_of is None else KeptRows([], [], hash_of)
+        self.kept = None if hash_of is None else KeptRows({}, {}, hash_of)
         self._values: Callable[[list[str]], str] = lambda cells: ""
         self._id_columns: tuple[str, ...] = ()
         self.orders: list[Order] = []
@@ -191,8 +191,10 @@ class OutcomeStream:
         if self._hash_of is not None:
             others = [name for name in table.columns[:MOST_COLUMNS] if name not in (label, result)]
             self._id_columns = tuple(ids or others[:1])
-            places = [list(map(place, columns)) for columns in (self._id_columns, others)]
-            self.kept = KeptRows(places[0], places[1], self._hash_of, ids_are_guessed=not ids)
+            of_ids, of_others = ({name: place(name) for name in columns} for columns in (self._id_columns, others))
+            self.kept = KeptRows(
+                of_ids, of_others, self._hash_of, ids_are_guessed=not ids, is_id_given=settings.id is not None
+            )
         self._review = review = Review(
             header=table.columns,
             options=self._options,

@@ -2,43 +2,47 @@
 
 import sys
 from array import array
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 import polars as pl
 
-from pacwise.observations._doubts._keys import FEWEST_KEYS, Key, long_texts
+from pacwise.observations._doubts._keys import FEWEST_KEYS, Key, second_key
 from pacwise.observations._identities import Row, identities
 
 _ROWS_AT_A_TIME = 100
 
 
 class KeptRows:
-    """The outcome and the ids of each row, and a hash of its long text. The first rows show which column holds that."""
+    """The outcome and the ids of each row, and a hash of its `second_key`. The first rows show which column that is.
+
+    `ids` and `others` are columns, each with its place in a row.
+    """
 
     def __init__(
         self,
-        id_places: Sequence[int],
-        other_places: Sequence[int],
+        ids: Mapping[str, int],
+        others: Mapping[str, int],
         hash_of: Callable[[Row], int],
         *,
         ids_are_guessed: bool = False,
+        is_id_given: bool = False,
     ) -> None:
-        self._ids_are_guessed = ids_are_guessed
-        self._ids: dict[int, list[str]] = {place: [] for place in id_places}
-        self._texts: dict[int, list[str]] = {place: [] for place in other_places}  # of the rows not hashed yet
+        self._places, self._ids_are_guessed, self._is_id_given = {**ids, **others}, ids_are_guessed, is_id_given
+        self._ids: dict[str, list[str]] = {name: [] for name in ids}
+        self._others: dict[str, list[str]] = {name: [] for name in others}  # of the rows not hashed yet
         self._hash_of, self._hashes = hash_of, array("Q")
         self._values: list[str] = []
         self._wrong: list[bool] = []
 
     def add(self, cells: list[str], values: str, wrong: bool) -> None:
-        for place, column in (*self._ids.items(), *self._texts.items()):
-            column.append(cells[place])
+        for name, column in (*self._ids.items(), *self._others.items()):
+            column.append(cells[self._places[name]])
         self._values.append(sys.intern(values))
         self._wrong.append(wrong)
-        if self._texts and len(self._wrong) % _ROWS_AT_A_TIME == 0:
-            places = self._text_places()
-            self._hashes.extend(self._latest_hashes(places))
-            self._texts = {place: [] for place in places}
+        if self._others and len(self._wrong) % _ROWS_AT_A_TIME == 0:
+            key = self._second_key()
+            self._hashes.extend(self._latest_hashes(key))
+            self._others = {name: [] for name in key}
 
     @property
     def has_ids(self) -> bool:
@@ -55,21 +59,21 @@ class KeptRows:
         ids = identities([pl.Series(cells[:size], dtype=pl.String) for cells in columns], size)
         return list(zip(ids, self._values[:size], self._wrong[:size], strict=True))
 
-    def text_hashes(self, size: int) -> list[int]:
-        """Of the same rows with a long text in place of the id. Empty if they have none."""
-        return [*self._hashes, *self._latest_hashes(self._text_places())][:size]
+    def content_hashes(self, size: int) -> list[int]:
+        """Of the same rows with the second key in place of the id. Empty if they have none."""
+        return [*self._hashes, *self._latest_hashes(self._second_key())][:size]
 
-    def _text_places(self) -> list[int]:
+    def _second_key(self) -> list[str]:
         if self._hashes:
-            return list(self._texts)
-        columns = (pl.Series(str(place), cells, dtype=pl.String) for place, cells in self._texts.items())
-        return list(map(int, long_texts(columns)))
+            return list(self._others)
+        return second_key(map(self._waiting, self._others), list(self._ids), is_id_given=self._is_id_given)
 
-    def _latest_hashes(self, places: Sequence[int]) -> list[int]:
+    def _waiting(self, column: str) -> pl.Series:
+        return pl.Series(column, self._others[column], dtype=pl.String)
+
+    def _latest_hashes(self, key: Sequence[str]) -> list[int]:
         start = len(self._hashes)
-        if not places or start == len(self._wrong):
+        if not key or start == len(self._wrong):
             return []
-        texts = identities(
-            [pl.Series(self._texts[place], dtype=pl.String) for place in places], len(self._wrong) - start
-        )
-        return list(map(self._hash_of, zip(texts, self._values[start:], self._wrong[start:], strict=True)))
+        cells = identities(list(map(self._waiting, key)), len(self._wrong) - start)
+        return list(map(self._hash_of, zip(cells, self._values[start:], self._wrong[start:], strict=True)))

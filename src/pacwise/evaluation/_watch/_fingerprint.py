@@ -47,7 +47,7 @@ class Fingerprint:
     Attributes:
         outcomes: A hash of each row's label and prediction, or of its mark.
         ids: A hash of each row's id. None unless they are all distinct.
-        contents: A hash of each row's long text; or where there are no ids but other columns, of the whole row.
+        contents: A hash of each row's second key; or where there are no ids but other columns, of the whole row.
         id_columns: Where the ids stood.
         weak_ids: Whether other examples may have the same ids: they number the rows, or are fractions such as scores.
         open_ended: The last line has no line end, so it may be half written.
@@ -63,7 +63,7 @@ class Fingerprint:
     @classmethod
     def of(cls, batch: Batch) -> Self:
         found = cls.of_rows(batch.rows(), batch.id_columns, batch.data.rows_read)
-        if (batch.has_texts or not found.has_own_ids) and batch.whole_rows is not None:
+        if (batch.has_second_key or not found.has_own_ids) and batch.whole_rows is not None:
             found = found.with_contents(map(content_hash, batch.whole_rows()))
         return replace(found, open_ended=batch.open_ended)
 
