@@ -654,3 +654,12 @@ def test_marks_beside_open_answers_are_taken_in_long_format_too():
     assert result.passed
     assert result.claims[0].estimate == pytest.approx(marks["v2"].mean() - marks["v1"].mean())
     assert pacwise.verify(result, data=frame)
+
+
+@pytest.mark.parametrize(("models", "notes"), [(["a", "b"], []), (["a", "b", "org/c"], ["There seem to be 3 models"])])
+def test_a_flag_of_each_model_in_long_format_is_no_further_model(models, notes):
+    size, random = 200 * len(models), np.random.default_rng(0)
+    frame = {"id": np.arange(size) % 200, "model": np.repeat(models, 200), "correct": random.random(size) < 0.8}
+    frame["retries"] = 1 * (random.random(size) < 0.1)
+    found = compare_table(frame, model_column="model", models=["a", "b"])
+    assert [note.partition(".")[0] for note in found.notes if "seem to be" in note] == notes

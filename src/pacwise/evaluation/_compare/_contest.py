@@ -154,6 +154,8 @@ def read_contest(source: object, options: CompareOptions, progress: bool) -> Con
     rest = {*predictions.models, *predictions.others} - set(chosen)
     if table.scores:
         rest = {table.scores[column].model for column in rest} - {table.scores[column].model for column in chosen}
+    else:  # in long format, 'prod/retries' is a further column of the model 'prod'
+        rest = {column for column in rest if column.rpartition("/")[0] not in {*chosen, *rest}}
     if rest and candidates is None:
         total = len(chosen) + len(rest)
         notes.append(
