@@ -183,13 +183,20 @@ def test_a_few_rows_without_a_label_that_all_have_one_prediction_stop_a_gate():
 
 
 @pytest.mark.parametrize(
-    ("status", "is_doubted"), [("disputed", True), ("rejected", True), ("can't tell", True), ("pending", False)]
+    ("status", "is_doubted"),
+    [
+        *((status, True) for status in ("disputed", "rejected", "can't tell", "Misclassified", "needs re-label")),
+        *((status, True) for status in ("prediction_wrong", "wrong - ask again", "customer complaint")),
+        *((status, False) for status in ("pending", "needs label", "not disputed", "no complaint", "on hard disk")),
+    ],
 )
 def test_rows_may_await_a_label_but_not_lack_one_for_being_hard(status, is_doubted):
     labels = np.random.default_rng(0).choice(["no", "yes"], 600)
     rows = pl.DataFrame({"label": labels, "prediction": labels, "status": [status, *["done"] * 9] * 60})
     rows = rows.with_columns(pl.when(pl.col("status") == "done").then("label"))
     assert ["have a label" in doubt.text for doubt in certify_table(rows).doubts] == [True] * is_doubted
+    in_own_words = rows.with_columns(status=pl.format("{} (case {})", "status", pl.int_range(600)))
+    assert len(certify_table(in_own_words.rename({"status": "log"})).doubts) == is_doubted
 
 
 @pytest.mark.parametrize(

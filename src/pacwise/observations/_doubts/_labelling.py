@@ -28,17 +28,24 @@ _OF_AN_OUTCOME = re.compile(f"{_OF_A_CRASH.pattern}|status|state|reason")
 _OF_A_REMARK = re.compile(r"(^|_)(comment|note|remark|feedback)s?$")
 _OF_NO_ANSWER = re.compile(r"impossible|answerable|no_answer|has_answer|out_of_scope")
 _OF_A_MARK = re.compile(r"(.+_)?(correct|right|match|matches|matched|agree|agrees|ok|accepted|confirmed)")
-_OF_A_MISTAKE = re.compile(r"fp|fn|false_(positive|negative|alarm)|wrong|incorrect|mismatch|miss|missed|thumbs_down")
-_OF_A_HARD_CASE = re.compile(
-    r"(too_)?(hard|difficult)|disputed?|contested|conflict(ing)?|disagree(d|ment)?|no_(consensus|agreement)|ambiguous"
-    r"|unclear|unsure|uncertain|borderline|escalated|can(no|_)?t_(tell|decide)|reject(ed)?|overturned|overruled"
+_OF_A_MISTAKE = (
+    r"false_(positive|negative|alarm)|wrong(ly)?|incorrect(ly)?|mistaken?|mis(match|class|label|predict|rout|tag)[a-z]*"
+    r"|missed|thumbs_down|not_(right|correct)|bad_(prediction|label|answer|output)|needs?_(fix|correction)|re_?label[a-z]*"
 )
+_OF_A_HARD_CASE = (
+    r"too_hard|difficult|disputed?|contested|conflict(ing)?|disagree[a-z]*|no_(consensus|agreement)|ambiguous|unclear"
+    r"|unsure|uncertain|borderline|escalat[a-z]+|can(no|_)?t_(tell|decide)|reject(ed)?|overturned|overruled|overridden"
+    r"|appeal(ed)?|complain[a-z]*"
+)
+# Anywhere in a phrase, unless it is denied there. The shortest words count only alone.
+_OF_TROUBLE = re.compile(f"(^|(?<!^no)(?<!not)(?<!non)_)({_OF_A_MISTAKE}|{_OF_A_HARD_CASE})(_|$)|^(fp|fn|miss|hard)$")
 _OF_A_GUESS = re.compile("pseudo|weak|auto|suggest|judge|silver")
 _HTTP_CODE = r"^(20[01]|4(0\d|13|22|29|99)|5(0[0-4]|2\d))(\.0)?$"
 _HITS = {"tp", "tn", "true_positive", "true_negative", "correct", "match", "hit", "thumbs_up"}
 _QUANTILES = (0.02, 0.05, 0.1, 0.25, 0.5, 0.75, 0.9, 0.95, 0.98)
 _FEWEST_UNLABELLED = 10  # fewer are stray rows, which often have a stray prediction too
 _FEWEST_REMARKED = 4  # of those, where a column calls them failures or mistakes
+_MOST_REMARKS, _LONGEST_REMARK = 100, 200  # rows, characters
 _FALSE_ALARMS = 1e-4  # the chance that rows which were labelled at random raise the doubt
 
 
@@ -209,8 +216,10 @@ def _with_words_of_crashes(roles: Roles, whole: Table) -> list[str]:
 
 def _verdicts(roles: Roles, whole: Table) -> Iterator[tuple[str, list[str]]]:
     """The columns that may call some rows mistakes, each with the values whose labelled rows are all but all wrong."""
-    columns = [name for name in roles.unused if name in roles.few_values and name in whole.columns]
-    if roles.label is None or not columns:
+    if roles.label is None:
+        return
+    yield from ((name, []) for name in _with_remarks_of_trouble(roles, whole))
+    if not (columns := [name for name in roles.unused if name in roles.few_values and name in whole.columns]):
         return
     effects = Effects.of(roles, columns, sample=glance)
     for column in columns:
@@ -224,6 +233,15 @@ def _verdicts(roles: Roles, whole: Table) -> Iterator[tuple[str, list[str]]]:
             yield column, values
 
 
+def _with_remarks_of_trouble(roles: Roles, whole: Table) -> list[str]:
+    """Columns of free text that speak of a mistake or a dispute in most of the rows without a label."""
+    assert roles.label is not None
+    rows = roles.glance.filter(as_text(roles.glance[roles.label]).is_null())[:_MOST_REMARKS]
+    texts = (name for name in roles.examined if name in whole.columns and name not in roles.few_values)
+    remarks = {name: as_text(rows[name]).drop_nulls().str.head(_LONGEST_REMARK) for name in texts}
+    return [name for name, cells in remarks.items() if 2 * sum(map(_tells_of_trouble, map(words, cells))) > cells.len()]
+
+
 def _meaning_wrong(cells: pl.Series) -> list[str]:
     is_mark = _OF_A_MARK.fullmatch(words(cells.name))
     values = cells.drop_nulls().unique()
@@ -231,7 +249,7 @@ def _meaning_wrong(cells: pl.Series) -> list[str]:
 
 
 def _tells_of_trouble(value: str) -> bool:
-    return bool(_OF_A_MISTAKE.fullmatch(value) or _OF_A_HARD_CASE.fullmatch(value))
+    return bool(_OF_TROUBLE.search(value))
 
 
 def _finer_classes(roles: Roles) -> list[str]:
