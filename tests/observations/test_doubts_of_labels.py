@@ -395,3 +395,26 @@ def test_empty_labels_beside_scores_prove_no_precision():
     for run, more in ((pacwise.threshold_table, {}), (certify_table, {"score": "score", "cutoff": 0.5})):
         with pytest.raises(InputError, match="empty cell stands for a class"):
             run(frame, require="precision>=0.9", positive=1, **more)
+
+
+GRADED = SURE > 0.004
+MISSED = GRADED & (SURE < 0.11)
+
+
+@pytest.mark.parametrize(
+    ("column", "cells", "is_doubted"),
+    [
+        ("human_override", pl.Series(np.where(MISSED, "incorrect", "")), True),
+        ("override", pl.Series(~MISSED).set(pl.Series(~MISSED), None), True),
+        ("second_look", pl.Series(np.where(MISSED, "Wrong", np.where(ROW % 9, "", "right"))), True),
+        ("expert_verdict", pl.Series(np.where(MISSED | ~GRADED, "fail", "pass")), True),
+        ("human_correct", pl.Series(GRADED).set(pl.Series(ROW % 5 > 0), None), False),
+        ("human_override", pl.Series(ROW == 7), False),
+        ("cached", pl.Series(ROW % 10 == 0).set(pl.Series(ROW % 5 > 0), None), False),
+        ("reviewed", pl.Series(ROW % 5 > 0), False),
+    ],
+)
+def test_a_second_verdict_that_overrules_the_results_is_a_sign(column, cells, is_doubted):
+    for frame in (pl.DataFrame({"correct": GRADED}), rows(label=TRUTH + 2, prediction=(TRUTH ^ ~GRADED) + 2)):
+        doubts = certify_table(frame.with_columns(cells.alias(column))).doubts
+        assert any(doubt.assumption == "true-labels" for doubt in doubts) == is_doubted

@@ -663,3 +663,25 @@ def test_a_flag_of_each_model_in_long_format_is_no_further_model(models, notes):
     frame["retries"] = 1 * (random.random(size) < 0.1)
     found = compare_table(frame, model_column="model", models=["a", "b"])
     assert [note.partition(".")[0] for note in found.notes if "seem to be" in note] == notes
+
+
+@pytest.mark.parametrize(
+    ("best", "error", "is_doubted"),
+    [
+        ("reference_solution", 0, True),
+        ("gold", 0.005, True),
+        ("musterloesung", 0, True),
+        ("reference", 0.03, False),
+        ("falcon", 0.005, False),
+        ("gpt-5", 0, False),
+    ],
+)
+def test_the_answer_key_does_not_win_among_models_that_the_rows_or_files_name(tmp_path, best, error, is_doubted):
+    random, runs = np.random.default_rng(0), []
+    for model, own in {"gpt-4o-mini": 0.15, "llama-3-8b": 0.17, best: error}.items():
+        run = pl.DataFrame({"id": [f"q{row}" for row in range(400)], "correct": random.random(400) >= own})
+        run.write_csv(tmp_path / f"{model}.csv")
+        runs.append(run.with_columns(model=pl.lit(model)))
+    for source, options in ((pl.concat(runs), {"model_column": "model"}), (tmp_path, {"files": "models"})):
+        doubts = certify_table(source, id="id", correct="correct", **options).doubts
+        assert [doubt.assumption for doubt in doubts] == ["fixed-models"] * is_doubted

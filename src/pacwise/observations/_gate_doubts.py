@@ -10,7 +10,7 @@ from pacwise.observations._doubts._agreements import unchecked_agreements
 from pacwise.observations._doubts._all import doubts_about
 from pacwise.observations._doubts._choices import picked_by_result
 from pacwise.observations._doubts._flagged import only_flagged_rows
-from pacwise.observations._doubts._guesses import former_model, reversed_order, suspicious_models
+from pacwise.observations._doubts._guesses import former_model, key_among_models, reversed_order, suspicious_models
 from pacwise.observations._doubts._labels import label_counts, placeholders
 from pacwise.observations._doubts._miscounts import failed_calls, handicap, missing_predictions, missing_results
 from pacwise.observations._doubts._rebalanced import rebalanced_classes
@@ -48,6 +48,8 @@ def settled_doubts(
     if found.models_are_guess:
         suspects = suspicious_models(found.models, found.mistakes, found.data.rows_used, f"--{found.kind}")
         doubts += [suspects[model] for model in winners if model in suspects]
+    if winners[0] in found.models and not any(doubt.assumption == "fixed-models" for doubt in doubts):
+        doubts += key_among_models(winners[0], found.models, found.mistakes)
     return settle(doubts, found.given.assume, refuse=gated)
 
 

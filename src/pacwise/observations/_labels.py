@@ -89,6 +89,11 @@ def number_of(key: str) -> float | None:
     return float(key) if _NUMBER.fullmatch(key) else None
 
 
+def is_a_mark(text: str) -> bool:
+    """Whether `is_right` reads it as right or as wrong."""
+    return (key := loose_key(text, decimal_comma=True)) in _RIGHT or key in _WRONG
+
+
 def is_right(text: str | None, column: str, *, decimal_comma: bool = False) -> bool | None:
     """A right/wrong cell. None if it is missing."""
     key = "none" if text is None else loose_key(text, decimal_comma=decimal_comma)

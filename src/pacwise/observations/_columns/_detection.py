@@ -11,7 +11,7 @@ from pacwise._errors import InputError
 from pacwise._printing import listed
 from pacwise.observations._columns import _names as names
 from pacwise.observations._doubts._vocabulary import is_model_like
-from pacwise.observations._labels import ABSENT, Classes, is_right, is_usual_pair, loose_key, number_of
+from pacwise.observations._labels import ABSENT, Classes, is_a_mark, is_usual_pair, loose_key, number_of
 from pacwise.observations._matching import Pairs
 from pacwise.tables import Table, as_text, is_plain, words
 
@@ -36,13 +36,13 @@ def is_right_or_wrong(cells: pl.Series) -> bool:
     """Whether these cells, or most of them, are right/wrong marks: one stray value is reported, not passed over."""
     if not is_plain(cells.dtype) or not (counts := _frequencies(cells)):
         return False
-    marks = sum(count for text, count in counts.items() if _is_mark(text))
+    marks = sum(count for text, count in counts.items() if is_a_mark(text))
     return marks >= 0.9 * counts.total()
 
 
 def has_marks(cells: pl.Series) -> bool:
     """Whether any cell is a right/wrong mark. A column with none is of another type."""
-    return is_plain(cells.dtype) and any(map(_is_mark, _frequencies(cells)))
+    return is_plain(cells.dtype) and any(map(is_a_mark, _frequencies(cells)))
 
 
 def has_numbers(cells: pl.Series) -> bool:
@@ -77,13 +77,6 @@ def holds_only_results(table: Table) -> bool:
     return all(
         is_right_or_wrong(cells) or (is_plain(cells.dtype) and table.try_numbers(cells) is not None) for cells in head
     )
-
-
-def _is_mark(text: str) -> bool:
-    try:
-        return is_right(text, "", decimal_comma=True) is not None
-    except InputError:
-        return False
 
 
 def _frequencies(cells: pl.Series) -> Counter[str]:
@@ -133,7 +126,7 @@ def _holds_open_answers(cells: pl.Series) -> bool:
     is_scores = all(number_of(loose_key(text, decimal_comma=True)) is not None for text in counts) and any(
         "." in text or "," in text for text in counts
     )
-    marks = sum(count for text, count in counts.items() if _is_mark(text))
+    marks = sum(count for text, count in counts.items() if is_a_mark(text))
     return len(counts) > 2 and 10 * marks < counts.total() and not is_scores
 
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from pacwise.certificate import Doubt, settle
 from pacwise.observations._doubts._choices import filtered_files
-from pacwise.observations._doubts._corrections import unmerged_corrections
+from pacwise.observations._doubts._corrections import overruled_results, unmerged_corrections
 from pacwise.observations._doubts._credit import (
     best_of_the_others,
     borrowed_answers,
@@ -82,7 +82,7 @@ def doubts_about(roles: Roles, notes: list[str]) -> list[Doubt]:
     doubts = [*uneven_results(roles, doubts), *doubts]
     if not any(doubt.assumption == "true-labels" for doubt in doubts):
         signs = (failed_grading, empty_answers, padding_tokens, credited_failures, stale_marks, contradicted_verdicts)
-        doubts += _first(roles, *signs, unmerged_corrections)
+        doubts += _first(roles, *signs, unmerged_corrections, overruled_results)
     doubts = [*unchecked_rows(roles, " ".join(doubt.text for doubt in doubts)), *doubts]
     if not any(doubt.assumption == "true-labels" for doubt in doubts):
         doubts += _first(roles, pending_labels, labels_from_models)

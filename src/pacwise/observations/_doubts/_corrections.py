@@ -1,5 +1,6 @@
-"""The sign that the labels are the model's own answers, and that a column of any name holds what they should be."""
+"""The signs that a column holds corrections of the labels or the marks, which were never merged into them."""
 
+import math
 import re
 from collections.abc import Iterator
 
@@ -9,11 +10,13 @@ from pacwise._printing import counted, listed
 from pacwise.certificate import Doubt
 from pacwise.observations._doubts._effects import Effects
 from pacwise.observations._doubts._guesses import is_mostly_empty, is_named_for_corrections
-from pacwise.observations._doubts._roles import Roles
-from pacwise.observations._labels import Classes
+from pacwise.observations._doubts._roles import Roles, has_words
+from pacwise.observations._doubts._vocabulary import OF_LABELLING, is_person_like
+from pacwise.observations._labels import ABSENT, Classes, is_a_mark, is_right
 from pacwise.tables import as_text, words
 
 _FEWEST = 5
+_OF_A_VERDICT = re.compile(r"(^|_)(correct|right|verdict|grade|judge?ment|mark|pass(ed)?|result)(_|$)")
 _OF_A_SECOND_CLASS = re.compile(r"(^|_)(second(ary)?|alt(ernat(e|ive))?|runner|also|other|extra|additional|top)|2")
 
 
@@ -37,6 +40,47 @@ def unmerged_corrections(roles: Roles) -> Iterator[Doubt]:
             )
             yield Doubt(assumption="true-labels", text=text)
             return
+
+
+def overruled_results(roles: Roles) -> Iterator[Doubt]:
+    """A second verdict that calls wrong what counts as right, far more often than the other way round."""
+    verdicts = {name: found for name in roles.examined if (found := _second_verdicts(roles, name))}
+    if (
+        not verdicts
+        or roles.settings.loss
+        or roles.settings.reward
+        or (effects := Effects.of(roles, [*verdicts])) is None
+    ):
+        return
+    counts_as_right = effects.losses == 0
+    for column, (right, wrong) in verdicts.items():
+        raised, lowered = (
+            int((has_words(effects.rows[column], values).to_numpy() & among).sum())
+            for values, among in ((right, ~counts_as_right), (wrong, counts_as_right))
+        )
+        if _FEWEST <= lowered < counts_as_right.sum() / 2 and lowered - raised > 2 * math.sqrt(lowered + raised):
+            text = (
+                f"{listed([column])} says {listed(sorted(wrong)[:1])} in {counted(lowered, 'row')} that count as "
+                "right. If it overrules the results, merge it into them."
+            )
+            yield Doubt(assumption="true-labels", text=text)
+            return
+
+
+def _second_verdicts(roles: Roles, column: str) -> tuple[set[str], set[str]] | None:
+    """Its words for right and for wrong, if it is a person's column of marks, or a mostly empty one of such words."""
+    values = roles.few_values.get(column, set()) - set(map(words, ABSENT))
+    marks = {value: is_right(value, column, decimal_comma=True) for value in values if is_a_mark(value)}
+    wrong = {value for value, mark in marks.items() if not mark}
+    if not wrong or 2 * len(marks) <= len(values) or wrong & roles.few_values.get(roles.label or "", set()):
+        return None
+    name, is_sparse = words(column), is_mostly_empty(roles.glance[column])
+    is_a_persons = is_person_like(name) or bool(OF_LABELLING.search(name))
+    is_a_verdict = bool(wrong & {"wrong", "incorrect"} or _OF_A_VERDICT.search(name))
+    # In a full column 'human_override', false means that there was none.
+    if (is_a_persons and is_a_verdict) or (is_sparse and (is_a_verdict or "overr" in name)):
+        return set(marks) - wrong, wrong
+    return None
 
 
 def _corrections(roles: Roles, labels: pl.Series, cells: pl.Series) -> int:

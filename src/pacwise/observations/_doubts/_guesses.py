@@ -23,6 +23,10 @@ _FORMER = re.compile(r"(^|_)(old|prev|previous|prod|production|current|live|base
 _NEWER = re.compile(r"(^|_)(new|candidate|challenger|student|distilled|quantized|pruned)(_|$)")
 _OF_A_VERSION = re.compile(r"(^|_)(v|ver|version|run|build|ckpt|checkpoint|epoch|step)_?\d|^\d|20\d\d")  # no size
 _OF_A_CHECKPOINT = re.compile(r"(epoch|ep|ckpt|checkpoint|step|iter)_?\d+k?")
+_OF_THE_KEY = re.compile(
+    r"(^|_)(ref|reference|gold(en)?|(ground)?truth|gt|key|solutions?|canonical|expected|targets?|labels?|oracle|ideal"
+    r"|perfect|ceiling|upper_?bound|sanity|cheat)(_|$)"
+)
 _CORRECTIONS = re.compile(r"(^|_)(corrected|fixed|revised|amended|override)(_|$)")
 _FLAG_LIKE = re.compile(
     r"(?!is_correct_)(is|has|was|needs|should)_.+|valid|active|done|complete|(?!.*(tun|train|quantiz|prun|distill))\w{3,}ed"
@@ -47,6 +51,22 @@ def suspicious_models(models: Sequence[str], mistakes: Mapping[int, int], rows: 
             text = f"{listed([model])} was only guessed to be a model, and {reason}. Name the models with {flag}."
             doubts[model] = Doubt(assumption="fixed-models", text=text)
     return doubts
+
+
+def key_among_models(winner: str, models: Sequence[str], mistakes: Mapping[int, int]) -> Iterator[Doubt]:
+    """Among runs, files or the matches of a pattern, one is often the truth itself, as a check of the harness."""
+    errors = {model: mistakes.get(position, 0) for position, model in enumerate(models)}
+    own, name = errors.pop(winner), words(winner)
+    if not errors or is_model_family(name) or not _is_far_ahead(own, next_best := min(errors.values())):
+        return
+    is_named = _OF_THE_KEY.search(name) and not all(_OF_THE_KEY.search(words(other)) for other in errors)
+    is_odd = not is_model_like(name) and all(map(is_model_family, errors))
+    if (is_named and 10 * own <= next_best) or (is_odd and not own):
+        text = (
+            f"{listed([winner])} is {'hardly ever' if own else 'never'} wrong, unlike the other models, so it may be "
+            "the answer key. Leave it out."
+        )
+        yield Doubt(assumption="fixed-models", text=text)
 
 
 def former_model(
