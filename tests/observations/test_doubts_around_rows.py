@@ -1,11 +1,14 @@
 """Titles, totals and neighbouring files that speak against the rows stop a gate."""
 
+import io
 import json
+import sys
 
 import polars as pl
 import pytest
+import xlsxwriter
 
-from pacwise import certify_table
+from pacwise import certify_table, watch
 
 ROWS = pl.DataFrame({"id": [f"d{row}" for row in range(200)], "correct": [row % 37 > 0 for row in range(200)]})
 
@@ -22,11 +25,36 @@ def doubted(source, **options):
         ("Showing 200 of 200 rows", []),
         ("Fitted on the training set; test results", []),
         ("Staff training quiz", []),
+        ("Export limited to the first 200 of 4000 rows", ["random-sample"]),
+        ("Only the first 200 rows were exported", ["random-sample"]),
+        ("Results truncated", ["random-sample"]),
+        ("Page 1 of 7", ["random-sample"]),
+        ("and 3800 more rows", ["random-sample"]),
+        ("Page 1 of 1", []),
+        ("Summary: 190 of 200 rows correct", []),
+        ("Week 3 of 12", []),
+        ("Prompts truncated to 512 tokens", []),
+        ("Checks done and 0 rows dropped", []),
     ],
 )
-def test_a_title_above_the_header(tmp_path, title, expected):
-    (path := tmp_path / "export.csv").write_text(f"{title}\n\n{ROWS.write_csv()}")
+def test_a_remark_above_below_or_beside_the_rows(tmp_path, monkeypatch, title, expected):
+    above = f"{title}\n\n{ROWS.write_csv()}"
+    for text in (above, f"{ROWS.write_csv()}{title}\n", json.dumps({"note": title, "rows": ROWS.to_dicts()})):
+        (path := tmp_path / "export").write_text(text)
+        assert doubted(path) == expected
+    with xlsxwriter.Workbook(path := tmp_path / "export.xlsx") as book:
+        sheet = book.add_worksheet()
+        for place, row in enumerate([ROWS.columns, *ROWS.rows(), [title]]):
+            sheet.write_row(place, 0, row)
     assert doubted(path) == expected
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BufferedReader(io.BytesIO(above.replace(";", ":").encode()))))
+    assert [doubt.assumption for doubt in watch("-", require="error<=0.5", assume=expected).doubts] == expected
+
+
+@pytest.mark.parametrize("footer", ["Accuracy: 194 of 200 rows", "Training set size: 8000"])
+def test_a_footer_may_give_a_result_or_tell_of_the_training(tmp_path, footer):
+    (path := tmp_path / "export.csv").write_text(f"{ROWS.write_csv()}{footer}\n")
+    assert doubted(path) == []
 
 
 @pytest.mark.parametrize(("sheet", "expected"), [("Training Score", ["held-out"]), ("Validation Score", [])])

@@ -332,6 +332,8 @@ def test_a_summary_is_passed_over_unless_it_holds_rows_of_the_same_kind():
     data = [["label", "pred"], *ROWS]
     book = workbook(Summary=[["Metric", "Value"], ["accuracy", 0.5]], Predictions=data)
     assert open_table(book).collect().rows() == ROWS
+    by_column = [["Column", "Filled"], ["label", 2], ["pred", 2]]
+    assert open_table(workbook(Summary=by_column, Predictions=data)).collect().rows() == ROWS
     cases = [["case", "remark"], *([f"q{row}", "odd"] for row in range(4))]
     for summary in (data, [["Set aside"], *data], [["case", "remark"]] * 60, cases, [["Excluded", "why"], [17, "odd"]]):
         with pytest.raises(InputError, match="--sheet"):

@@ -24,7 +24,7 @@ from pacwise.observations._live_rows import KeptRows
 from pacwise.observations._one_model import OneModel, names_columns, no_classes, refuse_several
 from pacwise.observations._rows._opening import row_settings
 from pacwise.observations._rows._views import Values, conditions_of
-from pacwise.tables import FrameTable, Keys, Table, is_sample, name_columns, words
+from pacwise.tables import FrameTable, Keys, Table, is_sample, name_columns, signs_in_titles, words
 
 RowReader = Callable[[list[str]], Outcome]
 _MOST_TITLES, _MOST_AWAITED = 5, 100  # lines
@@ -97,6 +97,8 @@ class OutcomeStream:
         while (first := next(rows, None)) is not None and titles < _MOST_TITLES and _is_title(first, mark):
             self.notes.append(f"Skipped the line {listed([first[0].strip()])} above the header.")
             titles += 1
+            signs = signs_in_titles([first[0]], self._name)
+            self._accept([Doubt(assumption=sign.assumption, text=f"{sign.text} {sign.cure}") for sign in signs])
         if first is None:
             return
         ahead = list(itertools.islice(rows, 1 if len(first) == 1 and loose_key(first[0]) in _OPPOSITES else 0))

@@ -3,9 +3,9 @@
 import os
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import polars as pl
 
@@ -25,7 +25,17 @@ _OF_TRAINING = re.compile(
     r"|(^|_)(in_?sample|train(ing)?_(data|set|sample|split|rows|scor\w+|predictions|results))(_|$)"
 )
 _OF_TESTING = re.compile(r"(^|_)(test|val|validation|dev|hold_?out|held_?out|out_of_(sample|time)|unseen)(_|$)")
-_SOME_OF_THE_ROWS = re.compile(r"(?i)(\d[\d,]{0,14}) of (\d[\d,]{0,14}) (rows|records|results|items|entries)")
+_ROWS = "(?:rows?|records?|results?|items?|entries|lines?)"
+_NUMBER = r"(\d[\d,]{0,14})"
+_SOME_OF_THE_ROWS = re.compile(rf"(?i){_NUMBER}(?: {_ROWS})? (?:out )?of {_NUMBER}(?: {_ROWS})?")
+_CUT_SHORT = re.compile(
+    rf"(?i)\b(({_ROWS}|output|export|table|data)( (is|are|was|were|has been))? (truncated|limited|capped|cut off)"
+    rf"|^\W*truncated\W*$|(first|top) {_NUMBER} {_ROWS}|(row|export) limit (reached|exceeded)|exceeded the allowed"
+    r"|page \d{1,9} of ([2-9]|\d\d)"
+    rf"|[1-9][\d,]{{0,14}} (more {_ROWS}|{_ROWS} (omitted|hidden|not shown|excluded|removed|dropped)))"
+)
+_OF_A_RESULT = re.compile(rf"(?i){_ROWS} ((are|were) )?(correct|right|wrong|passed|failed|match|labell?ed)")
+_OF_THE_FITTING = re.compile(r"(?i)trained|fitted|tuned|size|\d")  # such a remark may name the training set in passing
 _FILTER_ON_RESULTS = re.compile(
     r"(?is)\b(filter(s|ed)?|where|only)\b.{0,200}?"
     r"((confidence|score|probability)\W*?(is\s)?(>|≥|greater|above|over|at least)|correct\s*(=+|is)\s*(true|yes|1))"
@@ -39,6 +49,7 @@ _OF_MORE_PAGES = re.compile(
     r"(odata_)?(next|prev|previous)(_(page|cursor|token|link|url|offset|records))*|has_(more|next)(_page)?"
     r"|(is_)?(truncated|partial)"
 )
+_OF_A_REMARK = re.compile(r"(^|_)(note|message|warning|comment|title|description|filter)s?$")
 _OF_A_SPLIT = re.compile(r"((data|dataset|eval|evaluation|test)_)?(split|subset|partition|set)(_name)?")
 _OF_FAILURES = re.compile(r"(^|_)(failed|failures?|errors?|errored|rejected|skipped|timeouts?|timed_out)(_|$)")
 _OF_MISTAKES = re.compile("mismatch|mistake|wrong|incorrect|misclass|investigat")
@@ -50,20 +61,39 @@ _SHARD = re.compile(r"(.*?)(?:\d{3,9}-of-(?=0)|(?:part|shard|chunk)[-_]?\d{1,4}[
 _ADD_THEM = "Add the missing rows, with an empty prediction where the model failed."
 
 
-def signs_in_titles(titles: Sequence[str], where: str) -> Iterator[Sign]:
-    """`titles` are the lines above the header, and the name of a sheet."""
+def signs_in_titles(titles: Sequence[str], where: str, kind: str = "title") -> Iterator[Sign]:
+    """`titles` are the lines above the header and the name of a sheet, or remarks of another `kind`."""
     if not any(_OF_TESTING.search(words(title)) for title in titles):
-        for title in [title for title in titles if _OF_TRAINING.search(words(title))][:1]:
-            text = f"The title {listed([title])} of {where} says that it holds training rows."
+        about_the_rows = (title for title in titles if kind == "title" or not _OF_THE_FITTING.search(title))
+        for title in [title for title in about_the_rows if _OF_TRAINING.search(words(title))][:1]:
+            text = f"The {kind} {listed([title])} of {where} says that it holds training rows."
             yield Sign("held-out", text, "Use unseen rows.", is_about_fitting=True)
     for title in [title for title in titles if _FILTER_ON_RESULTS.search(title)][:1]:
-        text = f"The title {listed([title])} of {where} says that rows were filtered by how well the model did."
+        text = f"The {kind} {listed([title])} of {where} says that rows were filtered by how well the model did."
         yield Sign("random-sample", text, "Export all the rows.")
-    for found in filter(None, map(_SOME_OF_THE_ROWS.search, titles)):
-        if int(found[1].replace(",", "")) < int(found[2].replace(",", "")):
-            text = f"The title of {where} says {listed([found[0]])}, so a filter may have left mistakes out."
-            yield Sign("random-sample", text, "Export all the rows.")
-            return
+    for said in [said for title in titles if (said := _about_missing_rows(title))][:1]:
+        text = f"The {kind} of {where} says {listed([said])}, so mistakes may have been left out."
+        yield Sign("random-sample", text, "Export all the rows.")
+
+
+def _about_missing_rows(title: str) -> str | None:
+    """The words that say that these are not all the rows. '190 of 200 rows correct' is a result."""
+    if (share := _share_of_rows(title)) is None:
+        return found[0] if (found := _CUT_SHORT.search(title)) else None
+    return share.text if share.some < share.all and not _OF_A_RESULT.search(title) else None
+
+
+class _Share(NamedTuple):
+    text: str
+    some: int
+    all: int
+
+
+def _share_of_rows(title: str) -> _Share | None:
+    for found in _SOME_OF_THE_ROWS.finditer(title):
+        if re.search(f"(?i){_ROWS}", found[0]) or "showing" in title.lower():
+            return _Share(found[0], *(int(number.replace(",", "")) for number in found.groups()))
+    return None
 
 
 def is_named_for_failures(sheet: str) -> bool:
@@ -85,8 +115,11 @@ def signs_in_sheets(sheets: Mapping[str, pl.DataFrame], rows: pl.DataFrame, wher
             return
 
 
-def signs_in_footers(footers: Iterable[str], rows: int, where: str) -> Iterator[Sign]:
-    """A database's '(1000 rows)' under fewer rows than that."""
+def signs_in_footers(footers: Collection[str], rows: int, where: str) -> Iterator[Sign]:
+    """What would be a sign in a title; and a database's '(1000 rows)' under fewer rows than that."""
+    # In 'Accuracy: 190 of 200 rows' the rows are all there.
+    remarks = [footer for footer in sorted(footers) if (share := _share_of_rows(footer)) is None or share.all > rows]
+    yield from signs_in_titles(remarks, where, "footer")
     stated = max((int(found[1]) for found in map(_ROW_COUNT.match, footers) if found), default=0)
     if stated > rows:
         text = f"The footer of {where} speaks of {stated:,} rows, but it has {rows:,}."
@@ -102,6 +135,8 @@ def signs_beside_rows(document: Mapping[str, Any], key: str, where: str) -> Iter
         if _OF_A_SPLIT.fullmatch(words(name)) and isinstance(value, str) and _OF_TRAINING.search(words(value)):
             text = f"{where} gives {listed([name])} as {listed([value])}, so it holds training rows."
             yield Sign("held-out", text, "Use unseen rows.", is_about_fitting=True)
+    remarks = [value for name, value in beside.items() if isinstance(value, str) and _OF_A_REMARK.search(words(name))]
+    yield from signs_in_titles(remarks, where, "remark")
     for name, value in beside.items():
         if _OF_A_TOTAL.fullmatch(words(name)) and isinstance(value, int) and value > len(rows):
             text = f"{where} gives {listed([name])} as {value:,}, but has {counted(len(rows), 'row')}."

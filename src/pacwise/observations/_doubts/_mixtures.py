@@ -32,7 +32,7 @@ _OF_MODELS = re.compile(
 )
 _OF_A_PRODUCT = re.compile(r"(device|phone|handset|car|vehicle|camera|scanner|sensor|product|business|pricing)_model")
 _OF_AGREEING = re.compile(r"agree|differ|match|same")
-_OF_A_ROLLOUT = re.compile(r"control|treatment|champion|challenger|candidate|canary|shadow|variant(_.+)?")
+_OF_A_ROLLOUT = re.compile(r"control|treatment|champion|challenger|candidate|(.+_)?(canary|shadow)(_.+)?|variant(_.+)?")
 _OF_A_MACHINE = re.compile(r"(.+_)?(system|auto|automatic|automated|bot|model|machine|ai)(_.+)?")
 _OF_FILLER = re.compile(r"(^|_)(pad|padding|padded|mask|masked|filler|dummy)(_|$)")
 _OF_FAILURE = re.compile(r"time_?d?_?out|fail|error|skip|default|fallback|unparse|exception")

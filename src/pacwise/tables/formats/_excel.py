@@ -15,7 +15,7 @@ from pacwise._printing import listed
 from pacwise.tables._facts import Sign
 from pacwise.tables._limits import HEAD_ROWS
 from pacwise.tables._names import folded, words
-from pacwise.tables._surroundings import is_named_for_failures, signs_in_sheets, signs_in_titles
+from pacwise.tables._surroundings import is_named_for_failures, signs_in_footers, signs_in_sheets, signs_in_titles
 from pacwise.tables._table import stacked
 from pacwise.tables.delimited._header import MOST_TITLES, Layout, find_layout, is_blank
 from pacwise.tables.delimited._row_filter import RowFilter, text_frames
@@ -111,6 +111,7 @@ class ExcelTable(HeldTable):
             *unknown,
             *self._copies,
             *signs_in_titles(self._titles, self.name),
+            *signs_in_footers(row_filter.footers, frame.height + self.lines_skipped, self.name),
             *signs_in_sheets(self._aside, frame, self.name),
         ]
         self.frame = pl.DataFrame([cells.replace(_UNCALCULATED, None) for cells in frame]) if unknown else frame
@@ -131,8 +132,9 @@ def _is_a_summary(book: Any, title: str, tables: Sequence[str]) -> bool:
         return False
     # A header may stand under titles.
     sheets = {name: book.load_sheet(name, header_row=None, n_rows=MOST_TITLES + 1, dtypes="string") for name in tables}
-    headers = {name: set(itertools.chain(*sheet.to_polars().rows())) - {None} for name, sheet in sheets.items()}
-    is_apart = all(len(headers[title] & own) < 2 for name, own in headers.items() if name != title)
+    first_rows = {name: [set(row) - {None} for row in sheet.to_polars().rows()] for name, sheet in sheets.items()}
+    own = first_rows.pop(title)
+    is_apart = all(len(row & other) < 2 for row in own for other in itertools.chain(*first_rows.values()))
     if not is_apart or sheets[title].total_height > _LONGEST_SUMMARY:
         return False
     cells = book.load_sheet(title, header_row=None, dtypes="string").to_polars()
