@@ -418,3 +418,10 @@ def test_a_second_verdict_that_overrules_the_results_is_a_sign(column, cells, is
     for frame in (pl.DataFrame({"correct": GRADED}), rows(label=TRUTH + 2, prediction=(TRUTH ^ ~GRADED) + 2)):
         doubts = certify_table(frame.with_columns(cells.alias(column))).doubts
         assert any(doubt.assumption == "true-labels" for doubt in doubts) == is_doubted
+
+
+@pytest.mark.parametrize(("lowest", "marked", "is_doubted"), [(-300, 3, False), (-300, 60, True), (0, 3, True)])
+def test_minus_100_may_be_the_answer_to_a_sum(lowest, marked, is_doubted):
+    answers = np.where(marked > ROW, -100, np.random.default_rng(0).integers(lowest, 300, N))
+    frame = rows(label=answers, prediction=answers + (SURE < 0.02))
+    assert ["placeholder" in doubt.text for doubt in certify_table(frame).doubts] == [True] * is_doubted

@@ -268,3 +268,14 @@ def test_mistakes_that_pile_up_on_some_users_are_a_sign():
 @pytest.mark.parametrize("error", [0.005, 0.04, 0.3])
 def test_users_who_only_come_often_are_no_sign(error):
     assert not any(certify_table(visits(seed, spread=False, error=error)).doubts for seed in range(60))
+
+
+@pytest.mark.parametrize("is_retried", [False, True])
+def test_an_example_may_be_logged_before_its_label_comes_and_again_after(monkeypatch, is_retried):
+    done = rows(id=[f"e{row}" for row in ROW], at=2 * ROW + 11, event=["feedback"] * N)
+    first = done.with_columns(label=pl.lit(None, pl.Int64), at=2 * ROW, event=pl.lit("served"))
+    first = first.with_columns(prediction=guesses(0.2)) if is_retried else first
+    pipe(monkeypatch, log := pl.concat([first, done]).sort("at"))
+    found = certify_table(log)
+    assert (found.claims[0].n, [doubt.assumption for doubt in found.doubts]) == (N, ["independent-rows"] * is_retried)
+    assert bool(pacwise.watch("-", require="error<=0.1", assume="independent-rows").doubts) == is_retried

@@ -64,7 +64,7 @@ class Survey:
         result = _folded(rows[self.result])
         label = pl.repeat("", rows.height, eager=True) if self.label is None else _folded(rows[self.label])
         companions = [*(_small_hash(as_text(rows[name])) for name in self.companions), rows[FILE]]
-        return pl.DataFrame(
+        described = pl.DataFrame(
             {
                 "key": hashes,
                 "label": _small_hash(label).set(label.is_null(), None),
@@ -73,6 +73,16 @@ class Survey:
                 **{f"companion {place}": cells for place, cells in enumerate(companions)},
             }
         )
+        if not label.has_nulls():
+            return described
+        latest = described.filter(~_await_their_label(hashes, result, label))
+        return latest if latest["key"].is_unique().all() else described
+
+
+def _await_their_label(keys: pl.Series, results: pl.Series, labels: pl.Series) -> pl.Series:
+    """Rows without a label that stand there again with one, as in a log. With another result, they are tries."""
+    rows = pl.DataFrame({"key": keys, "result": results, "is_labelled": labels.is_not_null()})
+    return rows.select(~pl.col("is_labelled") & pl.col("is_labelled").any().over("key", "result")).to_series()
 
 
 def stem_of(cells: pl.Series, ending: str) -> pl.Series:

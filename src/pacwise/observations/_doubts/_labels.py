@@ -74,6 +74,7 @@ def placeholders(classes: Classes, counts: LabelCounts, positive: str | None = N
     keys = [key for key in counts.rows if key != positive]
     keys = [key for key in keys if not _is_a_state_of_tickets(key, counts)]
     found = [key for key in keys if is_placeholder(key) or _is_odd_one_out(key, counts)]
+    found = [key for key in found if not _is_a_number_like_others(key, counts)]
     if not found and positive is not None:
         found = _third_labels(keys, counts)
     if found:
@@ -109,6 +110,16 @@ def _is_a_state_of_tickets(key: str, counts: LabelCounts) -> bool:
         0 < 2 * counts.missed.get(key, 0) < counts.models * counts.rows[key] and key in counts.wrongly_predicted
     )
     return words(key) in ("todo", "to_do") and len(counts.rows) > 2 and is_confused
+
+
+def _is_a_number_like_others(key: str, counts: LabelCounts) -> bool:
+    """-100 among the answers to sums, where there are many numbers near it, and it is hardly commoner than they are."""
+    if not (own := number_of(loose_key(key))):
+        return False
+    numbers = ((number_of(loose_key(other)), rows) for other, rows in counts.rows.items() if other != key)
+    near = [rows for number, rows in numbers if number and abs(number - own) <= max(abs(own) / 2, 10)]
+    lie_around = len(near) >= 10 and any((number_of(loose_key(other)) or 0) < own for other in counts.rows)
+    return lie_around and counts.rows[key] <= 3 + 3 * sum(near) / len(near)
 
 
 def _is_odd_one_out(key: str, counts: LabelCounts) -> bool:
