@@ -425,3 +425,25 @@ def test_minus_100_may_be_the_answer_to_a_sum(lowest, marked, is_doubted):
     answers = np.where(marked > ROW, -100, np.random.default_rng(0).integers(lowest, 300, N))
     frame = rows(label=answers, prediction=answers + (SURE < 0.02))
     assert ["placeholder" in doubt.text for doubt in certify_table(frame).doubts] == [True] * is_doubted
+
+
+@pytest.mark.parametrize("twin", ["label_old", "label_right", "ground_truth_a"])
+def test_a_join_does_not_drop_the_rows_on_which_one_model_failed(twin):
+    has_failed = pl.Series(FAILED)
+    frame = pl.DataFrame({twin: TRUTH, "pred_old": guesses(0.08, seed=2)}).with_columns(
+        label=pl.Series(TRUTH).set(has_failed, None), pred_new=pl.Series(guesses(0.02)).set(has_failed, None)
+    )
+    gate = {"models": ["pred_old", "pred_new"], "require": "error_difference>=0"}
+    with pytest.raises(InputError, match=f"but {twin!r} has the same labels"):
+        pacwise.compare_table(frame, label="label", **gate)
+    assert not pacwise.compare_table(frame.with_columns(label=twin), label="label", **gate).passed
+    assert pacwise.compare_table(frame.filter(~has_failed), label="label", **gate).passed
+
+
+@pytest.mark.parametrize("names", [("missed label", "missed prediction"), ("label.1", "prediction.1")])
+@pytest.mark.parametrize("options", [{}, {"label": "label", "prediction": "prediction"}])
+def test_the_mistakes_in_a_table_beside_the_first_are_not_overlooked(names, options):
+    beside = pl.DataFrame({names[0]: TRUTH[-200:], names[1]: 1 - TRUTH[-200:]})
+    frame = rows(prediction=TRUTH).with_columns(cells.extend_constant(None, N - 200) for cells in beside)
+    with pytest.raises(InputError, match="a second table beside the first"):
+        certify_table(frame, require="error<=0.05", **options)

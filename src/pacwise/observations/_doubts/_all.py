@@ -33,6 +33,7 @@ from pacwise.observations._doubts._origins import (
     training_rows,
     unnamed_folds,
 )
+from pacwise.observations._doubts._other_tables import uncounted_labels
 from pacwise.observations._doubts._repeats import repeated_examples
 from pacwise.observations._doubts._roles import Roles
 from pacwise.observations._doubts._runs_of_mistakes import runs_of_labels, runs_of_mistakes
@@ -66,6 +67,7 @@ def doubts_about(roles: Roles, notes: list[str]) -> list[Doubt]:
         *_signs(roles),
         *unread_columns(roles.table),
         *filtered_files(roles),
+        *uncounted_labels(roles),
         *sampling_weights(roles),
         *cross_validation(roles.table, roles.label),
     ]

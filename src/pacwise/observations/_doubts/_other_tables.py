@@ -1,0 +1,69 @@
+"""Signs that a second column of labels belongs to rows that were not counted, as after a join or on a shared sheet."""
+
+import re
+from collections.abc import Iterator
+
+import polars as pl
+
+from pacwise._printing import listed
+from pacwise.certificate import Doubt
+from pacwise.observations._columns import _names as names
+from pacwise.observations._doubts._roles import Roles
+from pacwise.observations._labels import Classes
+from pacwise.tables import as_text, words
+
+_OF_A_STAND_IN = re.compile("pseudo|weak|auto|suggest|judge|silver|annotator|rater")
+_FEWEST_ROWS, _FEWEST_SHARED = 4, 20
+
+
+def uncounted_labels(roles: Roles) -> Iterator[Doubt]:
+    if roles.label is None or roles.label in roles.results:
+        return
+    rows, label = roles.glance, roles.label
+    columns = [name for name in roles.examined if _is_named_like(name, label)]
+    if not columns:
+        return
+    spellings = as_text(rows[label]).drop_nulls().unique().to_list()
+    classes = Classes(spellings, match="loose", decimal_comma=roles.table.decimal_comma)
+    own = classes.keys_of(rows[label])
+    for column in columns:
+        other = classes.keys_of(rows[column])
+        if _fills_the_gaps(own, other):
+            text = (
+                f"Rows with no {listed([label])} were skipped, but {listed([column])} has the same labels elsewhere, "
+                "and has them there too. A join leaves such gaps where a model failed. Fill them in from that column."
+            )
+        elif (partner := _partner(roles, column, label)) and _stands_beside(own, other):
+            text = (
+                f"{listed([column, partner])} seem to be a second table beside the first, whose rows were not "
+                "counted. Put all the rows under one header."
+            )
+        else:
+            continue
+        yield Doubt(assumption="random-sample", text=text)
+        return
+
+
+def _is_named_like(column: str, label: str) -> bool:
+    is_named = names.is_another_label(column) or f"_{words(label)}_" in f"_{words(column)}_"
+    return is_named and not (names.is_model(column) or _OF_A_STAND_IN.search(words(column)))
+
+
+def _fills_the_gaps(own: pl.Series, other: pl.Series) -> bool:
+    are_equal = (own == other).drop_nulls()
+    is_twin = are_equal.len() >= _FEWEST_SHARED and are_equal.all()
+    return is_twin and (own.is_null() & other.is_not_null()).sum() >= _FEWEST_ROWS
+
+
+def _partner(roles: Roles, column: str, label: str) -> str | None:
+    """'missed prediction' for 'missed label'."""
+    own = set(words(column).split("_")) - set(words(label).split("_"))
+    partners = (name for name in roles.table.columns if name != column and names.is_a_prediction(name))
+    return next((name for name in partners if own and own <= set(words(name).split("_"))), None)
+
+
+def _stands_beside(own: pl.Series, other: pl.Series) -> bool:
+    """Whether it holds the same classes for other examples, from the top down to a row of its own."""
+    filled = other.head(other.count())
+    is_block = filled.len() >= _FEWEST_ROWS and not filled.has_nulls() and other.count() != own.count()
+    return is_block and filled.is_in(own.implode()).sum() >= 0.9 * filled.len() and not (own == other).all()
