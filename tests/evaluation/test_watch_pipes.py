@@ -195,6 +195,14 @@ def test_a_bad_line_does_not_end_the_wait_for_another_class(piped, tmp_path, slo
     assert not piped("", state=tmp_path / "state.json").passed
 
 
+@pytest.mark.parametrize(("level", "waits"), [("INFO", False), ("easy", True)])
+def test_a_verdict_waits_for_another_level_of_difficulty_but_not_of_the_log(monkeypatch, level, waits):
+    lines = Trickle("level,correct\n" + f"{level},1\n" * 300, 50)
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BufferedReader(lines)))
+    assert watch("-", require=GATE).passed
+    assert (next(lines.pieces, None) is None) == waits
+
+
 @pytest.mark.long
 def test_recall_needs_no_other_class(piped):
     assert piped("label,prediction\n" + "1,1\n" * 90 + "1,0\n" * 100, slowly=True, require="recall>=0.95").passed

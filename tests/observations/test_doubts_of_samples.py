@@ -136,10 +136,21 @@ def test_a_count_of_anything_is_a_weight_if_it_changes_the_result_many_times_ove
     assert "By 'n_orders'" in certify_table(rows(n_orders=(2 + ROW % 7) * (1 + 40 * is_wrong))).doubts[0].text
 
 
-@pytest.mark.parametrize("column", ["used_for_fitting", "used_for_finetuning"])
+@pytest.mark.parametrize(
+    "column", ["used_for_fitting", "used_for_finetuning", "in_finetune_set", "finetuned_on", "in_rag_index", "is_sft"]
+)
 def test_a_flag_for_fitting_marks_training_rows(column):
     frame = rows(**{column: ~FAILED}, prediction=np.where(FAILED, guesses(0.2), guesses(0.002)))
     assert [doubt.assumption for doubt in certify_table(frame, prediction="prediction").doubts] == ["held-out"]
+
+
+def test_rows_may_be_easy_for_being_in_scope_but_not_for_coming_from_the_fine_tuning():
+    frame = rows(prediction=np.where(FAILED, guesses(0.2), guesses(0.002)))
+    assert not certify_table(frame.with_columns(in_scope=~FAILED), prediction="prediction").doubts
+    rivals = {"base": frame["label"] == frame["prediction"], "finetuned": ~FAILED}
+    assert not certify_table(rivals, correct="base").doubts
+    (doubt,) = certify_table(frame.with_columns(origin=np.where(FAILED, "traffic", "fine-tune batch 2"))).doubts
+    assert doubt.assumption == "held-out"
 
 
 def test_the_label_may_be_called_fold():

@@ -7,6 +7,7 @@ from pacwise.observations._columns._names import is_a_kind_of_example
 from pacwise.tables import words
 
 _OF_A_TOPIC = re.compile(r"(sub_?)?(subject|category|task|topic|level|difficulty|genre)(_(name|type))?")
+_LEVELS_OF_A_LOG = {"trace", "debug", "info", "notice", "warn", "warning", "error"}  # no levels of difficulty
 _MOST_VALUES = 10_000  # any further ones are counted as if each came once
 _CHANGES_DUE = 8  # under a quarter of so many is beyond chance
 
@@ -27,6 +28,8 @@ class Order:
         self._sizes: Counter[str] = Counter()
 
     def add(self, value: str) -> None:
+        if not self.is_label and value.lower() in _LEVELS_OF_A_LOG:
+            return
         self._changes += self._latest not in (None, value)
         self._sum_of_squares += 2 * self._sizes[value] + 1
         self._latest, self._lines = value, self._lines + 1

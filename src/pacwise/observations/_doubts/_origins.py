@@ -31,6 +31,11 @@ _TESTING = re.compile(
     r"|(测试|テスト|테스트)\w*)(_?\d+|_.+|set)?"
 )
 _TUNING = re.compile(r"(.+_)?(dev|development|val|valid|validation|calib|calibration)(_?\d+|_.+|set)?")
+_OF_TUNING = re.compile(r"fine_?tun|pre_?train|few_?shot|memori[sz]|(^|_)(sft|ft|dpo|rlhf|tun(ed|ing)|fit(ted)?)(_|$)")
+_OF_ROWS = re.compile(r"(^|_)(in|is|was|on|for|from|seen|set|data|rows?|examples?|batch|mix|split)(_|$)")
+_OF_A_USE = re.compile(
+    r"^((is|was)_)?used_(for|in|to)_|(^|_)(in|from|of)_(.+_)?(set|data|dataset|corpus|index|mix|split|gallery|prompt)$"
+)
 _END_OF_TRAINING = re.compile(r"(.+_)?train(ing|ed)?_(.+_)?(end|cutoff|until|through|thru|to|max|last)(_.+)?")
 _NEARNESS_TO_TRAINING = re.compile(
     r"_(to|with|from|in)_train(ing)?(_(set|data))?$|(sim|dist|overlap|dup|match|nearest).*train"
@@ -153,8 +158,16 @@ def _names_a_split(value: str) -> bool:
 
 
 def tells_of_use(column: str) -> bool:
-    """Such as 'used_for_finetuning'. Whatever the use was, it should not have made those rows easier."""
-    return bool(re.match("((is|was)_)?used_(for|in|to)_", words(column))) and not _is_testing(column)
+    """Such as 'used_for_finetuning' or 'in_sft_mix'. Whatever the use was, it should not have made rows easier.
+
+    A bare 'finetuned' or 'sft' is the name of a model.
+    """
+    name = words(column)
+    return bool(_OF_A_USE.search(name) or (_OF_TUNING.search(name) and _OF_ROWS.search(name))) and not _is_testing(name)
+
+
+def _is_tuning(value: str) -> bool:
+    return tells_of_use(value) or bool(re.fullmatch("fine_?tun(e|ing)|tuning|pre_?train(ing)?", words(value)))
 
 
 def may_be_a_split(roles: Roles, column: str) -> bool:
@@ -162,7 +175,7 @@ def may_be_a_split(roles: Roles, column: str) -> bool:
     values = roles.few_values[column]
     return (
         is_split(column)
-        or any(map(_names_a_split, values))
+        or any(_names_a_split(value) or _is_tuning(value) for value in values)
         or len(values) == 1
         or (roles.is_flag(column) and (_names_a_split(column) or tells_of_use(column)))
     )
@@ -178,7 +191,7 @@ def split_doubt(column: str, easy: str, hard: str, seen: str) -> Doubt | None:
         or (is_flag_clear and _is_testing(column))
     )
     may_have_been_seen = not _is_testing(easy) or _TUNING.fullmatch(words(easy))
-    if not (by_name or is_training(easy) or (_is_testing(hard) and may_have_been_seen)):
+    if not (by_name or is_training(easy) or _is_tuning(easy) or (_is_testing(hard) and may_have_been_seen)):
         return None
     text = (
         f"{seen} Those look like training rows. Keep only the test rows, as with --where {quote(column)}={quote(hard)}."
