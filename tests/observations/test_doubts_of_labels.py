@@ -252,6 +252,18 @@ def test_a_formula_in_the_last_row_of_data_is_no_total(tmp_path):
     assert any("never calculated" in doubt.text for doubt in certify_table(path).doubts)
 
 
+def test_a_total_that_was_never_calculated_is_a_plain_footer(tmp_path):
+    with xlsxwriter.Workbook(path := tmp_path / "rows.xlsx") as book:
+        sheet = book.add_worksheet()
+        for row, cells in enumerate(
+            [("label", "prediction"), *rows().head(100).iter_rows(), ("Total", "=SUM(B2:B101)")]
+        ):
+            sheet.write_row(row, 0, cells)
+    found = certify_table(path)
+    assert not found.doubts
+    assert any(note.endswith("on row 102: 'Total, a formula'.") for note in found.notes)
+
+
 def test_corrections_stop_a_stream_too(monkeypatch):
     pipe(
         monkeypatch,
@@ -447,3 +459,13 @@ def test_the_mistakes_in_a_table_beside_the_first_are_not_overlooked(names, opti
     frame = rows(prediction=TRUTH).with_columns(cells.extend_constant(None, N - 200) for cells in beside)
     with pytest.raises(InputError, match="a second table beside the first"):
         certify_table(frame, require="error<=0.05", **options)
+
+
+@pytest.mark.parametrize(
+    ("is_blank", "ids", "is_doubted"),
+    [(FAILED, ROW, True), (ROW > 1500, ROW, False), (~FAILED, ROW, False), (ROW % 4 == 0, ROW // 2, False)],
+    ids=["crashed", "not run yet", "a sample was run", "a line before the answer"],
+)
+def test_scattered_examples_with_neither_label_nor_prediction_may_have_crashed(is_blank, ids, is_doubted):
+    frame = rows().with_columns(pl.when(pl.Series(~is_blank)).then(pl.all()).name.keep(), id=ids)
+    assert any("'prediction' is empty" in doubt.text for doubt in certify_table(frame).doubts) == is_doubted

@@ -22,7 +22,7 @@ from pacwise.observations._labels import loose_key
 from pacwise.observations._rows._views import Values
 from pacwise.tables import Table, as_text, is_plain, words
 
-_MOST_COLUMNS, _MOST_CLASSES = 5, 50
+_MOST_COLUMNS, _MOST_CLASSES, _MOST_NAMED = 5, 50, 5
 _OF_A_CRASH = re.compile(r"time_?d?[_ ]?out|fail|error|exception|crash|refus")
 _OF_AN_OUTCOME = re.compile(f"{_OF_A_CRASH.pattern}|status|state|reason")
 _OF_A_REMARK = re.compile(r"(^|_)(comment|note|remark|feedback)s?$")
@@ -57,6 +57,7 @@ class Labelling:
         failures: Columns that may tell of a failure, such as 'error'.
         verdicts: Columns that may call some rows mistakes, each with the values that the labels show to do so.
         kinds: The --by columns, those that fix or hold the class, and flags for questions whose right answer is none.
+        blanks_are_examples: Whether the rows without a label have ids of their own, unlike the other lines of a log.
     """
 
     labels: pl.Series | None
@@ -66,6 +67,7 @@ class Labelling:
     verdicts: list[tuple[pl.Series, list[str]]]
     kinds: list[pl.Series]
     is_labelled: Mask
+    blanks_are_examples: bool
 
     @classmethod
     def of(cls, table: Table, roles: Roles) -> Self | None:
@@ -98,6 +100,7 @@ class Labelling:
             [(as_text(rows[name]), values) for name, values in verdicts.items()],
             [as_text(rows[name]) for name in dict.fromkeys(kinds)],
             ~is_unlabelled.to_numpy(),
+            _blanks_are_examples(roles, table, label),
         )
 
     def doubts(self, metrics: Collection[str], settings: Settings) -> Iterator[Doubt]:
@@ -180,9 +183,11 @@ class Labelling:
                 part = cells.eq_missing(value).to_numpy()
                 yield f"{name} is {listed([value])}", part, among
                 yield f"{name} is other than {listed([value])}", ~part, among
-            # Rows that have not been run stand together. Scattered ones may be of a class such as 'None' that was lost.
+            # Rows that have not been run stand together. Scattered ones may be of a class such as 'None' that was
+            # lost, or examples that crashed. If those are most of the rows, the rest are rather a sample.
             is_empty = cells.is_null().to_numpy()
-            if np.count_nonzero(np.diff(is_empty)) > 2 and not self.is_labelled[among].all():
+            may_have_crashed = self.blanks_are_examples and is_empty.mean() <= 0.5
+            if np.count_nonzero(np.diff(is_empty)) > 2 and (may_have_crashed or not self.is_labelled[among].all()):
                 yield f"{name} is empty", is_empty, np.ones_like(counted)
         for cells in self.scores:
             scores, name = cells.to_numpy(), listed([cells.name])
@@ -202,7 +207,19 @@ class Labelling:
             yield f"{listed([cells.name])} tells of a failure", tell_of_failure(cells)
         for cells, known in self.verdicts:
             values = sorted({*known, *_meaning_wrong(cells)})
-            yield f"{listed([cells.name])} is {listed(values)}", cells.is_in(values).fill_null(False).to_numpy()
+            said = f"is {listed(values)}" if len(values) <= _MOST_NAMED else "tells of a failure or a dispute"
+            yield f"{listed([cells.name])} {said}", cells.is_in(values).fill_null(False).to_numpy()
+
+
+def _blanks_are_examples(roles: Roles, whole: Table, label: str) -> bool:
+    """By the first rows, among which the lines about one example stand near each other."""
+    head = whole.head()
+    is_blank = as_text(head[label]).is_null()
+    for name in (name for name in roles.others if name in head and (names.is_id(name) or name == roles.settings.id)):
+        blank, labelled = (head[name].filter(rows).drop_nulls() for rows in (is_blank, ~is_blank))
+        if labelled.len() and 2 * blank.filter(~blank.is_in(labelled.implode())).n_unique() > is_blank.sum():
+            return True
+    return False
 
 
 def _with_words_of_crashes(roles: Roles, whole: Table) -> list[str]:

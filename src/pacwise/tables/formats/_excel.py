@@ -105,6 +105,7 @@ class ExcelTable(HeldTable):
         rows = itertools.chain(rows, row_filter.last_rows())
         frame = stacked(list(text_frames(rows, names, range(len(names)), self._cells.width)), names)
         self.lines_skipped, notes = row_filter.finish(0)
+        notes = [note.replace(_UNCALCULATED, "a formula") for note in notes]
         counts = {cells.name: int((cells == _UNCALCULATED).sum()) for cells in frame}
         unknown = [self._uncalculated(name, count) for name, count in counts.items() if count]
         self.signs = [
