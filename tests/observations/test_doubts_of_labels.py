@@ -469,3 +469,10 @@ def test_the_mistakes_in_a_table_beside_the_first_are_not_overlooked(names, opti
 def test_scattered_examples_with_neither_label_nor_prediction_may_have_crashed(is_blank, ids, is_doubted):
     frame = rows().with_columns(pl.when(pl.Series(~is_blank)).then(pl.all()).name.keep(), id=ids)
     assert any("'prediction' is empty" in doubt.text for doubt in certify_table(frame).doubts) == is_doubted
+
+
+@pytest.mark.parametrize(("filler", "is_doubted"), [("[PAD]", False), ("<pad>", False), ("unknown", True)])
+def test_padding_may_be_left_out_by_its_label_but_not_the_rows_on_which_a_model_abstains(filler, is_doubted):
+    frame = rows().select(pl.when(pl.Series(FAILED)).then(pl.lit(filler)).otherwise(pl.all().cast(str)).name.keep())
+    found = certify_table(frame, unlabelled=filler)
+    assert (found.claims[0].n, bool(found.doubts)) == ((~FAILED).sum(), is_doubted)

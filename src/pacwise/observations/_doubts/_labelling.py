@@ -18,6 +18,7 @@ from pacwise.observations._doubts._effects import Effects
 from pacwise.observations._doubts._labels import may_be_placeholder
 from pacwise.observations._doubts._roles import FALSE, Roles
 from pacwise.observations._doubts._spread import glance, spread_rows
+from pacwise.observations._doubts._vocabulary import PADDING
 from pacwise.observations._labels import loose_key
 from pacwise.observations._rows._views import Values
 from pacwise.tables import Table, as_text, is_plain, words
@@ -87,8 +88,12 @@ class Labelling:
         wanted = list(dict.fromkeys([label, *predictions, *scores, *failures, *verdicts, *kinds]))
         if len(wanted) == 1 or not set(wanted) <= set(table.columns):
             return None
-        rows = spread_rows(table, wanted)
-        is_unlabelled = Values.of(settings.unlabelled, settings.match).found_in(rows[label])
+        rows, unlabelled = spread_rows(table, wanted), Values.of(settings.unlabelled, settings.match)
+        # What only fills a sentence up is no example that lacks a label.
+        rows = rows.filter(
+            ~(unlabelled.found_in(rows[label]) & as_text(rows[label]).str.contains(PADDING).fill_null(False))
+        )
+        is_unlabelled = unlabelled.found_in(rows[label])
         if roles.label is not None:
             is_unlabelled |= as_text(rows[label]).is_null()
         numbers = {name: table.try_numbers(rows[name]) for name in scores}

@@ -14,7 +14,7 @@ from pacwise.observations._doubts._agreements import flags_of_disagreement
 from pacwise.observations._doubts._effects import MISTAKES_DUE, Contrast, Effects, lacks_due_mistakes
 from pacwise.observations._doubts._roles import FALSE, TRUE, Roles, has_words
 from pacwise.observations._doubts._spread import glance
-from pacwise.observations._doubts._vocabulary import OF_LABELLING, is_a_response, is_an_advice, is_person_like
+from pacwise.observations._doubts._vocabulary import OF_LABELLING, PADDING, is_a_response, is_an_advice, is_person_like
 from pacwise.observations._labels import ABSENT
 from pacwise.tables import as_text, words
 
@@ -30,7 +30,6 @@ _OF_OVERRULERS = re.compile(r"(.+_)?(overridden|overruled|override)_(by|user|rea
 _OF_AUTHORS = re.compile(
     r"(pred|prediction|answer|output|decision)_(source|origin|author)|(predicted|answered|decided)_by"
 )
-_PAD = r"(?i)^\s*(\[pad\]|<\|?pad(ding)?\|?>|_+pad_*)\s*$"
 _RETRIED = r"(?i)^\S+[-_#:./ ](re-?(try|tried|run|do)[-_]?\d*|(attempt|try)[-_]?[2-9])$"
 _FEWEST_MENDED, _FEWEST_WAITING = 10, 30
 _OF_ORIGINS = re.compile(r"(labels?|gt|truth|target)_(source|src|origin|method|type)|labell?ed_by")
@@ -158,10 +157,10 @@ def names_of_retries(roles: Roles) -> Iterator[Doubt]:
 def padding_tokens(roles: Roles) -> Iterator[Doubt]:
     """Rows for a token such as '[PAD]', which only fills a sentence up."""
     texts = (roles.glance[name] for name in roles.examined if name not in roles.few_values)
-    columns = [cells.name for cells in texts if cells.dtype == pl.String and cells.str.contains(_PAD).any()][:1]
+    columns = [cells.name for cells in texts if cells.dtype == pl.String and cells.str.contains(PADDING).any()][:1]
     if not columns or (effects := Effects.of(roles, columns)) is None:
         return
-    is_padding = as_text(effects.rows[columns[0]]).str.contains(_PAD).fill_null(False)
+    is_padding = as_text(effects.rows[columns[0]]).str.contains(PADDING).fill_null(False)
     if contrast := effects.contrast_of_part(is_padding):
         text = (
             f"In {percent(is_padding.to_numpy().mean())} of the rows {listed(columns)} is only padding, and "
