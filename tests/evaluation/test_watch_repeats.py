@@ -468,3 +468,16 @@ def test_exports_with_ids_count_each_example_once_however_they_overlap(exports):
             watch(Path(folder, name), require="error<=0.1", state=Path(folder, "state.json"))
             state = json.loads(Path(folder, "state.json").read_text())
             assert (state["n"], state["mistakes"]) == (seen, (~OLD["correct"][:seen]).sum())
+
+
+def test_numbered_rows_are_known_again_after_more_were_labelled_and_all_were_sorted(tmp_path):
+    def sheet(seed):
+        label = np.random.default_rng(seed).integers(2, size=500)
+        return pl.DataFrame({"id": range(500), "label": label, "prediction": label})
+
+    for name, rows, total in (("same", sheet(0), 500), ("other", sheet(1), 540)):
+        gate = {"require": "error<=0.001", "state": tmp_path / f"{name}.json"}
+        sheet(0).with_columns(pl.when(pl.col("id") < 40).then("label")).write_csv(tmp_path / "monday.csv")
+        (rows.sort("label") if name == "same" else rows).write_csv(tmp_path / "tuesday.csv")
+        watch(tmp_path / "monday.csv", **gate)
+        assert watch(tmp_path / "tuesday.csv", **gate).claims[0].n == total

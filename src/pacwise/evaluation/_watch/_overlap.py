@@ -108,12 +108,12 @@ def _compare(old: Fingerprint, new: Fingerprint, same_name: bool) -> Match:
     if not new.size:
         return Match(Relation.APART)
     old_bits, new_bits = _surprise(old.outcomes, new.outcomes)
-    if old.ids is not None and new.ids is not None and (match := _by_ids(old, new, new_bits, same_name)):
+    if old.ids is not None and new.ids is not None and (match := _by_ids(old, new, old_bits, new_bits, same_name)):
         return match
     return _by_order(old.outcomes, new.outcomes, old_bits, new_bits, same_name) or _by_counts(old, new)
 
 
-def _by_ids(old: Fingerprint, new: Fingerprint, new_bits: Floats, same_name: bool) -> Match | None:
+def _by_ids(old: Fingerprint, new: Fingerprint, old_bits: Floats, new_bits: Floats, same_name: bool) -> Match | None:
     """None if the ids do not settle it."""
     assert old.ids is not None and new.ids is not None
     _, in_old, in_new = np.intersect1d(old.ids, new.ids, assume_unique=True, return_indices=True)
@@ -124,7 +124,9 @@ def _by_ids(old: Fingerprint, new: Fingerprint, new_bits: Floats, same_name: boo
         has_other_ids = start >= 0 and _pattern_bits(old) > BEYOND_IDS + math.log2(start + 1)
         return Match(Relation.MAY_OVERLAP if has_other_ids else Relation.APART, by_ids=True)
     agree = old.outcomes[in_old] == new.outcomes[in_new]
-    is_certain = same_name or new_bits[in_new[agree]].sum() - choice_bits(agree.size, agree.sum()) >= BEYOND_CHANCE
+    # One of the two may have been sorted since, which makes its rows look less of a surprise than they are.
+    bits = max(old_bits[in_old[agree]].sum(), new_bits[in_new[agree]].sum())
+    is_certain = same_name or bits - choice_bits(agree.size, agree.sum()) >= BEYOND_CHANCE
     if agree.sum() == old.size:
         rows = np.isin(np.arange(new.size), in_new)
         return Match(Relation.HOLDS if is_certain or not old.weak_ids else Relation.MAY_HOLD, rows, not old.weak_ids)
