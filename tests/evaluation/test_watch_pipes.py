@@ -216,3 +216,15 @@ def test_fractions_in_order_are_a_sign_under_any_name_but_a_clocks(piped, name, 
     assert not piped(frame.write_csv()).doubts  # its mistakes lie all over it
     lines = frame.with_columns(prediction="label").write_csv()
     assert bool(piped(lines, assume="random-sample").doubts) == is_sign
+
+
+@pytest.mark.parametrize("again", ["\ufefflabel,prediction", '\ufeff"label","prediction"', "Label, Prediction"])
+def test_the_header_of_a_further_file_is_no_row(piped, again):
+    claim = piped(f"\ufefflabel,prediction\na,a\nb,b\n{again}\nb,b\na,a\n").claims[0]
+    assert (claim.count, claim.n) == (0, 4)
+
+
+def test_a_further_file_with_its_columns_in_another_order_is_refused(piped):
+    with pytest.raises(InputError, match=r"Row 3 .* another order"):
+        piped("label,prediction\n1,1\n0,0\nprediction,label\n0,1\n")
+    assert piped("\ufeffcorrect\n1\n\ufeffcorrect\n0\n").claims[0].n == 2

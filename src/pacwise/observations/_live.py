@@ -24,7 +24,7 @@ from pacwise.observations._live_rows import KeptRows
 from pacwise.observations._one_model import OneModel, names_columns, no_classes, refuse_several
 from pacwise.observations._rows._opening import row_settings
 from pacwise.observations._rows._views import Values, conditions_of
-from pacwise.tables import FrameTable, Keys, Table, is_sample, name_columns, signs_in_titles, words
+from pacwise.tables import FrameTable, Keys, Table, header_key, is_sample, name_columns, signs_in_titles, words
 
 RowReader = Callable[[list[str]], Outcome]
 _MOST_TITLES, _MOST_AWAITED = 5, 100  # lines
@@ -111,16 +111,17 @@ class OutcomeStream:
         else:
             first = self._with_the_label(first, ahead, rows)
             header, reader = first, self._by_header(first)
-        number = 0
+        number, is_header = 0, _repeats_of(header)
         for cells in itertools.chain(ahead, rows):
             if isinstance(cells, Keys):
-                self._widen(header := (first := cells))
+                self._widen(first := cells)
+                is_header = _repeats_of(first)
                 continue
             number += 1
             try:
                 if len(cells) != len(first) and (len(cells) < len(first) or any(cells[len(first) :])):
                     raise InputError(f"it has {len(cells):,} cells where the first line has {len(first):,}. Mend it.")
-                if cells != header:
+                if not is_header(cells):
                     outcome = reader(cells)
                     if self.kept is not None and outcome is not UNLABELLED:
                         self.kept.add(cells, self._values(cells), outcome.kind != "right")
@@ -225,6 +226,23 @@ class OutcomeStream:
             return outcome
 
         return checked
+
+
+def _repeats_of(header: list[str]) -> Callable[[list[str]], bool]:
+    """Whether a row is the header again, as where files were put together, each with its byte-order mark."""
+    keys = list(map(header_key, header))
+    known = set(keys)
+
+    def is_header(cells: list[str]) -> bool:
+        if len(header) < 2:  # under 'correct', a line 'Correct' is a mark
+            return [cell.removeprefix("\ufeff") for cell in cells] == header
+        if header_key(cells[0]) not in known or set(own := list(map(header_key, cells))) != known:
+            return False
+        if own != keys:
+            raise InputError("the header comes again, with its columns in another order. Give all in one order.")
+        return True
+
+    return is_header
 
 
 def _stand_in(columns: Sequence[str], name: str) -> Table:

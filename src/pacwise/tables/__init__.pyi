@@ -20,6 +20,7 @@ from ._workbook import LabelForm as LabelForm
 from ._writing import table_format as table_format
 from ._writing import write_table as write_table
 from .delimited._header import INVISIBLE as INVISIBLE
+from .delimited._row_filter import header_key as header_key
 from .files._finding import find_sources as find_sources
 from .files._sources import Source as Source
 from .files._sources import standard_input as standard_input

@@ -32,7 +32,7 @@ class RowFilter:
     def __init__(self, layout: Layout, where: str, unit: str = "line") -> None:
         self._layout, self._where, self._unit = layout, where, unit
         self._width = len(layout.columns)
-        self._header = [_key(name) for name in layout.header]
+        self._header = [header_key(name) for name in layout.header]
         # When it comes again, a header of numbers cannot be told from data, nor can one word among other words.
         is_word_among_words = self._width == 1 and not any(map(is_number, layout.cells))
         is_distinct = any(name and not is_number(name) for name in self._header) and not is_word_among_words
@@ -105,13 +105,13 @@ class RowFilter:
         return self._skipped.total(), notes
 
     def is_header(self, cells: Sequence[str]) -> bool:
-        if (first := _key(cells[0])) and first not in self.names:
+        if (first := header_key(cells[0])) and first not in self.names:
             return False
-        return bool(self.names) and {_key(cell) for cell in cells} - {""} == self.names
+        return bool(self.names) and {header_key(cell) for cell in cells} - {""} == self.names
 
     def may_be_in_skipped_row(self, cell: str) -> bool:
         """Whether a blank row or a repeated header could hold this cell."""
-        return not (key := _key(cell)) or key in self.names
+        return not (key := header_key(cell)) or key in self.names
 
     def may_be_footer(self, cells: Sequence[str]) -> bool:
         """A total, or a remark unlike the first column's values. The start of a row that was cut short is neither."""
@@ -147,7 +147,7 @@ class RowFilter:
             self._empty_lines = (first if last == line - 1 > 0 else line), line
 
     def _skip_header(self, line: int, cells: list[str]) -> None:
-        if [key for key in map(_key, cells) if key] != [name for name in self._header if name]:
+        if [key for key in map(header_key, cells) if key] != [name for name in self._header if name]:
             raise InputError(
                 f"The header comes again on {self._unit} {line:,} of {self._where}, with its columns in another "
                 "order. Split the file there, and give both parts."
@@ -179,7 +179,7 @@ class RowFilter:
         )
 
 
-def _key(cell: str) -> str:
+def header_key(cell: str) -> str:
     # Where exports were put together, a byte-order mark hides the quote that follows it from the splitter.
     return bare(cell.strip('\ufeff"') if cell.startswith('\ufeff"') else cell).lstrip("'").lower()
 
