@@ -72,6 +72,11 @@ def test_the_name_of_a_sheet(tmp_path, sheet, expected):
         ({"total": 240}, ["random-sample"]),
         ({"summary": {"numExamples": 240}}, ["random-sample"]),
         ({"failed_docs": ["d900", "d901"]}, ["random-sample"]),
+        ({"failed": {"d900": "unparseable", "d901": {"error": "timeout"}}}, ["random-sample"]),
+        ({"failed": 100}, ["random-sample"]),
+        ({"passed": 200, "errors": {"timeout": 40}}, ["random-sample"]),
+        ({"failed": {"d0": "wrong class"}, "errors": {"timeout": 0}, "max_errors": 5, "skip_errors": True}, []),
+        ({"summary": {"passed": 192, "failed": 6, "errors": 2}}, []),
         ({"total": 200, "failed": 6, "failed_docs": ["d0", "d37"], "errors": [], "total_tokens": 9000}, []),
     ],
 )

@@ -52,6 +52,10 @@ _OF_MORE_PAGES = re.compile(
 _OF_A_REMARK = re.compile(r"(^|_)(note|message|warning|comment|title|description|filter)s?$")
 _OF_A_SPLIT = re.compile(r"((data|dataset|eval|evaluation|test)_)?(split|subset|partition|set)(_name)?")
 _OF_FAILURES = re.compile(r"(^|_)(failed|failures?|errors?|errored|rejected|skipped|timeouts?|timed_out)(_|$)")
+_OF_A_NUMBER_OF_FAILURES = re.compile(
+    r"((n|num|total)_)?(failed|failures|errors|errored|rejected|skipped|timeouts?|timed_out)"
+    r"(_(count|rows|examples|samples|items|requests))?|(error|failure)_count"
+)
 _OF_MISTAKES = re.compile("mismatch|mistake|wrong|incorrect|misclass|investigat")
 _OF_A_LOG = re.compile(r"_(log|txt|md|py|sh|html)$")
 _OF_A_CHECKSUM = re.compile(r"_(crc|md5|sha\d*)$")
@@ -142,15 +146,37 @@ def signs_beside_rows(document: Mapping[str, Any], key: str, where: str) -> Iter
             text = f"{where} gives {listed([name])} as {value:,}, but has {counted(len(rows), 'row')}."
         elif _OF_MORE_PAGES.fullmatch(words(name)) and value and isinstance(value, str | int):
             text = f"{where} gives {listed([name])} as {listed([str(value)])}, so it seems to be one page of several."
-        elif _OF_FAILURES.search(words(name)) and isinstance(value, list) and _are_absent(value, rows):
+        elif _OF_FAILURES.search(words(name)) and isinstance(value, list | dict) and _are_absent(value, rows):
             text = f"{where} lists under {listed([name])} what has no row under {listed([key])}."
+        elif _counts_failures(name, value) and not _add_up_to(len(rows), beside, name):
+            text = f"{where} gives {listed([name])} as {value:,}, and no total shows that those are among its rows."
         else:
             continue
         yield Sign("random-sample", text, _ADD_THEM)
         return
 
 
-def _are_absent(ids: list[Any], rows: list[dict[str, Any]]) -> bool:
+def _counts_failures(name: str, value: object) -> bool:
+    return bool(_OF_A_NUMBER_OF_FAILURES.fullmatch(words(name))) and type(value) is int and value > 0
+
+
+def _add_up_to(rows: int, beside: Mapping[str, Any], failures: str) -> bool:
+    """Whether a total is the number of the rows, or the failures and another count make that number."""
+    counts = {name: value for name, value in beside.items() if type(value) is int}
+    if any(_OF_A_TOTAL.fullmatch(words(name)) and count == rows for name, count in counts.items()):
+        return True
+    all_failures = sum(count for name, count in counts.items() if _counts_failures(name, count))
+    others = (count for name, count in counts.items() if not _counts_failures(name, count))
+    return any(rows - count in (counts[failures], all_failures) for count in others)
+
+
+def _are_absent(failures: list[Any] | dict[str, Any], rows: list[dict[str, Any]]) -> bool:
+    """`failures` are ids, or give a reason for each id. Counts under names such as 'timeout' are judged as counts."""
+    ids = (
+        [key for key, why in failures.items() if type(why) not in (int, float)]
+        if isinstance(failures, dict)
+        else failures
+    )
     wanted = {str(each) for each in ids if isinstance(each, str | int)}
     return bool(wanted) and not any(str(cell) in wanted for row in rows for cell in row.values())
 
