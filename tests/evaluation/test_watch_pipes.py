@@ -195,9 +195,11 @@ def test_a_bad_line_does_not_end_the_wait_for_another_class(piped, tmp_path, slo
     assert not piped("", state=tmp_path / "state.json").passed
 
 
-@pytest.mark.parametrize(("level", "waits"), [("INFO", False), ("easy", True)])
-def test_a_verdict_waits_for_another_level_of_difficulty_but_not_of_the_log(monkeypatch, level, waits):
-    lines = Trickle("level,correct\n" + f"{level},1\n" * 300, 50)
+@pytest.mark.parametrize(
+    ("column", "level", "waits"), [("level", "INFO", False), ("level", "easy", True), ("topic", "info", True)]
+)
+def test_a_verdict_waits_for_another_level_of_difficulty_but_not_of_the_log(monkeypatch, column, level, waits):
+    lines = Trickle(f"{column},correct\n" + f"{level},1\n" * 300, 50)
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BufferedReader(lines)))
     assert watch("-", require=GATE).passed
     assert (next(lines.pieces, None) is None) == waits

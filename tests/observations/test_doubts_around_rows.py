@@ -31,7 +31,9 @@ def doubted(source, **options):
         ("Page 1 of 7", ["random-sample"]),
         ("and 3800 more rows", ["random-sample"]),
         ("Page 1 of 1", []),
-        ("Summary: 190 of 200 rows correct", []),
+        ("200 of 1391 rows match the filter", ["random-sample"]),
+        ("Summary: 200 of 1391 rows correct", ["random-sample"]),
+        ("200 of 200 rows. Results truncated", ["random-sample"]),
         ("Week 3 of 12", []),
         ("Prompts truncated to 512 tokens", []),
         ("Checks done and 0 rows dropped", []),
@@ -51,7 +53,9 @@ def test_a_remark_above_below_or_beside_the_rows(tmp_path, monkeypatch, title, e
     assert [doubt.assumption for doubt in watch("-", require="error<=0.5", assume=expected).doubts] == expected
 
 
-@pytest.mark.parametrize("footer", ["Accuracy: 194 of 200 rows", "Training set size: 8000"])
+@pytest.mark.parametrize(
+    "footer", ["Accuracy: 194 of 200 rows", "Summary: 190 of 200 rows correct", "Training set size: 8000"]
+)
 def test_a_footer_may_give_a_result_or_tell_of_the_training(tmp_path, footer):
     (path := tmp_path / "export.csv").write_text(f"{ROWS.write_csv()}{footer}\n")
     assert doubted(path) == []
@@ -74,6 +78,8 @@ def test_the_name_of_a_sheet(tmp_path, sheet, expected):
         ({"failed_docs": ["d900", "d901"]}, ["random-sample"]),
         ({"failed": {"d900": "unparseable", "d901": {"error": "timeout"}}}, ["random-sample"]),
         ({"failed": 100}, ["random-sample"]),
+        ({"failed": 40, "count": 200}, ["random-sample"]),
+        ({"failed": 40, "batch_size": 160}, ["random-sample"]),
         ({"passed": 200, "errors": {"timeout": 40}}, ["random-sample"]),
         ({"failed": {"d0": "wrong class"}, "errors": {"timeout": 0}, "max_errors": 5, "skip_errors": True}, []),
         ({"summary": {"passed": 192, "failed": 6, "errors": 2}}, []),

@@ -262,6 +262,7 @@ def test_mistakes_that_pile_up_on_some_users_are_a_sign():
         certify_table(visits(0, spread=True), require="error<=10%")
     assert not certify_table(visits(0, spread=True), cluster="user_id").doubts
     assert not certify_table(visits(0, spread=True, name="category_id")).doubts
+    assert any("--cluster region_id" in note for note in certify_table(visits(0, spread=True, name="region_id")).notes)
 
 
 @pytest.mark.long

@@ -334,6 +334,9 @@ def test_a_summary_is_passed_over_unless_it_holds_rows_of_the_same_kind():
     assert open_table(book).collect().rows() == ROWS
     by_column = [["Column", "Filled"], ["label", 2], ["pred", 2]]
     assert open_table(workbook(Summary=by_column, Predictions=data)).collect().rows() == ROWS
+    flawless = [["label", "pred"], *[["cat", "cat"], ["dog", "dog"]] * 3]
+    with pytest.raises(InputError, match="--sheet"):
+        open_table(workbook(Notes=[["case", "is", "got"], [17, "cat", "dog"]], Predictions=flawless))
     cases = [["case", "remark"], *([f"q{row}", "odd"] for row in range(4))]
     for summary in (data, [["Set aside"], *data], [["case", "remark"]] * 60, cases, [["Excluded", "why"], [17, "odd"]]):
         with pytest.raises(InputError, match="--sheet"):

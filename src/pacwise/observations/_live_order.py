@@ -23,12 +23,13 @@ class Order:
 
     def __init__(self, column: str, *, is_label: bool) -> None:
         self.column, self.is_label, self._lines = column, is_label, 0
+        self._may_be_a_logs_level = not is_label and words(column).startswith("level")
         self._latest: str | None = None
         self._changes = self._sum_of_squares = 0
         self._sizes: Counter[str] = Counter()
 
     def add(self, value: str) -> None:
-        if not self.is_label and value.lower() in _LEVELS_OF_A_LOG:
+        if self._may_be_a_logs_level and value.lower() in _LEVELS_OF_A_LOG:
             return
         self._changes += self._latest not in (None, value)
         self._sum_of_squares += 2 * self._sizes[value] + 1

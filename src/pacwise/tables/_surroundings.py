@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import polars as pl
 
@@ -34,7 +34,6 @@ _CUT_SHORT = re.compile(
     r"|page \d{1,9} of ([2-9]|\d\d)"
     rf"|[1-9][\d,]{{0,14}} (more {_ROWS}|{_ROWS} (omitted|hidden|not shown|excluded|removed|dropped)))"
 )
-_OF_A_RESULT = re.compile(rf"(?i){_ROWS} ((are|were) )?(correct|right|wrong|passed|failed|match|labell?ed)")
 _OF_THE_FITTING = re.compile(r"(?i)trained|fitted|tuned|size|\d")  # such a remark may name the training set in passing
 _FILTER_ON_RESULTS = re.compile(
     r"(?is)\b(filter(s|ed)?|where|only)\b.{0,200}?"
@@ -56,6 +55,7 @@ _OF_A_NUMBER_OF_FAILURES = re.compile(
     r"((n|num|total)_)?(failed|failures|errors|errored|rejected|skipped|timeouts?|timed_out)"
     r"(_(count|rows|examples|samples|items|requests))?|(error|failure)_count"
 )
+_OF_SUCCESSES = re.compile(r"(^|_)(pass(ed|es)?|success(es|ful)?|succeeded|correct|right|ok)(_|$)")
 _OF_MISTAKES = re.compile("mismatch|mistake|wrong|incorrect|misclass|investigat")
 _OF_A_LOG = re.compile(r"_(log|txt|md|py|sh|html)$")
 _OF_A_CHECKSUM = re.compile(r"_(crc|md5|sha\d*)$")
@@ -65,8 +65,8 @@ _SHARD = re.compile(r"(.*?)(?:\d{3,9}-of-(?=0)|(?:part|shard|chunk)[-_]?\d{1,4}[
 _ADD_THEM = "Add the missing rows, with an empty prediction where the model failed."
 
 
-def signs_in_titles(titles: Sequence[str], where: str, kind: str = "title") -> Iterator[Sign]:
-    """`titles` are the lines above the header and the name of a sheet, or remarks of another `kind`."""
+def signs_in_titles(titles: Sequence[str], where: str, kind: str = "title", rows: int = 0) -> Iterator[Sign]:
+    """`titles` are the lines above the header and a sheet's name, or remarks of another `kind` on so many `rows`."""
     if not any(_OF_TESTING.search(words(title)) for title in titles):
         about_the_rows = (title for title in titles if kind == "title" or not _OF_THE_FITTING.search(title))
         for title in [title for title in about_the_rows if _OF_TRAINING.search(words(title))][:1]:
@@ -75,29 +75,19 @@ def signs_in_titles(titles: Sequence[str], where: str, kind: str = "title") -> I
     for title in [title for title in titles if _FILTER_ON_RESULTS.search(title)][:1]:
         text = f"The {kind} {listed([title])} of {where} says that rows were filtered by how well the model did."
         yield Sign("random-sample", text, "Export all the rows.")
-    for said in [said for title in titles if (said := _about_missing_rows(title))][:1]:
+    for said in [said for title in titles if (said := _about_missing_rows(title, rows))][:1]:
         text = f"The {kind} of {where} says {listed([said])}, so mistakes may have been left out."
         yield Sign("random-sample", text, "Export all the rows.")
 
 
-def _about_missing_rows(title: str) -> str | None:
-    """The words that say that these are not all the rows. '190 of 200 rows correct' is a result."""
-    if (share := _share_of_rows(title)) is None:
-        return found[0] if (found := _CUT_SHORT.search(title)) else None
-    return share.text if share.some < share.all and not _OF_A_RESULT.search(title) else None
-
-
-class _Share(NamedTuple):
-    text: str
-    some: int
-    all: int
-
-
-def _share_of_rows(title: str) -> _Share | None:
+def _about_missing_rows(title: str, rows: int) -> str | None:
+    """The words that say that these are not all the rows. Beside 200 rows, '190 of 200 rows' is a result."""
     for found in _SOME_OF_THE_ROWS.finditer(title):
-        if re.search(f"(?i){_ROWS}", found[0]) or "showing" in title.lower():
-            return _Share(found[0], *(int(number.replace(",", "")) for number in found.groups()))
-    return None
+        some, total = (int(number.replace(",", "")) for number in found.groups())
+        is_of_rows = re.search(f"(?i){_ROWS}", found[0]) or "showing" in title.lower()
+        if is_of_rows and total > max(some, rows):
+            return found[0]
+    return cut[0] if (cut := _CUT_SHORT.search(title)) else None
 
 
 def is_named_for_failures(sheet: str) -> bool:
@@ -121,9 +111,7 @@ def signs_in_sheets(sheets: Mapping[str, pl.DataFrame], rows: pl.DataFrame, wher
 
 def signs_in_footers(footers: Collection[str], rows: int, where: str) -> Iterator[Sign]:
     """What would be a sign in a title; and a database's '(1000 rows)' under fewer rows than that."""
-    # In 'Accuracy: 190 of 200 rows' the rows are all there.
-    remarks = [footer for footer in sorted(footers) if (share := _share_of_rows(footer)) is None or share.all > rows]
-    yield from signs_in_titles(remarks, where, "footer")
+    yield from signs_in_titles(sorted(footers), where, "footer", rows)
     stated = max((int(found[1]) for found in map(_ROW_COUNT.match, footers) if found), default=0)
     if stated > rows:
         text = f"The footer of {where} speaks of {stated:,} rows, but it has {rows:,}."
@@ -140,7 +128,7 @@ def signs_beside_rows(document: Mapping[str, Any], key: str, where: str) -> Iter
             text = f"{where} gives {listed([name])} as {listed([value])}, so it holds training rows."
             yield Sign("held-out", text, "Use unseen rows.", is_about_fitting=True)
     remarks = [value for name, value in beside.items() if isinstance(value, str) and _OF_A_REMARK.search(words(name))]
-    yield from signs_in_titles(remarks, where, "remark")
+    yield from signs_in_titles(remarks, where, "remark", len(rows))
     for name, value in beside.items():
         if _OF_A_TOTAL.fullmatch(words(name)) and isinstance(value, int) and value > len(rows):
             text = f"{where} gives {listed([name])} as {value:,}, but has {counted(len(rows), 'row')}."
@@ -161,13 +149,17 @@ def _counts_failures(name: str, value: object) -> bool:
 
 
 def _add_up_to(rows: int, beside: Mapping[str, Any], failures: str) -> bool:
-    """Whether a total is the number of the rows, or the failures and another count make that number."""
+    """Whether a total is the number of the rows, or the failures and the successes make that number.
+
+    A 'count' may be that of the rows alone.
+    """
     counts = {name: value for name, value in beside.items() if type(value) is int}
-    if any(_OF_A_TOTAL.fullmatch(words(name)) and count == rows for name, count in counts.items()):
+    totals = (count for name, count in counts.items() if _OF_A_TOTAL.fullmatch(words(name)) and "total" in words(name))
+    if rows in totals:
         return True
     all_failures = sum(count for name, count in counts.items() if _counts_failures(name, count))
-    others = (count for name, count in counts.items() if not _counts_failures(name, count))
-    return any(rows - count in (counts[failures], all_failures) for count in others)
+    successes = (count for name, count in counts.items() if _OF_SUCCESSES.search(words(name)))
+    return any(rows - count in (counts[failures], all_failures) for count in successes)
 
 
 def _are_absent(failures: list[Any] | dict[str, Any], rows: list[dict[str, Any]]) -> bool:

@@ -111,7 +111,7 @@ class _Context:
         is_constant = repeats.distinct == 1 and repeats.extra_rows > 1
         if OF_LABELLING.search(words(name)):
             return False  # who labelled the row
-        if _OF_A_KIND.search(words(name)):
+        if words(name).endswith(("category_id", "type_id")):
             return False
         if words(name) == "subject" and repeats.distinct < FEWEST_KEYS and not self.columns[name].is_code:
             return False  # the topic of a question

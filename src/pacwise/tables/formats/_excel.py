@@ -2,6 +2,7 @@
 
 import itertools
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -135,11 +136,18 @@ def _is_a_summary(book: Any, title: str, tables: Sequence[str]) -> bool:
     sheets = {name: book.load_sheet(name, header_row=None, n_rows=MOST_TITLES + 1, dtypes="string") for name in tables}
     first_rows = {name: [set(row) - {None} for row in sheet.to_polars().rows()] for name, sheet in sheets.items()}
     own = first_rows.pop(title)
-    is_apart = all(len(row & other) < 2 for row in own for other in itertools.chain(*first_rows.values()))
+    is_apart = not any(_are_alike(own, rows) for rows in first_rows.values())
     if not is_apart or sheets[title].total_height > _LONGEST_SUMMARY:
         return False
     cells = book.load_sheet(title, header_row=None, dtypes="string").to_polars()
     return not any(_lists_examples(column.drop_nulls()) for column in cells)
+
+
+def _are_alike(own: Sequence[set[str]], others: Sequence[set[str]]) -> bool:
+    """Whether two sheets share two cells of one row, such as a header, or two values that recur, such as classes."""
+    recurring = {cell for cell, rows in Counter(itertools.chain(*others)).items() if rows > 1}
+    share_a_row = any(len(row & other) > 1 for row in own for other in others)
+    return share_a_row or len(recurring.intersection(itertools.chain(*own))) > 1
 
 
 def _lists_examples(cells: pl.Series) -> bool:
