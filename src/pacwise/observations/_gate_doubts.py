@@ -33,8 +33,7 @@ def settled_doubts(
     """
     doubts = list(found.doubts)
     if found.labelling is not None:
-        signs = list(found.labelling.doubts(metrics, found.given))
-        doubts += signs if signs or may_grow else found.labelling.blanks_for_a_class(metrics, found.given)
+        doubts += found.labelling.doubts(metrics, found.given, may_grow=may_grow)
     winners = winners or [_with_fewest_mistakes(found)]
     if not found.table.scores:
         roles = found.roles_for(list(dict.fromkeys([*winners[:1], *found.models])))

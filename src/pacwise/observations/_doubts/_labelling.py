@@ -18,7 +18,7 @@ from pacwise.observations._doubts._effects import Effects
 from pacwise.observations._doubts._labels import may_be_placeholder
 from pacwise.observations._doubts._roles import FALSE, Roles
 from pacwise.observations._doubts._spread import glance, spread_rows
-from pacwise.observations._doubts._vocabulary import PADDING
+from pacwise.observations._doubts._vocabulary import OF_A_GUESSED_LABEL, PADDING
 from pacwise.observations._labels import loose_key
 from pacwise.observations._rows._views import Values
 from pacwise.tables import Table, as_text, is_plain, words
@@ -40,7 +40,6 @@ _OF_A_HARD_CASE = (
 )
 # Anywhere in a phrase, unless it is denied there. The shortest words count only alone.
 _OF_TROUBLE = re.compile(f"(^|(?<!^no)(?<!not)(?<!non)_)({_OF_A_MISTAKE}|{_OF_A_HARD_CASE})(_|$)|^(fp|fn|miss|hard)$")
-_OF_A_GUESS = re.compile("pseudo|weak|auto|suggest|judge|silver")
 _HTTP_CODE = r"^(20[01]|4(0\d|13|22|29|99)|5(0[0-4]|2\d))(\.0)?$"
 _HITS = {"tp", "tn", "true_positive", "true_negative", "correct", "match", "hit", "thumbs_up"}
 _QUANTILES = (0.02, 0.05, 0.1, 0.25, 0.5, 0.75, 0.9, 0.95, 0.98)
@@ -88,12 +87,11 @@ class Labelling:
         wanted = list(dict.fromkeys([label, *predictions, *scores, *failures, *verdicts, *kinds]))
         if len(wanted) == 1 or not set(wanted) <= set(table.columns):
             return None
-        rows, unlabelled = spread_rows(table, wanted), Values.of(settings.unlabelled, settings.match)
+        rows = spread_rows(table, wanted)
+        is_unlabelled = Values.of(settings.unlabelled, settings.match).found_in(rows[label])
         # What only fills a sentence up is no example that lacks a label.
-        rows = rows.filter(
-            ~(unlabelled.found_in(rows[label]) & as_text(rows[label]).str.contains(PADDING).fill_null(False))
-        )
-        is_unlabelled = unlabelled.found_in(rows[label])
+        is_example = ~(is_unlabelled & as_text(rows[label]).str.contains(PADDING).fill_null(False))
+        rows, is_unlabelled = rows.filter(is_example), is_unlabelled.filter(is_example)
         if roles.label is not None:
             is_unlabelled |= as_text(rows[label]).is_null()
         numbers = {name: table.try_numbers(rows[name]) for name in scores}
@@ -108,7 +106,12 @@ class Labelling:
             _blanks_are_examples(roles, table, label),
         )
 
-    def doubts(self, metrics: Collection[str], settings: Settings) -> Iterator[Doubt]:
+    def doubts(self, metrics: Collection[str], settings: Settings, *, may_grow: bool = False) -> list[Doubt]:
+        """Rows that `may_grow` may yet get a class that they lack."""
+        found = list(self._uneven_labels(metrics, settings))
+        return found if found or may_grow else list(self._blanks_for_a_class(metrics, settings))
+
+    def _uneven_labels(self, metrics: Collection[str], settings: Settings) -> Iterator[Doubt]:
         from scipy import special  # here, since a table with all its labels does without SciPy
 
         is_only_precision = set(metrics) == {PRECISION.name}
@@ -133,10 +136,10 @@ class Labelling:
                 "one in strata, as `pacwise sample` draws them.",
             )
 
-    def blanks_for_a_class(self, metrics: Collection[str], settings: Settings) -> Iterator[Doubt]:
+    def _blanks_for_a_class(self, metrics: Collection[str], settings: Settings) -> Iterator[Doubt]:
         """People often write only 'fraud', and leave the rest empty. Among the flagged rows, those are the mistakes.
 
-        The other metrics count the rows that were not flagged too, where `doubts` sees how few have a label.
+        The other metrics count the rows that were not flagged too, where `_uneven_labels` sees how few have a label.
         """
         is_constant = bool(self.predictions) and all(cells.drop_nulls().n_unique() == 1 for cells in self.predictions)
         is_stated = Values.of(settings.unlabelled, settings.match).holds("")
@@ -286,7 +289,7 @@ def _labels_elsewhere(roles: Roles) -> list[str]:
         return []
     rows, classes = roles.glance, roles.few_values[roles.label]
     alike = [name for name in roles.unused if len(own := roles.few_values.get(name, set())) > 1 and own <= classes]
-    guessed = [name for name in alike if names.is_model(name) or _OF_A_GUESS.search(words(name))]
+    guessed = [name for name in alike if names.is_model(name) or OF_A_GUESSED_LABEL.search(words(name))]
     is_labelled = as_text(rows[roles.label]).is_not_null()
     return [name for name in alike if name not in guessed and not as_text(rows[name]).filter(is_labelled).count()]
 

@@ -9,10 +9,11 @@ from pacwise._printing import listed
 from pacwise.certificate import Doubt
 from pacwise.observations._columns import _names as names
 from pacwise.observations._doubts._roles import Roles
+from pacwise.observations._doubts._vocabulary import OF_A_GUESSED_LABEL
 from pacwise.observations._labels import Classes
 from pacwise.tables import as_text, words
 
-_OF_A_STAND_IN = re.compile("pseudo|weak|auto|suggest|judge|silver|annotator|rater")
+_OF_A_STAND_IN = re.compile(f"{OF_A_GUESSED_LABEL.pattern}|annotator|rater")
 _FEWEST_ROWS, _FEWEST_SHARED = 4, 20
 
 

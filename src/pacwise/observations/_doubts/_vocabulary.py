@@ -8,6 +8,7 @@ from pacwise.tables import words
 OF_LABELLING = re.compile(
     r"review|verif|check(?!point|out|sum)|confirm|audit|investigat|inspect|annot|label|prefill|pseudo|human|manual|accepted|_by$"
 )
+OF_A_GUESSED_LABEL = re.compile("pseudo|weak|auto|suggest|judge|silver")
 PADDING = r"(?i)^\s*(\[pad\]|<\|?pad(ding)?\|?>|_+pad_*)\s*$"
 _FAMILY = re.compile(
     r"bert|gpt|llama|claude|gemini|gemma|mistral|qwen|net(\d|_|$)|former|xgb|boost|gbm|forest|tree|bayes|logistic|logreg"
