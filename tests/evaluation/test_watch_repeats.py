@@ -373,15 +373,21 @@ def test_piped_texts_are_known_in_a_file_under_new_ids(tmp_path, monkeypatch, si
 def export(day, tickets, shape):
     """Flawless rows in a new order, beside a column that is new with each export."""
     tickets = np.random.default_rng(day).permutation(tickets)
+    requests = [f"r{day}-{n}" for n in range(35)]
     new, key = {
+        "two codes": ({"ref": requests, "slip": [f"x{n}" for n in requests]}, {"case": [f"C-{n}" for n in tickets]}),
+        "replies": (
+            {"id": requests, "reply": [f"We have looked at it, see answer {n}" for n in requests]},
+            {"question": [f"Please have a look at the case {n} for me" for n in tickets]},
+        ),
         "one time": ({"exported_at": [f"2026-01-0{day} 09:00"] * 35}, {"ticket": [f"SUP-{n}" for n in tickets]}),
         "many times": ({"at": [f"2026-01-0{day} 09:{n:02}" for n in range(35)]}, {"ticket": tickets + 700_001}),
-        "requests": ({"request_id": [f"r{day}-{n}" for n in range(35)]}, {"doc_id": [f"d{n}" for n in tickets]}),
+        "requests": ({"request_id": requests}, {"doc_id": [f"d{n}" for n in tickets]}),
     }[shape]
     return pl.DataFrame({**new, **key, "label": tickets % 2, "prediction": tickets % 2})
 
 
-@pytest.mark.parametrize("shape", ["one time", "many times", "requests"])
+@pytest.mark.parametrize("shape", ["one time", "many times", "requests", "two codes", "replies"])
 @pytest.mark.parametrize("piped", [(True, True), (True, False), (False, True), (False, False)])
 def test_examples_are_known_again_by_codes_in_any_column(tmp_path, monkeypatch, shape, piped):
     def add(rows, is_piped):

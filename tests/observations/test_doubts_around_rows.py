@@ -79,6 +79,8 @@ def test_the_name_of_a_sheet(tmp_path, sheet, expected):
         ({"failed": {"d900": "unparseable", "d901": {"error": "timeout"}}}, ["random-sample"]),
         ({"failed": 100}, ["random-sample"]),
         ({"failed": 40, "count": 200}, ["random-sample"]),
+        ({"failed": 40, "total": 200}, ["random-sample"]),
+        ({"failed": 4, "errors": 2, "total": 200}, []),
         ({"failed": 40, "batch_size": 160}, ["random-sample"]),
         ({"passed": 200, "errors": {"timeout": 40}}, ["random-sample"]),
         ({"failed": {"d0": "wrong class"}, "errors": {"timeout": 0}, "max_errors": 5, "skip_errors": True}, []),
@@ -89,6 +91,13 @@ def test_the_name_of_a_sheet(tmp_path, sheet, expected):
 def test_what_a_json_document_says_beside_its_rows(tmp_path, beside, expected):
     (path := tmp_path / "run.json").write_text(json.dumps({**beside, "results": ROWS.to_dicts()}))
     assert doubted(path) == expected
+
+
+@pytest.mark.parametrize(("failed", "expected"), [(6, []), (4, ["random-sample"])])
+def test_failures_beside_a_total_must_show_in_the_rows(tmp_path, failed, expected):
+    rows = [{"label": row % 9, "prediction": (row + (row % 37 == 0)) % 9} for row in range(200)]
+    (path := tmp_path / "run.json").write_text(json.dumps({"total": 200, "failed": failed, "results": rows}))
+    assert [doubt for doubt in doubted(path) if doubt == "random-sample"] == expected
 
 
 @pytest.mark.parametrize(
@@ -105,6 +114,10 @@ def test_what_a_json_document_says_beside_its_rows(tmp_path, beside, expected):
         ("_rest.parquet", "PAR1\0", ["random-sample"]),
         ("part0.jsonl.bak", ROWS.write_ndjson(), []),
         ("_archive/part0.jsonl", ROWS.write_ndjson(), []),
+        (".part0_old.jsonl", ROWS.write_ndjson(), []),
+        ("part0.jsonl~", ROWS.write_ndjson(), []),
+        ("_archive/part1.jsonl", ROWS.write_ndjson(), ["random-sample"]),
+        ("_old_customers.jsonl", ROWS.write_ndjson(), ["random-sample"]),
         (".ipynb_checkpoints/part0-checkpoint.jsonl", ROWS.write_ndjson(), []),
         ("._part0.jsonl", "\0\5", []),
         ("_metadata", "PAR1\0", []),

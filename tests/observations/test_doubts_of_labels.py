@@ -421,6 +421,7 @@ MISSED = GRADED & (SURE < 0.11)
         ("second_look", pl.Series(np.where(MISSED, "Wrong", np.where(ROW % 9, "", "right"))), True),
         ("expert_verdict", pl.Series(np.where(MISSED | ~GRADED, "fail", "pass")), True),
         ("human_correct", pl.Series(GRADED).set(pl.Series(ROW % 5 > 0), None), False),
+        ("human_correct", pl.Series(GRADED & (SURE > 0.7)), True),
         ("human_override", pl.Series(ROW == 7), False),
         ("cached", pl.Series(ROW % 10 == 0).set(pl.Series(ROW % 5 > 0), None), False),
         ("reviewed", pl.Series(ROW % 5 > 0), False),

@@ -16,7 +16,7 @@ from pacwise._printing import counted
 from pacwise.bounds import Mask
 from pacwise.certificate import Data, Doubt
 from pacwise.observations._columns import _names as names
-from pacwise.observations._doubts._keys import second_key
+from pacwise.observations._doubts._keys import second_keys
 from pacwise.observations._doubts._labels import blank_marks
 from pacwise.observations._doubts._streams import Ranges, model_names, score_ranges
 from pacwise.observations._gate_doubts import settled_doubts
@@ -42,8 +42,8 @@ class Batch:
     """Counts, and the rows behind them, which can be gone through again.
 
     Attributes:
-        whole_rows: The same rows with the cells that tell them apart in place of an id. None if there are none.
-        has_second_key: Those cells are long texts or codes, which show that an example has come again under a new id.
+        by_contents: The same rows with other cells in place of an id: once for each of their `second_keys`, or else
+            once with all the cells that tell them apart, if there are any.
         open_ended: The last line has no line end, so it may be half written.
         gaps: Rows without a mark that stand before the last marked row. They are among the mistakes.
         model_names: What the rows call the model, such as 'model_version=v2'.
@@ -55,8 +55,8 @@ class Batch:
     mistakes: int
     data: Data
     rows: Callable[[], Iterator[Row]]
-    whole_rows: Callable[[], Iterator[Row]] | None = None
-    has_second_key: bool = False
+    by_contents: Sequence[Callable[[], Iterator[Row]]] = ()
+    has_second_keys: bool = False
     id_columns: tuple[str, ...] = ()
     open_ended: bool
     gaps: int = 0
@@ -92,7 +92,7 @@ def read_batch(source: object, options: OneModel, progress: bool, *, metric: str
     others = _other_columns(found)
     id_columns = _id_columns(found, others)
     cells = [name for name in others if _tells_rows_apart(table.head()[name], found.data.rows_read)][:_MOST_CELLS]
-    key = second_key((table.head()[name] for name in cells), id_columns, is_id_given=found.given.id is not None)
+    keys = second_keys((table.head()[name] for name in cells), id_columns, is_id_given=found.given.id is not None)
 
     def rows(columns: Sequence[str] = id_columns) -> Iterator[Row]:
         yield from itertools.islice(_rows(found, columns), n - waiting)
@@ -103,8 +103,8 @@ def read_batch(source: object, options: OneModel, progress: bool, *, metric: str
         mistakes=mistakes - waiting,
         data=found.table.data(n - waiting, found.unlabelled + waiting),
         rows=rows,
-        whole_rows=functools.partial(rows, key or cells) if cells else None,
-        has_second_key=bool(key),
+        by_contents=[functools.partial(rows, columns) for columns in [[key] for key in keys] or [cells] if columns],
+        has_second_keys=bool(keys),
         id_columns=id_columns,
         open_ended=_is_open_ended(table),
         gaps=gaps,

@@ -2,18 +2,18 @@
 
 import sys
 from array import array
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 
 import polars as pl
 
-from pacwise.observations._doubts._keys import FEWEST_KEYS, Key, second_key
+from pacwise.observations._doubts._keys import FEWEST_KEYS, Key, second_keys
 from pacwise.observations._identities import Row, identities
 
 _ROWS_AT_A_TIME = 100
 
 
 class KeptRows:
-    """The outcome and the ids of each row, and a hash of its `second_key`. The first rows show which column that is.
+    """The outcome and the ids of each row, and a hash of its `second_keys`. The first rows show which those are.
 
     `ids` and `others` are columns, each with its place in a row.
     """
@@ -30,7 +30,8 @@ class KeptRows:
         self._places, self._ids_are_guessed, self._is_id_given = {**ids, **others}, ids_are_guessed, is_id_given
         self._ids: dict[str, list[str]] = {name: [] for name in ids}
         self._others: dict[str, list[str]] = {name: [] for name in others}  # of the rows not hashed yet
-        self._hash_of, self._hashes = hash_of, array("Q")
+        self._hash_of = hash_of
+        self._hashes: dict[str, array[int]] = {}
         self._values: list[str] = []
         self._wrong: list[bool] = []
 
@@ -40,9 +41,10 @@ class KeptRows:
         self._values.append(sys.intern(values))
         self._wrong.append(wrong)
         if self._others and len(self._wrong) % _ROWS_AT_A_TIME == 0:
-            key = self._second_key()
-            self._hashes.extend(self._latest_hashes(key))
-            self._others = {name: [] for name in key}
+            keys = self._second_keys()
+            for key in keys:
+                self._hashes.setdefault(key, array("Q")).extend(self._latest_hashes(key))
+            self._others = {key: [] for key in keys}
 
     @property
     def has_ids(self) -> bool:
@@ -59,21 +61,21 @@ class KeptRows:
         ids = identities([pl.Series(cells[:size], dtype=pl.String) for cells in columns], size)
         return list(zip(ids, self._values[:size], self._wrong[:size], strict=True))
 
-    def content_hashes(self, size: int) -> list[int]:
-        """Of the same rows with the second key in place of the id. Empty if they have none."""
-        return [*self._hashes, *self._latest_hashes(self._second_key())][:size]
+    def content_hashes(self, size: int) -> list[list[int]]:
+        """For each second key, of the same rows with that in place of the id."""
+        return [[*self._hashes.get(key, ()), *self._latest_hashes(key)][:size] for key in self._second_keys()]
 
-    def _second_key(self) -> list[str]:
+    def _second_keys(self) -> list[str]:
         if self._hashes:
             return list(self._others)
-        return second_key(map(self._waiting, self._others), list(self._ids), is_id_given=self._is_id_given)
+        return second_keys(map(self._waiting, self._others), list(self._ids), is_id_given=self._is_id_given)
 
     def _waiting(self, column: str) -> pl.Series:
         return pl.Series(column, self._others[column], dtype=pl.String)
 
-    def _latest_hashes(self, key: Sequence[str]) -> list[int]:
-        start = len(self._hashes)
-        if not key or start == len(self._wrong):
+    def _latest_hashes(self, key: str) -> list[int]:
+        start = len(self._wrong) - len(self._others[key])
+        if start == len(self._wrong):
             return []
-        cells = identities(list(map(self._waiting, key)), len(self._wrong) - start)
+        cells = identities([self._waiting(key)], len(self._wrong) - start)
         return list(map(self._hash_of, zip(cells, self._values[start:], self._wrong[start:], strict=True)))

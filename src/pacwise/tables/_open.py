@@ -72,8 +72,9 @@ def open_table(source: object, *, sheet: str | None = None, progress: bool = Fal
         raise InputError(f"{runs[0].source.name} is an evaluation log but {parts[0].name} is not. Give one kind only.")
     table = LogTable(runs, files.counted_before) if runs else _joined(parts, progress, may_differ=may_differ)
     table.notes[:0] = files.notes
-    shards = signs_in_shard_names([file.name for file in files.sources])
-    table.signs = [*table.signs, *signs_in_unread_files(files.unread, table.columns), *shards]
+    read = [file.name for file in files.sources]
+    unread = signs_in_unread_files(files.unread, read, table.columns)
+    table.signs = [*table.signs, *unread, *signs_in_shard_names(read)]
     return table
 
 

@@ -1,5 +1,6 @@
 """What is said around a table's rows, in titles, totals and neighbouring files, that speaks against them."""
 
+import itertools
 import os
 import re
 from collections import Counter
@@ -50,10 +51,10 @@ _OF_MORE_PAGES = re.compile(
 )
 _OF_A_REMARK = re.compile(r"(^|_)(note|message|warning|comment|title|description|filter)s?$")
 _OF_A_SPLIT = re.compile(r"((data|dataset|eval|evaluation|test)_)?(split|subset|partition|set)(_name)?")
-_OF_FAILURES = re.compile(r"(^|_)(failed|failures?|errors?|errored|rejected|skipped|timeouts?|timed_out)(_|$)")
+_FAILURES = "failed|failures|errors|errored|rejected|skipped|timeouts?|timed_out"
+_OF_FAILURES = re.compile(rf"(^|_)({_FAILURES}|failure|error)(_|$)")
 _OF_A_NUMBER_OF_FAILURES = re.compile(
-    r"((n|num|total)_)?(failed|failures|errors|errored|rejected|skipped|timeouts?|timed_out)"
-    r"(_(count|rows|examples|samples|items|requests))?|(error|failure)_count"
+    rf"((n|num|total)_)?({_FAILURES})(_(count|rows|examples|samples|items|requests))?|(error|failure)_count"
 )
 _OF_SUCCESSES = re.compile(r"(^|_)(pass(ed|es)?|success(es|ful)?|succeeded|correct|right|ok)(_|$)")
 _OF_MISTAKES = re.compile("mismatch|mistake|wrong|incorrect|misclass|investigat")
@@ -61,6 +62,7 @@ _OF_A_LOG = re.compile(r"_(log|txt|md|py|sh|html)$")
 _OF_A_CHECKSUM = re.compile(r"_(crc|md5|sha\d*)$")
 _OF_A_BACKUP = re.compile(r"(^|_)(bak|backups?|orig|old|previous|archived?|swp)(_|$)")
 _GLIMPSE = 4000  # bytes
+_MOST_FIELDS, _FEW_STATES = 30, 5
 _SHARD = re.compile(r"(.*?)(?:\d{3,9}-of-(?=0)|(?:part|shard|chunk)[-_]?\d{1,4}[-_]?of[-_]?)(\d{1,9})\D[^/\\]*")
 _ADD_THEM = "Add the missing rows, with an empty prediction where the model failed."
 
@@ -136,8 +138,8 @@ def signs_beside_rows(document: Mapping[str, Any], key: str, where: str) -> Iter
             text = f"{where} gives {listed([name])} as {listed([str(value)])}, so it seems to be one page of several."
         elif _OF_FAILURES.search(words(name)) and isinstance(value, list | dict) and _are_absent(value, rows):
             text = f"{where} lists under {listed([name])} what has no row under {listed([key])}."
-        elif _counts_failures(name, value) and not _add_up_to(len(rows), beside, name):
-            text = f"{where} gives {listed([name])} as {value:,}, and no total shows that those are among its rows."
+        elif _counts_failures(name, value) and not _are_among(rows, beside, name):
+            text = f"{where} gives {listed([name])} as {value:,}, and nothing shows that those are among its rows."
         else:
             continue
         yield Sign("random-sample", text, _ADD_THEM)
@@ -148,18 +150,27 @@ def _counts_failures(name: str, value: object) -> bool:
     return bool(_OF_A_NUMBER_OF_FAILURES.fullmatch(words(name))) and type(value) is int and value > 0
 
 
-def _add_up_to(rows: int, beside: Mapping[str, Any], failures: str) -> bool:
-    """Whether a total is the number of the rows, or the failures and the successes make that number.
+def _are_among(rows: list[dict[str, Any]], beside: Mapping[str, Any], failures: str) -> bool:
+    """Whether the failures and the successes make the number of the rows; or a total does, and the rows show them.
 
-    A 'count' may be that of the rows alone.
+    A 'count' may be that of the rows alone, and so may a total.
     """
     counts = {name: value for name, value in beside.items() if type(value) is int}
     totals = (count for name, count in counts.items() if _OF_A_TOTAL.fullmatch(words(name)) and "total" in words(name))
-    if rows in totals:
+    failed = {counts[failures], sum(count for name, count in counts.items() if _counts_failures(name, count))}
+    if any(len(rows) - count in failed for name, count in counts.items() if _OF_SUCCESSES.search(words(name))):
         return True
-    all_failures = sum(count for name, count in counts.items() if _counts_failures(name, count))
-    successes = (count for name, count in counts.items() if _OF_SUCCESSES.search(words(name)))
-    return any(rows - count in (counts[failures], all_failures) for count in successes)
+    return len(rows) in totals and not failed.isdisjoint(_sizes_of_parts(rows))
+
+
+def _sizes_of_parts(rows: list[dict[str, Any]]) -> Iterator[int]:
+    """How many rows have a field empty, or filled, or at one of a few values, or unlike another field."""
+    names = list(dict.fromkeys(name for row in rows for name in row))[:_MOST_FIELDS]
+    fields = [pl.Series([str(row.get(name)) for row in rows], dtype=pl.String) for name in names]
+    for cells in fields:
+        empty = int(cells.is_in(["None", ""]).sum())
+        yield from (empty, len(rows) - empty, *(cells.unique_counts() if cells.n_unique() <= _FEW_STATES else ()))
+    yield from (int((one != other).sum()) for one, other in itertools.combinations(fields, 2))
 
 
 def _are_absent(failures: list[Any] | dict[str, Any], rows: list[dict[str, Any]]) -> bool:
@@ -173,15 +184,16 @@ def _are_absent(failures: list[Any] | dict[str, Any], rows: list[dict[str, Any]]
     return bool(wanted) and not any(str(cell) in wanted for row in rows for cell in row.values())
 
 
-def signs_in_unread_files(paths: Mapping[Path, Path], columns: Sequence[str]) -> Iterator[Sign]:
+def signs_in_unread_files(paths: Mapping[Path, Path], read: Sequence[str], columns: Sequence[str]) -> Iterator[Sign]:
     """`paths` are the files of a folder that are hidden or not named like tables, each with its place in it."""
-    if names := [str(place) for path, place in paths.items() if _may_hold_rows(place, path, columns)]:
+    stems = {_stem(Path(name)) for name in read}
+    if names := [str(place) for path, place in paths.items() if _may_hold_rows(place, path, stems, columns)]:
         text = f"The folder also holds {listed(names, 3)}, which may be further rows, and was not read."
         yield Sign("random-sample", text, f"{_ADD_THEM} If there are none, name the files instead of the folder.")
 
 
-def _may_hold_rows(place: Path, path: Path, columns: Sequence[str]) -> bool:
-    """By its first bytes, or by its name where those cannot tell. A backup holds no further examples."""
+def _may_hold_rows(place: Path, path: Path, stems: Collection[str], columns: Sequence[str]) -> bool:
+    """By its first bytes, or by its name where those cannot tell. The backup of a file that was read holds no more."""
     if not (path.is_file() and os.access(path, os.R_OK)):
         return False
     with path.open("rb") as stream:
@@ -189,12 +201,17 @@ def _may_hold_rows(place: Path, path: Path, columns: Sequence[str]) -> bool:
     name, keys = words(str(place)), sum(f'"{column}":' in start for column in columns)
     if _OF_FAILURES.search(name) and not _OF_A_CHECKSUM.search(name):
         return keys > 0 if _OF_A_LOG.search(name) else bool(start)
-    if _OF_A_BACKUP.search(name) or path.name.endswith("~"):
+    if (_OF_A_BACKUP.search(name) or path.name.endswith("~")) and _stem(path) in stems:
         return False
     header, _, rows = start.partition("\n")
     in_header = len({*map(words, re.split(r"[,;\t|]", header))} & {*map(words, columns)}) if rows.strip() else 0
     is_binary_table = is_named_like_a_table(path) and "\0" in start
     return is_binary_table or 2 * max(keys, in_header) > max(len(columns), 2) or in_header == len(columns)
+
+
+def _stem(path: Path) -> str:
+    """'day_1' for 'day_1.csv', '.day_1.csv.swp' and '_day_1_old.csv'."""
+    return _OF_A_BACKUP.sub("_", words(path.name.lstrip(".").partition(".")[0])).strip("_")
 
 
 def signs_in_shard_names(names: Sequence[str]) -> Iterator[Sign]:

@@ -2,9 +2,10 @@
 
 import base64
 import hashlib
+import math
 import zlib
 from array import array
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
@@ -47,7 +48,7 @@ class Fingerprint:
     Attributes:
         outcomes: A hash of each row's label and prediction, or of its mark.
         ids: A hash of each row's id. None unless they are all distinct.
-        contents: A hash of each row's second key; or where there are no ids but other columns, of the whole row.
+        contents: A column of hashes for each second key; or with no ids but other columns, one for the whole rows.
         id_columns: Where the ids stood.
         weak_ids: Whether other examples may have the same ids: they number the rows, or are fractions such as scores.
         open_ended: The last line has no line end, so it may be half written.
@@ -63,12 +64,17 @@ class Fingerprint:
     @classmethod
     def of(cls, batch: Batch) -> Self:
         found = cls.of_rows(batch.rows(), batch.id_columns, batch.data.rows_read)
-        if (batch.has_second_key or not found.has_own_ids) and batch.whole_rows is not None:
-            found = found.with_contents(map(content_hash, batch.whole_rows()))
+        if batch.has_second_keys or not found.has_own_ids:
+            found = found.with_contents([map(content_hash, rows()) for rows in batch.by_contents])
         return replace(found, open_ended=batch.open_ended)
 
-    def with_contents(self, hashes: Iterable[int]) -> Self:
-        return replace(self, contents=np.fromiter(hashes, dtype=np.uint64))
+    def with_contents(self, keys: Sequence[Iterable[int]]) -> Self:
+        columns = [np.fromiter(hashes, dtype=np.uint64) for hashes in keys]
+        return replace(self, contents=np.column_stack(columns)) if columns else self
+
+    @property
+    def content_keys(self) -> int:
+        return 0 if self.contents is None else self.contents.shape[1]
 
     @classmethod
     def of_rows(cls, rows: Iterable[Row], id_columns: tuple[str, ...], rows_read: int) -> Self:
@@ -120,6 +126,7 @@ class Fingerprint:
             outcomes=_packed(self.outcomes.astype("<u4")),
             ids=None if self.ids is None else _packed(self.ids.astype("<u8")),
             contents=None if self.contents is None else _packed(self.contents.astype("<u8")),
+            content_keys=self.content_keys,
             id_columns=self.id_columns,
             weak_ids=self.weak_ids,
             open_ended=self.open_ended,
@@ -134,16 +141,21 @@ class StoredFingerprint:
     outcomes: str
     ids: str | None
     contents: str | None = None
+    content_keys: int = 1
     id_columns: tuple[str, ...]
     weak_ids: bool
     open_ended: bool
 
     def opened(self) -> Fingerprint:
         """Raises ValueError if it is damaged."""
+        contents = None
+        if self.contents is not None:
+            shape = (self.size, self.content_keys)
+            contents = _unpacked(self.contents, "<u8", math.prod(shape)).reshape(shape)
         return Fingerprint(
             outcomes=_unpacked(self.outcomes, "<u4", self.size),
             ids=None if self.ids is None else _unpacked(self.ids, "<u8", self.size),
-            contents=None if self.contents is None else _unpacked(self.contents, "<u8", self.size),
+            contents=contents,
             id_columns=self.id_columns,
             weak_ids=self.weak_ids,
             open_ended=self.open_ended,

@@ -3,6 +3,7 @@
 Evidence is measured in bits: two unrelated files share something of b bits with a chance of about 2^-b.
 """
 
+import itertools
 import math
 from dataclasses import dataclass, replace
 from enum import Enum, auto
@@ -88,13 +89,20 @@ def plainly_share_rows(old: Fingerprint, new: Fingerprint) -> bool:
 
 
 def _share_whole_rows(old: Fingerprint, new: Fingerprint) -> bool:
-    """Whether they have far more whole rows in common than the repeats within each explain, in any order.
+    """By any key of one and any of the other, since columns may have been moved or renamed."""
+    if old.contents is None or new.contents is None or min(old.size, new.size) < _FEW_ROWS:
+        return False
+    pairs = ((old.contents, new.contents), (new.contents, old.contents))
+    old_keys, new_keys = (own.T[np.isin(own, other).any(axis=0)] for own, other in pairs)
+    return any(itertools.starmap(_share_values, itertools.product(old_keys, new_keys)))
+
+
+def _share_values(old: Ids, new: Ids) -> bool:
+    """Whether they have far more in common than the repeats within each explain, in any order.
 
     Two independent rows are equal as often within a file as between two files.
     """
-    if old.contents is None or new.contents is None or min(old.size, new.size) < _FEW_ROWS:
-        return False
-    _, codes = np.unique(np.concatenate([old.contents, new.contents]), return_inverse=True)
+    _, codes = np.unique(np.concatenate([old, new]), return_inverse=True)
     in_old, in_new = (np.bincount(part, minlength=codes.max() + 1) for part in np.split(codes, [old.size]))
     # Of the values that occur just twice, chance puts this share into both files, and the rest into one.
     twice, chance = in_old + in_new == 2, 2 * old.size * new.size / (codes.size * (codes.size - 1))

@@ -37,7 +37,7 @@ def with_run(runs: Sequence[PipedRun], name: str, rows: Fingerprint) -> tuple[Pi
 def _merged(runs: Sequence[PipedRun]) -> Iterator[PipedRun]:
     alike: dict[tuple[object, ...], list[Fingerprint]] = {}
     for rows in (run.rows.opened() for run in runs):
-        alike.setdefault((rows.has_own_ids, rows.id_columns, rows.only_marks, rows.contents is None), []).append(rows)
+        alike.setdefault((rows.has_own_ids, rows.id_columns, rows.only_marks, rows.content_keys), []).append(rows)
     for parts in alike.values():
         outcomes = np.concatenate([part.outcomes for part in parts])
         ids = [part.ids for part in parts if part.has_own_ids and part.ids is not None]

@@ -202,8 +202,7 @@ class StreamRun(Run):
         """The state with this run's `size` rows on record. If they are a repeat, the run is taken back."""
         assert stream.kept is not None
         rows = Fingerprint.of_rows(lines := stream.kept.by_ids(size), stream.id_columns, rows_read=size)
-        if contents := stream.kept.content_hashes(size):
-            rows = rows.with_contents(contents)
+        rows = rows.with_contents(stream.kept.content_hashes(size))
         others = tuple(run for run in state.piped if run.name != self._name)
         file = None if self.new_rows else repeated_file(rows, lines, state.files)
         if file or (not self.new_rows and repeats_piped_rows(rows, others)):

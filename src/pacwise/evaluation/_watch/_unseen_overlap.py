@@ -48,8 +48,10 @@ def _has_room_for(new: Fingerprint, entry: Entry) -> bool:
     old = entry.rows.opened()
     if old.has_own_ids and new.has_own_ids and old.id_columns == new.id_columns:
         return False
-    if old.contents is not None and new.contents is not None and not np.isin(old.contents, new.contents).all():
-        return False
+    if old.contents is not None and new.contents is not None:
+        has_a_key_whole = np.isin(old.contents, new.contents).all(axis=0).any()
+        if not has_a_key_whole:
+            return False
     if old.only_marks != new.only_marks:
         old, new = old.as_marks(), new.as_marks()
     kinds, counts = np.unique(old.outcomes, return_counts=True)

@@ -58,7 +58,7 @@ def overruled_results(roles: Roles) -> Iterator[Doubt]:
             int((has_words(effects.rows[column], values).to_numpy() & among).sum())
             for values, among in ((right, ~counts_as_right), (wrong, counts_as_right))
         )
-        if _FEWEST <= lowered < counts_as_right.sum() / 2 and lowered - raised > 2 * math.sqrt(lowered + raised):
+        if lowered >= _FEWEST and lowered - raised > 2 * math.sqrt(lowered + raised):
             text = (
                 f"{listed([column])} says {listed(sorted(wrong)[:1])} in {counted(lowered, 'row')} that count as "
                 "right. If it overrules the results, merge it into them."

@@ -21,10 +21,6 @@ _CODE = r"^[^\s]*(?:[A-Za-z][^\s]*\d|\d[^\s]*[A-Za-z])[^\s]*$"  # such as img_10
 _OF_PROCESSING = re.compile(
     r"(batch|chunk|shard|worker|thread|step|page|job|gpu)(_?(id|idx|index|no|number))?|(.+_)?(rank|percentile|quantile|bin|bucket)"
 )
-_OF_A_CALL = re.compile(  # what is new each time that an example is scored or exported
-    r"(^|_)(request|trace|span|run|log|event|call|job|response|completion|prediction|inference|export|uuid|time|ts|at)(_|$)"
-    r"|timestamp"
-)
 
 
 @dataclass(frozen=True)
@@ -80,19 +76,20 @@ class Key:
         return self.is_whole and self.numbers is not None and self.numbers.to_numpy().max() <= 1.1 * distinct + 1
 
 
-def second_key(columns: Iterable[pl.Series], ids: Sequence[str], *, is_id_given: bool) -> list[str]:
-    """A column that shows an example which has come again under a new id, if there is one.
+def second_keys(columns: Iterable[pl.Series], ids: Sequence[str], *, is_id_given: bool) -> list[str]:
+    """The columns that may show an example which has come again under a new id.
 
-    That is the first to hold sentences, many of them different; or else codes, such as a ticket's, that are distinct.
+    They hold sentences, many of them different, or distinct codes such as a ticket's. Nothing tells which of them are
+    new with each export, so all are kept.
     """
     keys = [Key(cells.name, as_text(cells).drop_nulls(), cells.null_count()) for cells in columns]
     texts = [key.name for key in keys if key.is_sentences and 4 * key.distinct > key.cells.len()]
-    if texts or is_id_given:
-        return texts[:1]
+    if is_id_given:
+        return texts
     codes = (key for key in keys if key.is_unique and (key.is_code or key.is_serial) and not key.is_about_the_run)
     # The only id is compared as such, but for a number under another name, which a stream does not take for one.
     found = (key.name for key in codes if [key.name] != list(ids) or not (key.is_code or names.is_id(key.name)))
-    return sorted(found, key=lambda name: bool(_OF_A_CALL.search(words(name))))[:1]
+    return list(dict.fromkeys([*texts, *found]))
 
 
 def key_columns(roles: Roles) -> dict[str, Key]:
