@@ -463,6 +463,22 @@ def test_the_mistakes_in_a_table_beside_the_first_are_not_overlooked(names, opti
 
 
 @pytest.mark.parametrize(
+    ("name", "labels", "is_doubted"),
+    [
+        ("missed {}", TRUTH[::-1], True),
+        ("{}.1", TRUTH[::-1], True),
+        ("topic_{}", TRUTH[::-1], False),
+        ("{}_2", guesses(0.02), False),
+    ],
+    ids=["mistakes", "pasted beside", "another task", "another annotator"],
+)
+def test_a_table_beside_the_first_may_be_just_as_long(name, labels, is_doubted):
+    frame = rows(prediction=TRUTH, **{name.format("label"): labels, name.format("prediction"): 1 - labels})
+    doubts = certify_table(frame, label="label", prediction="prediction").doubts
+    assert ["a second table" in doubt.text for doubt in doubts] == [True] * is_doubted
+
+
+@pytest.mark.parametrize(
     ("is_blank", "ids", "is_doubted"),
     [(FAILED, ROW, True), (ROW > 1500, ROW, False), (~FAILED, ROW, False), (ROW % 4 == 0, ROW // 2, False)],
     ids=["crashed", "not run yet", "a sample was run", "a line before the answer"],

@@ -152,7 +152,7 @@ def other_labels(
         keys = classes.keys_of(rows[column])
         if keys.is_in(list(classes.names)).sum() < 0.9 * keys.count():
             continue
-        if column not in corrections and not _agree_beyond_chance(classes.keys_of(rows[label]), keys):
+        if column not in corrections and not agree_beyond_chance(classes.keys_of(rows[label]), keys):
             continue
         cells = tally_values(table, {"label": label}, [column], len(classes.names) + 100).cells.drop_nulls()
         other = classes.keys_of(cells["value"])
@@ -176,7 +176,7 @@ def is_mostly_empty(cells: pl.Series) -> bool:
     return is_plain(cells.dtype) and 2 * as_text(cells).null_count() > cells.len()
 
 
-def _agree_beyond_chance(labels: pl.Series, others: pl.Series) -> bool:
+def agree_beyond_chance(labels: pl.Series, others: pl.Series) -> bool:
     """Also true where too few rows have both to tell."""
     both = pl.DataFrame({"label": labels, "other": others}).drop_nulls()
     chance = matches_by_chance(counts_of(both["label"]), counts_of(both["other"]))
@@ -232,7 +232,7 @@ def label_of_a_pipeline(table: Table, label: str, left_out: Sequence[str], class
         return
     for column in (name for name in left_out if not (is_model_like(name) or names.is_model(name))):
         labels, others = map(classes.keys_of, glance(table, [label, column]))
-        if (labels != others).any() and _agree_beyond_chance(labels, others):
+        if (labels != others).any() and agree_beyond_chance(labels, others):
             text = (
                 f"{listed([label])} was taken for the true labels, but with the score beside it, it looks like a "
                 f"model's answer, and {listed([column])} holds the same classes. Choose with --label."

@@ -8,12 +8,14 @@ import polars as pl
 from pacwise._printing import listed
 from pacwise.certificate import Doubt
 from pacwise.observations._columns import _names as names
+from pacwise.observations._doubts._guesses import agree_beyond_chance
 from pacwise.observations._doubts._roles import Roles
 from pacwise.observations._doubts._vocabulary import OF_A_GUESSED_LABEL
 from pacwise.observations._labels import Classes
 from pacwise.tables import as_text, words
 
 _OF_A_STAND_IN = re.compile(f"{OF_A_GUESSED_LABEL.pattern}|annotator|rater")
+_OF_MORE_ROWS = re.compile(r"\d+|miss\w*|wrong|fail\w*|errors?|hard|rest|more|cont(inued|d)?|duplicated")
 _FEWEST_ROWS, _FEWEST_SHARED = 4, 20
 
 
@@ -34,7 +36,9 @@ def uncounted_labels(roles: Roles) -> Iterator[Doubt]:
                 f"Rows with no {listed([label])} were skipped, but {listed([column])} has the same labels elsewhere, "
                 "and has them there too. A join leaves such gaps where a model failed. Fill them in from that column."
             )
-        elif (partner := _partner(roles, column, label)) and _stands_beside(own, other):
+        elif (partner := _partner(roles, column, label)) and _stands_beside(
+            own, other, _is_named_as_more(column, label)
+        ):
             text = (
                 f"{listed([column, partner])} seem to be a second table beside the first, whose rows were not "
                 "counted. Put all the rows under one header."
@@ -63,8 +67,19 @@ def _partner(roles: Roles, column: str, label: str) -> str | None:
     return next((name for name in partners if own and own <= set(words(name).split("_"))), None)
 
 
-def _stands_beside(own: pl.Series, other: pl.Series) -> bool:
-    """Whether it holds the same classes for other examples, from the top down to a row of its own."""
+def _is_named_as_more(column: str, label: str) -> bool:
+    """'label.1' or 'missed label' beside 'label'. 'topic label' is rather that of another task."""
+    own, first = (set(words(name).split("_")) for name in (column, label))
+    return first < own and any(_OF_MORE_ROWS.fullmatch(word) for word in own - first)
+
+
+def _stands_beside(own: pl.Series, other: pl.Series, is_named_as_more: bool) -> bool:
+    """Whether it holds the same classes for other examples, from the top down.
+
+    If it ends in the same row as the first, it could be a second task's or a second annotator's, and needs more.
+    """
+    if other.count() == own.count() and (not is_named_as_more or agree_beyond_chance(own, other)):
+        return False
     filled = other.head(other.count())
-    is_block = filled.len() >= _FEWEST_ROWS and not filled.has_nulls() and other.count() != own.count()
+    is_block = filled.len() >= _FEWEST_ROWS and not filled.has_nulls()
     return is_block and filled.is_in(own.implode()).sum() >= 0.9 * filled.len() and not (own == other).all()
