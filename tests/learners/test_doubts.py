@@ -113,6 +113,25 @@ def test_placeholders_are_doubted_and_can_be_left_out():
     assert pacwise.verify(model, data=frame).problems == ()
 
 
+@pytest.mark.parametrize(
+    ("filler", "classes", "is_doubted"),
+    [
+        ("not yet known", 1, True),
+        ("Not_Yet_Labelled", 1, True),
+        ("to be determined", 1, True),
+        ("not known", 2, True),
+        ("no outcome yet", 2, True),
+        ("unknown", 5, True),
+        ("not verified", 1, False),
+        ("not spam", 2, False),
+    ],
+)
+def test_a_placeholder_may_be_a_phrase(filler, classes, is_doubted):
+    outcome = [filler if row % 3 else f"kind {row // 3 % classes}" for row in range(PEOPLE.height)]
+    found = doubts(PEOPLE.with_columns(outcome=pl.Series(outcome)))
+    assert ["placeholder" in doubt.text for doubt in found] == [True] * is_doubted
+
+
 class Recorder(DummyClassifier):
     def fit(self, X, y):
         self.rows_ = X.assign(outcome=y)

@@ -214,6 +214,41 @@ def test_an_id_that_repeats_by_chance_in_a_long_table_is_no_design(monkeypatch):
     assert not doubted({"correct": random.random(rows) > 0.05, **ids})
 
 
+LONG = np.arange(200_000)
+
+
+@pytest.mark.parametrize(
+    ("values", "is_searched"),
+    [(LONG * 7919 % 887, False), (LONG // 2, True), (np.where(LONG % 2, 0, LONG // 4), True)],
+    ids=["a feature", "pairs", "pairs beside a common value"],
+)
+def test_a_feature_is_not_searched_for_repeats(tmp_path, monkeypatch, passes, values, is_searched):
+    sampled, add = [], _key_samples._Sample.add
+    monkeypatch.setattr(_key_samples._Sample, "add", lambda *given: sampled.append(1) or add(*given))
+    truth = np.random.default_rng(0).integers(2, size=LONG.size)
+    frame = pl.DataFrame({"id": LONG, "label": truth, "prediction": guesses(0.05, truth), "size": values})
+    frame.sample(fraction=1, shuffle=True, seed=0).write_csv(path := tmp_path / "rows.csv")
+    assert (doubted(path), bool(sampled)) == ([], is_searched)
+    assert is_searched or len(passes) == 1
+
+
+def test_a_column_that_starts_like_a_feature_may_still_name_copies(tmp_path):
+    source = np.where(LONG < 2000, LONG, LONG // 4 + 2000)
+    truth = np.random.default_rng(0).integers(2, size=LONG.size)
+    codes = [f"c{number}" for number in np.where(LONG < 2000, LONG % 300, source)]
+    frame = pl.DataFrame({"label": truth, "prediction": guesses(0.05, truth)})[source].with_columns(lot=np.array(codes))
+    frame.write_csv(path := tmp_path / "rows.csv")
+    assert "'lot' stand in several rows" in certify_table(path).doubts[0].text
+
+
+def test_a_row_for_each_of_many_classes_is_no_feature():
+    example, place = np.divmod(LONG, 200)
+    truth = np.random.default_rng(0).integers(200, size=1000)
+    answers = {"label": place == truth[example], "prediction": place == (truth + (truth % 3 == 0))[example] % 200}
+    doubts = certify_table({"photo": [f"p{number}" for number in example], **answers}).doubts
+    assert any("a row for each class" in doubt.text for doubt in doubts)
+
+
 def test_two_remarks_do_not_give_each_row_a_text_of_its_own():
     prompts = table(guesses(0.05, TRUTH), prompt=[f"What is the answer to question {row} here?" for row in ROW])[
         ROW // 5

@@ -280,3 +280,24 @@ def test_an_example_may_be_logged_before_its_label_comes_and_again_after(monkeyp
     found = certify_table(log)
     assert (found.claims[0].n, [doubt.assumption for doubt in found.doubts]) == (N, ["independent-rows"] * is_retried)
     assert bool(pacwise.watch("-", require="error<=0.1", assume="independent-rows").doubts) == is_retried
+
+
+@pytest.mark.parametrize(
+    ("stems", "errs_together", "is_doubted"),
+    [
+        (np.sort((SURE * 500).astype(int)), False, False),
+        (np.sort((SURE * 500).astype(int)), True, True),
+        (ROW // 8, False, True),
+    ],
+    ids=["photos of a day", "frames that go wrong together", "eight copies"],
+)
+def test_in_a_folder_for_each_class_one_label_shows_nothing(stems, errs_together, is_doubted):
+    truth = TRUTH[stems]
+    files = [
+        f"test/class{label}/IMG_{stem}_{row}.jpg" for row, (label, stem) in enumerate(zip(truth, stems, strict=True))
+    ]
+    prediction = guesses(0.04)[stems] if errs_together else guesses(0.04, truth)
+    frame = pl.DataFrame({"file": files, "label": truth, "prediction": prediction}).sample(
+        fraction=1, shuffle=True, seed=0
+    )
+    assert ["The start of 'file'" in doubt.text for doubt in certify_table(frame).doubts] == [True] * is_doubted

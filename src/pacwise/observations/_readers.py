@@ -15,6 +15,7 @@ from pacwise.observations._columns import _detection
 from pacwise.observations._columns import _names as names
 from pacwise.observations._doubts._first_pass import while_counting
 from pacwise.observations._doubts._guesses import answer_key
+from pacwise.observations._doubts._labels import IF_NEVER_CHECKED
 from pacwise.observations._doubts._miscounts import loosely_matched_codes, rounded_codes
 from pacwise.observations._doubts._roles import MOST_COLUMNS
 from pacwise.observations._labels import Classes
@@ -231,7 +232,9 @@ def read_marks(table: Table, keys: Keys, asked: Names, options: Reading) -> Pred
         set_aside=_set_aside(table, asked, matches, models, _detection.has_marks),
         models_are_guess=_takes_any_name(table, asked),
         blanks=missing_counts(mistakes, "value"),
-        count_notes=missing_note(mistakes, "value", models, "mark", "wrong"),
+        count_notes=[
+            f"{note} {IF_NEVER_CHECKED}." for note in missing_note(mistakes, "value", models, "mark", "wrong")
+        ],
     )
 
 

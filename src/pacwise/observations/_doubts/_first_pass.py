@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import polars as pl
 
 from pacwise.certificate import Settings
+from pacwise.observations._doubts._features import likely_features
 from pacwise.observations._doubts._key_samples import KeyReader, keep_keys
 from pacwise.observations._doubts._keys import key_columns, survey_of
 from pacwise.observations._doubts._opening import Opening, keep_opening
@@ -44,7 +45,8 @@ class _Gathering(View):
         long = [cells.name for cells in first if _holds_long_texts(cells)]
         short = [name for name in first.columns if name not in long]
         spread, glance = Spread(MOST_SPREAD), Spread(MOST_GLANCED)
-        keys = KeyReader(survey_of(self._roles, key_columns(self._roles)))
+        survey = survey_of(self._roles, key_columns(self._roles))
+        keys = KeyReader(survey.without(likely_features(self._roles.table.head(), survey)))
         opening = Opening(self._roles.label or self._roles.results[0])
         constants = {cells.name: cells[:1] for cells in first if cells.n_unique() == 1}
 
@@ -56,7 +58,7 @@ class _Gathering(View):
             for name in [name for name, value in constants.items() if not batch[name].eq_missing(value).all()]:
                 del constants[name]
 
-        needed = list(dict.fromkeys([*wanted, *first.columns, *keys.survey.columns]))
+        needed = list(dict.fromkeys([*wanted, *first.columns, *survey.columns]))
         batches = batches_with_files(self.inner, needed)
         yield from (batch[wanted] for batch in _shown_to(batches, keys.add_ids, keys.add_samples, sample_rows))
         for kept in (spread, spread.thinned(MOST_GLANCED), *([glance] if long else [])):

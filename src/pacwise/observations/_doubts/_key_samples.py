@@ -59,6 +59,16 @@ class Survey:
             return first.hash().set(first.is_null(), None) if first.has_nulls() else first.hash()
         return id_hashes(stem_of(as_whole(first), self.stems[key]) if key in self.stems else first)
 
+    def labels(self, rows: pl.DataFrame) -> pl.Series:
+        assert self.label is not None
+        return _hash_or_null(_folded(rows[self.label]))
+
+    def only(self, keys: Collection[str]) -> "Survey":
+        return replace(self, keys={key: self.keys[key] for key in keys}, ids=[key for key in self.ids if key in keys])
+
+    def without(self, keys: Collection[str]) -> "Survey":
+        return self.only([key for key in self.keys if key not in keys])
+
     def described(self, rows: pl.DataFrame, hashes: pl.Series) -> pl.DataFrame:
         """The `key`, `label`, `outcome` and `cluster` of each row, then its companions and last its file, as hashes."""
         result = _folded(rows[self.result])
@@ -67,7 +77,7 @@ class Survey:
         described = pl.DataFrame(
             {
                 "key": hashes,
-                "label": _small_hash(label).set(label.is_null(), None),
+                "label": _hash_or_null(label),
                 "outcome": _small_hash(_coarse(result) if self.label is None else result.eq_missing(label)),
                 "cluster": hashes if self.cluster is None else as_cluster(rows[self.cluster]).hash(),
                 **{f"companion {place}": cells for place, cells in enumerate(companions)},
@@ -110,6 +120,10 @@ def _coarse(results: pl.Series) -> pl.Series:
 
 def _small_hash(cells: pl.Series) -> pl.Series:
     return (cells.hash() % 2**32).cast(pl.UInt32)
+
+
+def _hash_or_null(cells: pl.Series) -> pl.Series:
+    return _small_hash(cells).set(cells.is_null(), None) if cells.has_nulls() else _small_hash(cells)
 
 
 class _Sample:
@@ -177,7 +191,7 @@ def sample_keys(table: Table, survey: Survey) -> dict[str, pl.DataFrame]:
     """The rows of each key, as `Survey.described` gives them. An id that never repeats is left out."""
     earlier = _READ.get(table)
     unread = [key for key in survey.keys if earlier is None or not earlier.has_read(survey, key)]
-    reader = KeyReader(_only(survey, unread))
+    reader = KeyReader(survey.only(unread))
     for batch in batches_with_files(table, reader.survey.columns) if unread else ():
         reader.add(batch)
     found: dict[str, list[pl.DataFrame]] = {}
@@ -188,18 +202,14 @@ def sample_keys(table: Table, survey: Survey) -> dict[str, pl.DataFrame]:
             found[key] = source.samples[key].described(survey)
         elif (repeats := source.finders[key].repeated()).extra_rows:
             repeated[key] = repeats
-    found |= _rows_of_repeated_ids(table, _only(survey, repeated), repeated)
+    found |= _rows_of_repeated_ids(table, survey.only(repeated), repeated)
     return {key: pl.concat(found[key]) for key in survey.keys if found.get(key)}
 
 
 def spread_keys(table: Table, survey: Survey, keys: Collection[str]) -> dict[str, pl.DataFrame]:
     """Some rows of every common value. In a long table, all the rows of a few values may miss those that matter."""
-    rows = spread_rows(table, _only(survey, keys).columns)
+    rows = spread_rows(table, survey.only(keys).columns)
     return {key: survey.described(rows, survey.hashes(rows, key)).drop_nulls("key") for key in keys}
-
-
-def _only(survey: Survey, keys: Collection[str]) -> Survey:
-    return replace(survey, keys={key: survey.keys[key] for key in keys}, ids=[key for key in survey.ids if key in keys])
 
 
 def _rows_of_repeated_ids(

@@ -13,18 +13,25 @@ from pacwise.certificate import Doubt
 from pacwise.observations._labels import Classes, is_usual_pair, loose_key, number_of
 from pacwise.tables import words
 
+_LABELLED = "label+(ed|ing)?|annotat(ed|ion)|reviewed|checked"
+_SETTLED = (
+    "known|set|available|(de)?(cided|termined)|assigned|specified|recorded|rated|graded|scored|classified|verified"
+)
 # No class is called so.
 _PLACEHOLDER = re.compile(
-    r"to_?\s?do|tb[acd]|fixme|xxx+|(un|not[\s_]|no[\s_]|to[\s_]|needs?[\s_])(label+(ed|ing)?|annotated|reviewed|checked)"
+    rf"to_?\s?do|tb[acd]|fixme|xxx+|(un|(not?|to|needs?|awaiting)[\W_]((yet|be|been)[\W_])*)({_LABELLED})([\W_]yet)?"
+    rf"|(not[\W_]yet|to[\W_]be)[\W_]({_SETTLED})|not[\W_]({_SETTLED})[\W_]yet"
     r"|#[\w/]+[!?]?|nan|nat|<na>|n/a|-100|-9{2,}|\?{2,}|<(pad|ignored?|mask)>"
 )
 # These may be classes, and are doubted only if the models treat them unlike one.
 _MAYBE_PLACEHOLDER = re.compile(
-    r"na|none|nil|unk|pad|-1|9{2,}|255|[\W_]+|(.*[\W_])?(null|unknown|unclear|unsure|pending|missing|skip(ped)?|ignored?"
+    rf"(un|not[\W_])({_SETTLED})|(awaiting|not[\W_]yet|to[\W_]be)([\W_].*)?|.*[\W_]yet"
+    r"|na|none|nil|unk|pad|-1|9{2,}|255|[\W_]+|(.*[\W_])?(null|unknown|unclear|unsure|pending|missing|skip(ped)?|ignored?"
     r"|masked|error|failed|timeout|invalid|empty|blank|default|undefined|no[\W_]?(data|answer|value))([\W_].*)?"
 )
 _NEGATION = re.compile(r"(^|_)(not?|non|never|free|false)(_|$)")
 _MANY_CLASSES = 20
+IF_NEVER_CHECKED = "If they were never checked, give --unlabelled ''"
 
 
 @dataclass(frozen=True)
@@ -134,7 +141,7 @@ def _is_odd_one_out(key: str, counts: LabelCounts) -> bool:
     if text == "?" and len(counts.rows) <= _MANY_CLASSES:
         return True
     if not counts.models:
-        return len(counts.rows) == 3
+        return len(counts.rows) == 3 or 2 * counts.rows[key] > sum(counts.rows.values())
     is_rare_among_many = len(counts.rows) > _MANY_CLASSES and counts.rows[key] < 5
     return counts.is_too_easy(key) or not (counts.is_predicted(key) or is_rare_among_many)
 
@@ -170,6 +177,6 @@ def blank_marks(models: Sequence[str], blanks: Mapping[int, int], rows: int) -> 
             yield Doubt(
                 assumption="true-labels",
                 text=f"The column {listed([models[position]])} is empty in {count:,} of {rows:,} rows, and those were "
-                "counted as wrong. If they were never checked, give --unlabelled '', or use `certify --judge`.",
+                f"counted as wrong. {IF_NEVER_CHECKED}, or use `certify --judge`.",
             )
             return

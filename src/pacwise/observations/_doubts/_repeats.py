@@ -8,18 +8,21 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from shlex import quote
 
+import polars as pl
+
 from pacwise._printing import listed
 from pacwise.certificate import Doubt
 from pacwise.observations._columns import _names as names
+from pacwise.observations._doubts._features import features_among
 from pacwise.observations._doubts._key_samples import Survey, sample_keys, spread_keys
 from pacwise.observations._doubts._keys import FEWEST_KEYS, WHOLE_ROW, Key, key_columns, survey_of
 from pacwise.observations._doubts._opening import opening_codes
 from pacwise.observations._doubts._roles import Roles
-from pacwise.observations._doubts._spread import is_whole
+from pacwise.observations._doubts._spread import glance, is_whole
 from pacwise.observations._doubts._statistics import Repeats
 from pacwise.observations._doubts._vocabulary import OF_LABELLING
 from pacwise.observations._rows._sequences import restart
-from pacwise.tables import FILE, words
+from pacwise.tables import FILE, as_text, words
 
 _MOST_TRIES = 10
 _FEW_GROUPS = 2000
@@ -31,6 +34,7 @@ _OF_A_DIGEST = re.compile(r"(^|_)(p?hash|digest|checksum|fingerprint|md5|sha_?\d
 def repeated_examples(roles: Roles, notes: list[str]) -> Iterator[Doubt]:
     columns = key_columns(roles)
     survey, cluster = survey_of(roles, columns), roles.settings.cluster
+    survey = survey.without(features_among(roles.table, survey))
     samples = sample_keys(roles.table, survey) if survey.keys else {}
     found = {key: Repeats(rows, [*survey.companions, FILE]) for key, rows in samples.items() if rows.height}
     for name in (name for name, repeats in found.items() if roles.settings.prediction and repeats.is_one_hot):
@@ -44,7 +48,7 @@ def repeated_examples(roles: Roles, notes: list[str]) -> Iterator[Doubt]:
         yield from _models_within_clusters(roles, cluster, found.pop(cluster, None), columns)
         found = {key: repeats.across_clusters() for key, repeats in found.items()}
     own = [key for name, key in columns.items() if key.is_unique and not (name in found and found[name].extra_rows)]
-    context = _Context(roles, columns, own)
+    context = _Context(roles, survey, columns, own)
     for name, repeats in found.items():
         if repeats.extra_rows and context.names_examples(name, repeats):
             yield Doubt(assumption="independent-rows", text=_described(roles, name, repeats, columns))
@@ -76,6 +80,7 @@ class _Context:
     """`own` are the columns in which every row has a value of its own."""
 
     roles: Roles
+    survey: Survey
     columns: Mapping[str, Key]
     own: Sequence[Key]
 
@@ -171,12 +176,25 @@ class _Context:
             return False
         if name != WHOLE_ROW:
             is_common = 10 * repeats.extra_rows > repeats.rows.height
-            return is_common and (_are_tries(repeats) if self.roles.label is None else _are_versions(repeats))
+            if self.roles.label is None:
+                return is_common and _are_tries(repeats)
+            # In a folder for each class, any stem has one label. Its rows must then show in some other way.
+            look_independent = repeats.mistakes_are_scattered and not repeats.is_designed
+            return (
+                is_common and _are_versions(repeats) and not (look_independent and self._has_folders_of_classes(name))
+            )
         # Several measurements are not all equal by chance.
         is_measured = sum(key.is_measurement and not names.is_score(key.name) for key in self.columns.values()) > 1
         if is_measured and 4 * repeats.extra_rows > repeats.rows.height and repeats.labels_are_equal:
             return True
         return repeats.is_designed and repeats.rows_go_together and not repeats.is_sorted_by_label
+
+    def _has_folders_of_classes(self, stem: str) -> bool:
+        assert self.roles.label is not None
+        paths, labels = glance(self.roles.table, [*self.survey.keys[stem], self.roles.label])
+        folders = as_text(paths).str.replace(r"[^/\\]*$", "")
+        pairs = pl.DataFrame([folders, labels]).drop_nulls()
+        return pairs.n_unique() == folders.drop_nulls().n_unique() <= 3 * labels.n_unique()
 
 
 def _names_a_source(key: Key) -> bool:

@@ -72,6 +72,11 @@ class Repeats:
         return self._labels.observed < 1 and self._labels.kappa < 0.5
 
     @property
+    def labels_are_unrelated(self) -> bool:
+        """So far that they would still differ if a quarter of the rows were copies."""
+        return self._labels.kappa < 0.25
+
+    @property
     def rows_go_together(self) -> bool:
         """Whether rows with one key have the same label, or are right and wrong together, far more than by chance."""
         return (self._labels.kappa >= 0.8 and self._labels.is_beyond_chance) or self.mistakes_go_together
@@ -128,6 +133,14 @@ class Repeats:
         is_rare, is_wrong = (pl.col(name) != self.rows[name].mode().min() for name in ("label", "outcome"))
         keys = self.rows.group_by("key").agg(rare=is_rare.sum(), wrong=is_wrong.sum())
         return bool(10 * ((keys["rare"] == 1) & keys["wrong"].is_in([0, 2])).sum() >= 9.9 * keys.height)
+
+    @property
+    def may_be_one_hot(self) -> bool:
+        """The same where these are only some rows of each key: hardly any key has the rarer label twice."""
+        if self.rows["label"].n_unique() != 2:
+            return False
+        rare = self.rows.filter(pl.col("label") != self.rows["label"].mode().min())["key"]
+        return bool(20 * (rare.unique_counts() > 1).sum() < self.distinct)
 
     def has_few_for_each_class(self, most: float) -> bool:
         """Whether the key may be the class by another name, or a finer class."""
