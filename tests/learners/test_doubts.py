@@ -210,3 +210,10 @@ def test_a_serial_number_gives_away_any_classes_that_come_in_runs(classes, round
     assert "class by class" in doubts(frame.with_row_index("bottle_no", 1).sample(300, shuffle=True, seed=0))[0].text
     assert "class by class" in doubts(frame.with_columns(beleg=90_000 + 7 * np.arange(300)))[0].text
     assert doubts(frame.sample(300, shuffle=True, seed=0).with_row_index("bottle_no", 1)) == ()
+
+
+@pytest.mark.parametrize(("others", "is_noted"), [(["EU", "APAC"], True), (["Oslo", "Paris"], False)])
+def test_na_among_codes_is_pointed_out(others, is_noted):
+    frame = PEOPLE.with_columns(city=np.resize(["NA", *others], PEOPLE.height))
+    notes = pacwise.learn(frame, label="outcome", model="readable", seed=0).certificate.notes
+    assert any("holds 'NA' among codes" in note for note in notes) == is_noted

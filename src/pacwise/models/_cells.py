@@ -49,6 +49,9 @@ class Column:
     def take(self, rows: Indices) -> "Column":
         return Column(self._cells.gather(rows), decimal_comma=self._decimal_comma)
 
+    def has_cell(self, text: str) -> bool:
+        return text in self._text()
+
     @cached_property
     def numbers(self) -> Floats:
         """NaN for a cell that is missing or is not a finite number."""

@@ -20,6 +20,7 @@ _QUANTITY = re.compile(
 )
 _LIKE_EMPTY = r"(?i)^\s*(n/?a|not[ _]applicable|none|null|-+)\s*$"
 _OF_A_VARIABLE = re.compile(r"[a-z]|[a-z]*_?\d+")
+_CODE = re.compile("[A-Z]{2,5}")
 _ENOUGH = 10  # with fewer rows outside the commonest class, any column may fit by chance
 
 
@@ -36,6 +37,11 @@ def suspect_notes(examples: Examples) -> Iterator[str]:
         yield (
             f"{_columns(ids, 'look')} like an id. An id says nothing about new rows, and in a sorted file it can "
             "give the label away: leave it out with --id or --ignore."
+        )
+    if coded := [name for name, column in columns.items() if _has_na_among_codes(column)]:
+        yield (
+            f"{_columns(coded, 'hold')} 'NA' among codes like it, and that is read as missing. If it is a code, as "
+            "for North America, spell it out."
         )
     baseline_mistakes = sample.labels.size - np.bincount(sample.labels).max()
     most = baseline_mistakes / 100
@@ -115,6 +121,11 @@ def _columns(names: list[str], verb: str) -> str:
 def _is_like_a_quantity(column: Column) -> bool:
     texts = [] if column.holds_numbers else column.categories[1]
     return sum(_QUANTITY.fullmatch(text) is not None for text in texts) > max(_ENOUGH, 0.8 * len(texts))
+
+
+def _has_na_among_codes(column: Column) -> bool:
+    others = [] if column.holds_numbers else list(filter(None, column.categories[1]))
+    return bool(others) and all(map(_CODE.fullmatch, others)) and column.has_cell("NA")
 
 
 def _is_like_an_id(name: str, column: Column) -> bool:
