@@ -234,9 +234,16 @@ def _with_words_of_crashes(roles: Roles, whole: Table) -> list[str]:
     """Columns of any name, such as a log's 'level', that speak of a crash in some row without a label."""
     if roles.label is None:
         return []
+    return [
+        cells.name for cells in _beside_no_label(roles, whole) if cells.str.contains(f"(?i){_OF_A_CRASH.pattern}").any()
+    ]
+
+
+def _beside_no_label(roles: Roles, whole: Table) -> list[pl.Series]:
+    """The examined columns as text, in the rows that have no label."""
+    assert roles.label is not None
     rows = roles.glance.filter(as_text(roles.glance[roles.label]).is_null())
-    columns = (name for name in roles.examined if name in whole.columns)
-    return [name for name in columns if as_text(rows[name]).str.contains(f"(?i){_OF_A_CRASH.pattern}").any()]
+    return [as_text(rows[name]) for name in roles.examined if name in whole.columns]
 
 
 def _verdicts(roles: Roles, whole: Table) -> Iterator[tuple[str, list[str]]]:
@@ -260,11 +267,9 @@ def _verdicts(roles: Roles, whole: Table) -> Iterator[tuple[str, list[str]]]:
 
 def _with_remarks_of_trouble(roles: Roles, whole: Table) -> list[str]:
     """Columns of free text that speak of a mistake or a dispute in most of the rows without a label."""
-    assert roles.label is not None
-    rows = roles.glance.filter(as_text(roles.glance[roles.label]).is_null())[:_MOST_REMARKS]
-    texts = (name for name in roles.examined if name in whole.columns and name not in roles.few_values)
-    remarks = {name: as_text(rows[name]).drop_nulls().str.head(_LONGEST_REMARK) for name in texts}
-    return [name for name, cells in remarks.items() if 2 * sum(map(_tells_of_trouble, map(words, cells))) > cells.len()]
+    texts = (cells for cells in _beside_no_label(roles, whole) if cells.name not in roles.few_values)
+    remarks = (cells[:_MOST_REMARKS].drop_nulls().str.head(_LONGEST_REMARK) for cells in texts)
+    return [cells.name for cells in remarks if 2 * sum(map(_tells_of_trouble, map(words, cells))) > cells.len()]
 
 
 def _meaning_wrong(cells: pl.Series) -> list[str]:
