@@ -4,7 +4,8 @@ All are whole processes, the least of three runs taken in turn, with the file in
 among ten classes and models that are wrong on 2% to 20% of the rows. pacwise also finds the columns, checks
 every row's shape and hashes the file; the scripts do none of that. The ratios are of time and of peak memory.
 
-The heavier jobs each stand beside a simpler run of pacwise, and are the least of two runs.
+The heavier jobs each stand beside a simpler run of pacwise, and are the least of two runs. Beside a run without
+doubts the difference is small, so those are the least of seven.
 """
 
 import sys
@@ -66,7 +67,7 @@ def beside_itself(what: str, command: list[object], other: str, simpler: list[ob
 
 def beside_no_doubts(path: Path, what: str) -> Finding:
     commands = [[*start, "certify", path] for start in (PACWISE, [sys.executable, "-c", WITHOUT_DOUBTS])]
-    rounds = np.array([[process(command, 1) for command in commands] for _ in range(3)])
+    rounds = np.array([[process(command, 1) for command in commands] for _ in range(7)])
     ours, peer = zip(rounds[..., 0].min(axis=0), rounds[..., 1].max(axis=0), strict=True)
     return Finding(what, shown(*ours), f"no doubts {shown(*peer)}", f"{ours[0] / peer[0]:.2f}, {ours[1] / peer[1]:.2f}")
 
@@ -117,6 +118,8 @@ def findings(rows: int = 10**7) -> Iterator[Finding]:
             for suffix in ("csv", "parquet"):
                 path = write(Path(folder, f"rows.{suffix}"), rows, 10, words=words)
                 yield from beside_scripts(path, f"{rows:,} x 10, {suffix}, {'words' if words else 'numbers'}")
+                if words and suffix == "csv":
+                    yield beside_no_doubts(path, f"{rows:,} x 10, csv, words")
         yield from beside_scripts(write(Path(folder, "rows.csv"), 1000, 10, words=True), "1,000 x 10, csv, words")
         yield from heavier_jobs(Path(folder), rows // 5)
 

@@ -15,6 +15,7 @@ import typer
 
 import pacwise
 from pacwise._errors import InputError
+from pacwise._hashing import begin_early
 from pacwise._printing import printable
 from pacwise.cli._groups import flattened
 from pacwise.cli._inapplicable import refuse_inapplicable
@@ -43,6 +44,7 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
         arguments = sys.argv[1:]
         _spare_address_space()
         _collect_less_garbage()
+        begin_early(arguments[1:])
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")

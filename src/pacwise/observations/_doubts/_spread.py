@@ -35,7 +35,9 @@ class Spread:
             self._frames = [self.rows().filter(is_kept)] if self._frames else []
             self.places, self._step = self.places[is_kept], step
         places = _places_at_step(start, self._seen, step)
-        self._frames.append(detached(batch[places - start]))
+        is_kept = np.zeros(batch.height, bool)  # filtering takes half the time of gathering
+        is_kept[places - start] = True
+        self._frames.append(detached(batch.filter(is_kept)))
         self.places = np.concatenate([self.places, places])
 
     def rows(self) -> pl.DataFrame:

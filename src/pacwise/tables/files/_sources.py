@@ -1,18 +1,17 @@
 """One file: its bytes, and their hash."""
 
 import contextlib
-import hashlib
 import os
 import stat
 import sys
 import tempfile
-import threading
 import weakref
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import IO
 
 from pacwise._errors import InputError
+from pacwise._hashing import Hashing, begun_early, sha256_of, stamp_of
 from pacwise.tables._facts import Sign
 from pacwise.tables.files._compression import CHUNK, chunks_of, unpacked
 from pacwise.tables.files._text import Text
@@ -27,7 +26,6 @@ class Source:
         self.path = Path(os.path.abspath(name))  # noqa: PTH100 - as it was named, with no links followed
         self._path = Path(name).absolute()
         self.signs: list[Sign] = []  # those that only a whole pass over its rows shows
-        self._hasher: threading.Thread | None = None
         self._digest: str | None = None
         with self._reporting():
             if name == "-":
@@ -35,7 +33,8 @@ class Source:
             elif not stat.S_ISREG(self._path.stat().st_mode):
                 with self._path.open("rb") as stream:
                     self._path = self._spool(chunks_of(stream))
-            self._stamp = self._current_stamp()
+            self._stamp = stamp_of(self._path)
+        self._hashing = begun_early(self._stamp)
         self._seekable_path = self._path
         self.identity, self.size = self._stamp[:2], self._stamp[2]
 
@@ -55,10 +54,6 @@ class Source:
         """Make `stored` give the content of a compressed file, for the formats that cannot be read front to back."""
         with self._reporting():
             self._seekable_path = self._spool(self.chunks())
-
-    def _current_stamp(self) -> tuple[int, int, int, int]:
-        status = self._path.stat()
-        return status.st_dev, status.st_ino, status.st_size, status.st_mtime_ns
 
     @contextlib.contextmanager
     def _reporting(self) -> Iterator[None]:
@@ -91,27 +86,15 @@ class Source:
 
     def start_hashing(self) -> None:
         """Work out the hash on another core while the rows are read."""
-        if self._hasher is None and self._digest is None and self.size > CHUNK:
-            self._hasher = threading.Thread(target=self._hash_quietly, daemon=True)
-            self._hasher.start()
+        if self._hashing is None and self._digest is None and self.size > CHUNK:
+            self._hashing = Hashing(self._path)
 
     def sha256(self) -> str:
-        if self._hasher:
-            self._hasher.join()
-        digest = self._digest or self._hash()
         with self._reporting():
-            if self._current_stamp() != self._stamp:
+            self._digest = self._digest or (self._hashing and self._hashing.result()) or sha256_of(self._path)
+            if stamp_of(self._path) != self._stamp:
                 raise InputError(f"{self.name} changed while it was being read. Run again once it is complete.")
-        return digest
-
-    def _hash(self) -> str:
-        with self._reporting(), self._path.open("rb") as stream:
-            self._digest = hashlib.file_digest(stream, "sha256").hexdigest()
         return self._digest
-
-    def _hash_quietly(self) -> None:
-        with contextlib.suppress(InputError, MemoryError):  # `sha256` tries again, and reports it
-            self._hash()
 
 
 def standard_input() -> IO[bytes]:
