@@ -40,15 +40,16 @@ def _first_rows(table: EngineTable, columns: Sequence[str]) -> Iterator[pl.DataF
 
 @glance.register
 def _glance_in_engine(table: EngineTable, columns: Sequence[str]) -> pl.DataFrame:
-    return spread_rows(table, list(dict.fromkeys(columns))).drop(FILE)
+    return spread_rows(table, columns).drop(FILE)
 
 
 @spread_rows.register
 def _spread_in_engine(table: EngineTable, columns: Sequence[str]) -> pl.DataFrame:
+    columns = list(dict.fromkeys(columns))
     rows = table.query(**{f"c{place}": table.column(name) for place, name in enumerate(columns)})
     share = _SPREAD_ROWS / max(table.fetch(rows.select(nw.len())).item() or 0, _SPREAD_ROWS)
     found = table.fetch(nw.from_native(_sampled(rows.to_native(), share)) if share < 1 else rows)
-    found.columns = list(columns)
+    found.columns = columns
     return in_one_file(found)
 
 
