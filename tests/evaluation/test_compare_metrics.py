@@ -211,3 +211,10 @@ def test_an_edited_certificate_is_caught(make, edit, problem):
     document = json.loads(make().to_json())
     edit(document)
     assert problem in " ".join(verify(document).problems)
+
+
+def test_models_named_like_marks_need_no_label():
+    frame = {"old_correct": np.arange(500) % 5 > 0, "new_correct": np.arange(500) % 25 > 0}
+    named = compare_table(frame, models=list(frame))
+    assert named.claims == compare_table(frame, correct=list(frame)).claims
+    assert verify(named, data=frame).problems == ()

@@ -12,7 +12,7 @@ from pacwise._errors import InputError
 from pacwise._options import Reading, ScoredReading
 from pacwise._printing import counted, listed
 from pacwise.certificate import Settings
-from pacwise.observations._columns._names import RESULT_OPTIONS, usual_marks
+from pacwise.observations._columns._names import RESULT_OPTIONS, ends_like_a_mark, usual_labels, usual_marks
 from pacwise.observations._doubts._all import doubts_about, refuse_void_rows
 from pacwise.observations._doubts._guesses import label_follows_score, label_of_a_pipeline, other_labels
 from pacwise.observations._doubts._labelling import Labelling
@@ -63,7 +63,9 @@ def read_rivals(source: object, models: Sequence[str] | None, options: Reading, 
     options = options.copy()
     table = open_rows(source, options, progress, comparing=True)
     if models and not table.scores and not _kinds_given(options) and options.get("model_column") is None:
-        options["prediction"] = [table.find(name) for name in models]
+        columns = [table.find(name) for name in models]
+        are_marks = all(map(ends_like_a_mark, columns)) and not (options.get("label") or usual_labels(table.columns))
+        options = _with_results(options, "correct" if are_marks else "prediction", columns)
     found = _chosen_and_counted(table, options, can_cluster=True)
     if found.models_are_guess and found.kind == "prediction" and len(found.models) == 1 and found.others:
         # One column has a usual name for predictions, and so its rivals were passed over.

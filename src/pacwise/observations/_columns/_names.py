@@ -95,6 +95,11 @@ def is_mark(name: str) -> bool:
     return words(name.rpartition("/")[2]) in RIGHT_OR_WRONG
 
 
+def ends_like_a_mark(name: str) -> bool:
+    """Such as 'new_correct'. Unless it is named as a model, it may as well be one measure among several."""
+    return words(name).rpartition("_")[2] in RIGHT_OR_WRONG
+
+
 def usual_marks(columns: Sequence[str]) -> list[str]:
     """Those that `is_mark`; or 'passed' beside a 'task_id' or the like, if nothing else is named like a result."""
     if (marks := list(filter(is_mark, columns))) or any(map(_OF_AN_OUTCOME.search, map(words, columns))):
