@@ -487,3 +487,33 @@ def test_numbered_rows_are_known_again_after_more_were_labelled_and_all_were_sor
         (rows.sort("label") if name == "same" else rows).write_csv(tmp_path / "tuesday.csv")
         watch(tmp_path / "monday.csv", **gate)
         assert watch(tmp_path / "tuesday.csv", **gate).claims[0].n == total
+
+
+def piped(monkeypatch, rows, **options):
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BufferedReader(io.BytesIO(rows.write_csv().encode()))))
+    return watch(require="error<=0.05", **options)
+
+
+def flawless(start, end):
+    return drawn(130, 0).select("id", "label", prediction="label")[start:end]
+
+
+@pytest.mark.parametrize("options", [{}, {"id": "caseId"}])
+@pytest.mark.parametrize("more", [{}, {"request_id": [f"r{row}" for row in range(55)]}])
+def test_ids_are_known_again_under_another_name_and_beside_another(tmp_path, monkeypatch, more, options):
+    piped(monkeypatch, flawless(0, 55), state=tmp_path / "state.json")
+    again = flawless(0, 55).sample(fraction=1, shuffle=True, seed=0).rename({"id": "caseId"}).hstack(pl.DataFrame(more))
+    with pytest.raises(InputError, match="repeat rows"):
+        piped(monkeypatch, again, state=tmp_path / "state.json", **options)
+    with pytest.raises(InputError, match="piped"):
+        watch(again, state=tmp_path / "state.json", **options)
+
+
+def test_corrections_behind_the_line_that_decides_are_not_overlooked(tmp_path, monkeypatch):
+    corrections = flawless(0, 14).with_columns(label=1 - pl.col("label"))
+    with pytest.raises(InputError, match="'id' stand in several rows"):
+        piped(monkeypatch, pl.concat([flawless(0, 130), corrections]))
+    piped(monkeypatch, flawless(0, 70), state=tmp_path / "state.json")
+    with pytest.raises(InputError, match="repeat rows"):
+        piped(monkeypatch, pl.concat([flawless(70, 130), corrections]), state=tmp_path / "state.json")
+    assert piped(monkeypatch, flawless(70, 130), state=tmp_path / "state.json").passed

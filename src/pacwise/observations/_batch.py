@@ -92,7 +92,7 @@ def read_batch(source: object, options: OneModel, progress: bool, *, metric: str
     others = _other_columns(found)
     id_columns = _id_columns(found, others)
     cells = [name for name in others if _tells_rows_apart(table.head()[name], found.data.rows_read)][:_MOST_CELLS]
-    keys = second_keys((table.head()[name] for name in cells), id_columns, is_id_given=found.given.id is not None)
+    keys = second_keys((table.head()[name] for name in cells), found.given.id)
 
     def rows(columns: Sequence[str] = id_columns) -> Iterator[Row]:
         yield from itertools.islice(_rows(found, columns), n - waiting)

@@ -195,9 +195,7 @@ class OutcomeStream:
             others = [name for name in table.columns[:MOST_COLUMNS] if name not in (label, result)]
             self._id_columns = tuple(ids or others[:1])
             of_ids, of_others = ({name: place(name) for name in columns} for columns in (self._id_columns, others))
-            self.kept = KeptRows(
-                of_ids, of_others, self._hash_of, ids_are_guessed=not ids, is_id_given=settings.id is not None
-            )
+            self.kept = KeptRows(of_ids, of_others, self._hash_of, ids_are_guessed=not ids, given_id=settings.id)
         self._review = review = Review(
             header=table.columns,
             options=self._options,

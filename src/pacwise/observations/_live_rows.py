@@ -25,9 +25,9 @@ class KeptRows:
         hash_of: Callable[[Row], int],
         *,
         ids_are_guessed: bool = False,
-        is_id_given: bool = False,
+        given_id: str | None = None,
     ) -> None:
-        self._places, self._ids_are_guessed, self._is_id_given = {**ids, **others}, ids_are_guessed, is_id_given
+        self._places, self._ids_are_guessed, self._given_id = {**ids, **others}, ids_are_guessed, given_id
         self._ids: dict[str, list[str]] = {name: [] for name in ids}
         self._others: dict[str, list[str]] = {name: [] for name in others}  # of the rows not hashed yet
         self._hash_of = hash_of
@@ -55,20 +55,19 @@ class KeptRows:
         key = Key("", pl.Series(cells[:_ROWS_AT_A_TIME], dtype=pl.String))
         return key.distinct >= FEWEST_KEYS and key.is_unique and key.is_code and not key.is_about_the_run
 
-    def by_ids(self, size: int) -> list[Row]:
-        """The first `size` rows."""
+    def by_ids(self) -> list[Row]:
         columns = list(self._ids.values()) if self.has_ids else []
-        ids = identities([pl.Series(cells[:size], dtype=pl.String) for cells in columns], size)
-        return list(zip(ids, self._values[:size], self._wrong[:size], strict=True))
+        ids = identities([pl.Series(cells, dtype=pl.String) for cells in columns], len(self._wrong))
+        return list(zip(ids, self._values, self._wrong, strict=True))
 
-    def content_hashes(self, size: int) -> list[list[int]]:
+    def content_hashes(self) -> list[list[int]]:
         """For each second key, of the same rows with that in place of the id."""
-        return [[*self._hashes.get(key, ()), *self._latest_hashes(key)][:size] for key in self._second_keys()]
+        return [[*self._hashes.get(key, ()), *self._latest_hashes(key)] for key in self._second_keys()]
 
     def _second_keys(self) -> list[str]:
         if self._hashes:
             return list(self._others)
-        return second_keys(map(self._waiting, self._others), list(self._ids), is_id_given=self._is_id_given)
+        return second_keys(map(self._waiting, self._others), self._given_id)
 
     def _waiting(self, column: str) -> pl.Series:
         return pl.Series(column, self._others[column], dtype=pl.String)

@@ -75,9 +75,13 @@ def plainly_share_rows(old: Fingerprint, new: Fingerprint) -> bool:
         return False
     if _share_whole_rows(old, new):
         return True
-    if _have_ids_to_compare(old, new):
+    has_ids = _have_ids_to_compare(old, new)
+    if has_ids or (old.has_own_ids and new.has_own_ids):  # the column may have been renamed
         assert old.ids is not None and new.ids is not None
-        return bool(np.isin(new.ids, old.ids).any())
+        if np.isin(new.ids, old.ids).any():
+            return True
+    if has_ids:
+        return False
     if old.only_marks != new.only_marks:
         old, new = old.as_marks(), new.as_marks()
     old_bits, new_bits = _surprise(old.outcomes, new.outcomes)

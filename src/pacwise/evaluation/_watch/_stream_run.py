@@ -199,10 +199,13 @@ class StreamRun(Run):
         return is_final or size <= _ALWAYS_UP_TO or size >= 1.25 * self._remembered
 
     def _remembering(self, state: State, stream: OutcomeStream, size: int) -> State:
-        """The state with this run's `size` rows on record. If they are a repeat, the run is taken back."""
+        """The state with this run's `size` rows on record. If they are a repeat, the run is taken back.
+
+        So it is if the lines that were read behind them are, since those may correct rows that were counted.
+        """
         assert stream.kept is not None
-        rows = Fingerprint.of_rows(lines := stream.kept.by_ids(size), stream.id_columns, rows_read=size)
-        rows = rows.with_contents(stream.kept.content_hashes(size))
+        lines = stream.kept.by_ids()
+        rows = Fingerprint.of_rows(lines, stream.id_columns, len(lines)).with_contents(stream.kept.content_hashes())
         others = tuple(run for run in state.piped if run.name != self._name)
         file = None if self.new_rows else repeated_file(rows, lines, state.files)
         if file or (not self.new_rows and repeats_piped_rows(rows, others)):
@@ -211,7 +214,7 @@ class StreamRun(Run):
                 f"The piped lines repeat rows that {self.store.path} has from {file.name if file else 'another run'}. "
                 "Nothing was added. Pipe only the new lines, or give --new-rows if all are new."
             )
-        self._remembered = rows.size
+        rows, self._remembered = rows.part(slice(size)), size
         return replace(state, piped=with_run(others, self._name, rows))
 
     def _stream_certificate(self, taken: Counter[str]) -> Certificate:

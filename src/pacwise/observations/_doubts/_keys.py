@@ -76,20 +76,16 @@ class Key:
         return self.is_whole and self.numbers is not None and self.numbers.to_numpy().max() <= 1.1 * distinct + 1
 
 
-def second_keys(columns: Iterable[pl.Series], ids: Sequence[str], *, is_id_given: bool) -> list[str]:
+def second_keys(columns: Iterable[pl.Series], given_id: str | None) -> list[str]:
     """The columns that may show an example which has come again under a new id.
 
     They hold sentences, many of them different, or distinct codes such as a ticket's. Nothing tells which of them are
-    new with each export, so all are kept.
+    new with each export, so all are kept. So is the id, since the next file may have another beside it.
     """
     keys = [Key(cells.name, as_text(cells).drop_nulls(), cells.null_count()) for cells in columns]
     texts = [key.name for key in keys if key.is_sentences and 4 * key.distinct > key.cells.len()]
-    if is_id_given:
-        return texts
     codes = (key for key in keys if key.is_unique and (key.is_code or key.is_serial) and not key.is_about_the_run)
-    # The only id is compared as such, but for a number under another name, which a stream does not take for one.
-    found = (key.name for key in codes if [key.name] != list(ids) or not (key.is_code or names.is_id(key.name)))
-    return list(dict.fromkeys([*texts, *found]))
+    return list(dict.fromkeys([*texts, *(key.name for key in codes if given_id in (None, key.name))]))
 
 
 def key_columns(roles: Roles) -> dict[str, Key]:

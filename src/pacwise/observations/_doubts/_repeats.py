@@ -139,7 +139,7 @@ class _Context:
     def _repeats_ids(self, name: str, repeats: Repeats) -> bool:
         is_called_so = repeats.distinct >= FEWEST_KEYS and _OF_AN_EXAMPLE.fullmatch(words(name))
         is_only_id = not self.has_own_ids and not repeats.labels_differ
-        if is_only_id and (repeats.distinct > repeats.extra_rows or is_called_so):
+        if repeats.are_revisions or (is_only_id and (repeats.distinct > repeats.extra_rows or is_called_so)):
             return True
         if repeats.has_few_for_each_class(1) and repeats.distinct < repeats.extra_rows / 3:
             return False

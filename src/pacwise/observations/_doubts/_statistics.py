@@ -25,9 +25,13 @@ class Agreement:
         return (self.observed - self.chance) / (1 - self.chance) if self.chance < 1 else 1.0
 
     @property
-    def is_beyond_chance(self) -> bool:
+    def sigmas(self) -> float:
         spread = math.sqrt(self.chance * (1 - self.chance) / max(self.pairs, 1))
-        return self.pairs > 0 and self.observed - self.chance > _SIGMAS * max(spread, 1e-9)
+        return (self.observed - self.chance) / max(spread, 1e-9) if self.pairs else 0.0
+
+    @property
+    def is_beyond_chance(self) -> bool:
+        return self.sigmas > _SIGMAS
 
 
 @dataclass(frozen=True)
@@ -89,6 +93,11 @@ class Repeats:
     @property
     def mistakes_go_together(self) -> bool:
         return self._outcomes.kappa >= 0.25 and self._outcomes.is_beyond_chance
+
+    @property
+    def are_revisions(self) -> bool:
+        """Whether rows with one key mostly have opposite outcomes, as where corrections are added below."""
+        return self._outcomes.pairs > 1 and self._outcomes.observed <= 0.5 and self._outcomes.sigmas < -_SIGMAS
 
     @cached_property
     def mistakes_pile_up(self) -> bool:
