@@ -191,3 +191,21 @@ def test_passed_holds_the_marks_if_nothing_else_could():
 def test_a_label_is_found_by_its_pair_also_when_that_is_named():
     table = {"true_mode": TRUTH, "predicted_mode": model(9), "previous_mode": model(50)}
     assert chosen(table, prediction="predicted_mode") == {"predicted_mode": 9}
+
+
+def test_well_known_models_are_found_beside_a_flag_which_keeps_its_share():
+    rest = {"label": TRUTH, "is_weekend": (IDS % 7 > 4).astype(int), "amount": IDS % 13 * 5}
+    models = {"xgboost": model(4), "logreg": model(9)}
+    found, named = certify_table(rest | models), certify_table(rest | models, prediction=list(models))
+    assert {claim.model: claim.count for claim in found.claims} == {"xgboost": 4, "logreg": 9}
+    assert found.claims[0].upper > named.claims[0].upper
+    for features in ({"forest": model(4)}, models | {"smoke": model(2)}):
+        with pytest.raises(InputError, match="which columns hold predictions"):
+            certify_table(rest | features)
+
+
+@pytest.mark.parametrize(("options", "has_cure"), [({}, True), ({"unlabelled": "skipped"}, False)])
+def test_the_note_on_missing_marks_names_a_cure_unless_it_was_taken(options, has_cure):
+    marks = {"a": [None if has_cure else "skipped"] + ["1"] * 50, "b": ["1"] * 51}
+    (note,) = (note for note in certify_table(marks, correct="*", **options).notes if "missing mark" in note)
+    assert ("--unlabelled ''" in note) == has_cure

@@ -219,7 +219,7 @@ def read_marks(table: Table, keys: Keys, asked: Names, options: Reading) -> Pred
         wrong.append(
             cells.with_columns(value=pl.when(marks.is_not_null()).then("value")).filter(~marks.fill_null(False))
         )
-    mistakes = pl.concat(wrong)
+    mistakes, cure = pl.concat(wrong), "" if unlabelled.texts else f" {IF_NEVER_CHECKED}."
     return Predictions(
         table=table,
         kind="correct",
@@ -232,9 +232,7 @@ def read_marks(table: Table, keys: Keys, asked: Names, options: Reading) -> Pred
         set_aside=_set_aside(table, asked, matches, models, _detection.has_marks),
         models_are_guess=_takes_any_name(table, asked),
         blanks=missing_counts(mistakes, "value"),
-        count_notes=[
-            f"{note} {IF_NEVER_CHECKED}." for note in missing_note(mistakes, "value", models, "mark", "wrong")
-        ],
+        count_notes=[note + cure for note in missing_note(mistakes, "value", models, "mark", "wrong")],
     )
 
 

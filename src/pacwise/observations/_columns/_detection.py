@@ -10,7 +10,7 @@ import polars as pl
 from pacwise._errors import InputError
 from pacwise._printing import listed
 from pacwise.observations._columns import _names as names
-from pacwise.observations._doubts._vocabulary import is_model_like
+from pacwise.observations._doubts._vocabulary import is_model_family, is_model_like
 from pacwise.observations._labels import ABSENT, Classes, is_a_mark, is_usual_pair, loose_key, number_of
 from pacwise.observations._matching import Pairs
 from pacwise.tables import Table, as_text, is_plain, words
@@ -232,8 +232,13 @@ def _among_unnamed(table: Table, profiles: Mapping[str, _Profile], pairs: Pairs)
 
 
 def _named_among_flags(models: Sequence[str], profiles: Mapping[str, _Profile]) -> list[str]:
-    """Those named like 'int8_pred', if the others neither follow the label nor are named like a model."""
-    others = [column for column in models if not names.is_a_prediction(column)]
+    """Those named like 'int8_pred', if the others neither follow the label nor are named like a model.
+
+    So are several such as 'xgboost' that all follow the label. One alone may be a feature, as 'forest' is.
+    """
+    families = [column for column in models if is_model_family(column)]
+    are_models = len(families) > 1 and all(_is_skilled(column, profiles[column]) for column in families)
+    others = [column for column in models if not (names.is_a_prediction(column) or (are_models and column in families))]
     if any(_is_skilled(column, profiles[column]) or is_model_like(column) for column in others):
         return []
     return [column for column in models if column not in others]
