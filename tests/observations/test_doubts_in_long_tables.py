@@ -157,9 +157,11 @@ def test_a_clean_file_is_read_once(tmp_path, passes):
     assert len(passes) == 1
 
 
-def test_rows_that_were_pasted_twice_and_numbered_anew_are_found_in_one_pass(tmp_path, passes):
-    rows = large_table()[["label", "prediction"]]
-    pl.concat([rows, rows]).with_row_index("id").write_csv(path := tmp_path / "rows.csv")
+@pytest.mark.parametrize("is_numbered", [True, False])
+def test_rows_that_were_pasted_twice_are_found_in_one_pass(tmp_path, monkeypatch, passes, is_numbered):
+    monkeypatch.setattr(_first_pass, "_LARGE", 2**16)
+    rows = pl.concat([large_table()[["label", "prediction"]]] * 2)
+    (rows.with_row_index("id") if is_numbered else rows).write_csv(path := tmp_path / "rows.csv")
     (doubt,) = certify_table(path).doubts
     assert ("From row 60,001 on" in doubt.text, len(passes)) == (True, 1)
 

@@ -118,3 +118,44 @@ def test_the_sizes_of_groups_are_a_sign_under_the_name_that_any_tool_gives_them(
         "random-sample"
     ]
     assert not certify_table(frame.with_columns(pl.Series(name, light))).doubts
+
+
+SEEN = np.random.default_rng(7).random(N) < 0.75
+MEMORISED = np.where(SEEN, TRUTH, guesses(0.15))
+PARTS = {
+    "two words": np.where(SEEN, "lernen", "pruefen"),
+    "three codes": np.where(SEEN, "A", np.where(ROW % 2, "B", "C")),
+    "one word and gaps": [None if is_seen else "neu" for is_seen in SEEN],
+}
+
+
+@pytest.mark.parametrize("parts", PARTS)
+def test_rows_that_were_memorised_are_doubted_under_any_name(parts):
+    frame = rows(prediction=MEMORISED, teil=pl.Series(PARTS[parts]))
+    for table in (frame, frame.sort("teil")):
+        with pytest.raises(InputError, match="Where 'teil' is"):
+            certify_table(table, require="error<=0.06")
+    assert certify_table(frame.drop("teil"), require="error<=0.06").passed
+
+
+def test_memorised_rows_are_doubted_beside_marks_and_the_cure_fails_the_gate():
+    frame = pl.DataFrame({"correct": MEMORISED == TRUTH, "teil": PARTS["two words"]})
+    with pytest.raises(InputError, match="trained on those rows, keep the others with --where teil=pruefen"):
+        certify_table(frame, require="error<=0.06")
+    assert certify_table(frame, where="teil=pruefen", require="error<=0.06").passed is False
+
+
+@pytest.mark.parametrize(
+    "columns",
+    [
+        {"light": np.where(SEEN, "day", "night"), "prediction": np.where(SEEN, guesses(0.005), guesses(0.15))},
+        {"tier": np.where(SEEN, "easy", "hard")},
+        {"difficulty": np.where(SEEN, "L1", "L2")},
+        {"lane": np.where(SEEN, "green", "amber"), "confidence": np.where(SEEN, 0.9, 0.5) + ROW / N / 10},
+        {"lane": np.where(SEEN, "green", "amber"), "score": np.where(SEEN, 0.9 * TRUTH, 0.45) + ROW / N / 10},
+        {"cause": np.where(MEMORISED == TRUTH, "fine", "blur")},
+        {"camera": np.where(SEEN & (ROW % 2 == 0), "front", np.where(ROW % 3, "side", "rear"))},
+    ],
+)
+def test_an_easy_kind_of_row_is_not_taken_for_training_rows(columns):
+    assert certify_table(rows(**({"prediction": MEMORISED} | columns))).doubts == ()

@@ -44,6 +44,8 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
         arguments = sys.argv[1:]
         _spare_address_space()
         _collect_less_garbage()
+        # Once NumPy is loaded, its idle threads would spin for a tenth of a second on the cores that read the file.
+        os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "20")
         begin_early(arguments[1:])
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):

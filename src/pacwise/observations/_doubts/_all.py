@@ -21,6 +21,7 @@ from pacwise.observations._doubts._credit import (
 from pacwise.observations._doubts._guesses import stale_predictions
 from pacwise.observations._doubts._inner_tables import inner_tables, with_nested_ids
 from pacwise.observations._doubts._made_up import marked_rows, names_of_versions
+from pacwise.observations._doubts._memorised import memorised_rows
 from pacwise.observations._doubts._mixtures import (
     filter_on_results,
     odd_models,
@@ -88,6 +89,8 @@ def doubts_about(roles: Roles, notes: list[str]) -> list[Doubt]:
     doubts = [*unchecked_rows(roles, " ".join(doubt.text for doubt in doubts)), *doubts]
     if not any(doubt.assumption == "true-labels" for doubt in doubts):
         doubts += _first(roles, pending_labels, labels_from_models)
+    if not any(doubt.assumption in ("held-out", "true-labels", "fixed-models") for doubt in doubts):
+        doubts += memorised_rows(roles)  # the other signs know better why some rows are flawless
     for where, own in inner_tables(roles):
         # Repeats were judged by the examples' key, which these columns lack.
         known = {"independent-rows", *(doubt.assumption for doubt in doubts)}

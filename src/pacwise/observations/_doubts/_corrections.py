@@ -36,7 +36,8 @@ def unmerged_corrections(roles: Roles) -> Iterator[Doubt]:
         if found >= max(_FEWEST, times * effects.losses.sum()):
             text = (
                 f"The model seldom differs from {listed([roles.label])}, yet {listed([column])} gives another "
-                f"class in {counted(found, 'row')}. If those are corrections, merge them into the labels."
+                f"class in {counted(found, 'row')}. If those are corrections, merge them into the labels. If they are "
+                "what the model said before it was corrected, put them back among the predictions."
             )
             yield Doubt(assumption="true-labels", text=text)
             return

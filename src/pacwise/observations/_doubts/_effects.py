@@ -42,7 +42,8 @@ class Contrast:
         return " ".join(options[:4]) + (" and so on" if len(options) > 4 else "")
 
     def cure_for_unchecked(self, column: str) -> str:
-        return f"label a random sample; or if the others are one, keep them with {self.keeping_the_others(column)}"
+        options = self.keeping_the_others(column)
+        return f"label a random sample. If the other rows are such a sample, keep them with {options}"
 
 
 @dataclass(frozen=True)

@@ -31,7 +31,22 @@ def while_counting(table: Table, keys: Mapping[str, str], results: Sequence[str]
         results=results,
         taken=[column for role, column in keys.items() if role != "label"],
     )
-    return _Gathering(table, roles) if roles.others else table
+    return _Gathering(table, roles) if roles.others else _GatheringOpening(table, roles.label or results[0])
+
+
+class _GatheringOpening(View):
+    """With nothing beside the labels and results, only their order can show repeats."""
+
+    def __init__(self, inner: Table, column: str) -> None:
+        super().__init__(inner, [], lambda frame, start: frame)
+        self._column = column
+
+    def batches(self, columns: Sequence[str] | None = None) -> Iterator[pl.DataFrame]:
+        opening = Opening(self._column)
+        for batch in self.inner.batches(columns):
+            opening.add(batch)
+            yield batch
+        keep_opening(self.inner, opening)
 
 
 class _Gathering(View):

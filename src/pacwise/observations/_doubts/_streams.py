@@ -10,12 +10,9 @@ from pacwise.bounds import Mask
 from pacwise.certificate import Doubt
 from pacwise.observations._columns import _names as names
 from pacwise.observations._doubts._roles import MOST_COLUMNS
+from pacwise.observations._doubts._vocabulary import tells_of_difficulty
 from pacwise.tables import Table, as_text, is_plain, words
 
-_OF_DIFFICULTY = re.compile(
-    r"difficult|hardness|complexity|uncertain|entropy|perplexity|latency|duration|response_time"
-    r"|(^|_)(margin|loss|length|len|(n|num|input|output|prompt|completion)_tokens)$"
-)
 _OF_A_CLOCK = re.compile(
     r"time|elapsed|clock|date|cumul|running|total|progress|offset|so_far|spent"
     r"|(^|_)(t|ts|at|s|ms|secs?|seconds?|minutes?|hours?|days?|start|end|step|epoch|cum|sum|version)(_|$)"
@@ -34,13 +31,9 @@ def model_names(table: Table, others: Iterable[str]) -> tuple[str, ...]:
     return tuple(f"{name}={seen[0].strip()}" for name, seen in values.items() if seen.len() == 1)
 
 
-def _tells_of_difficulty(column: str) -> bool:
-    return names.is_score(column) or bool(_OF_DIFFICULTY.search(words(column)))
-
-
 def score_ranges(table: Table, others: Iterable[str], label: str | None, rows: Mask | None) -> Ranges:
     """The least and the greatest of each score or difficulty that has many values, in these of the labelled `rows`."""
-    if not (columns := list(filter(_tells_of_difficulty, others))[:_MOST_RANGES]):
+    if not (columns := list(filter(tells_of_difficulty, others))[:_MOST_RANGES]):
         return {}
     frame, ranges = table.collect([*columns, *filter(None, [label])]), {}
     frame = frame if label is None else frame.filter(as_text(frame[label]).is_not_null())
@@ -64,7 +57,7 @@ def sorted_lines(table: Table, is_right: Sequence[bool]) -> Iterator[Doubt]:
     mistakes = np.flatnonzero(np.logical_not(is_right)) / len(is_right)
     are_all_over = mistakes.size >= _FEWEST_MISTAKES and 1 / 3 < mistakes.mean() < 2 / 3
     for column in table.columns:
-        if not (_tells_of_difficulty(column) or (not are_all_over and _may_measure_rows(table, column))):
+        if not (tells_of_difficulty(column) or (not are_all_over and _may_measure_rows(table, column))):
             continue
         numbers = table.try_numbers(table.head()[column].drop_nulls())
         if numbers is None or np.unique(numbers).size < 9:  # so many are in order by chance once in 180,000 times

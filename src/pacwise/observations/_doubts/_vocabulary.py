@@ -3,6 +3,7 @@ decision to the values."""
 
 import re
 
+from pacwise.observations._columns import _names as names
 from pacwise.tables import words
 
 OF_LABELLING = re.compile(
@@ -21,6 +22,10 @@ _VERSION = re.compile(
 )
 _RESPONSE = re.compile(
     r"((model|llm|raw)_)?(response|output|completion|generation|reply)(_text)?|(model|llm|generated|predicted)_(answer|text)"
+)
+_OF_DIFFICULTY = re.compile(
+    r"difficult|hardness|complexity|uncertain|entropy|perplexity|latency|duration|response_time"
+    r"|(^|_)(margin|loss|length|len|(n|num|input|output|prompt|completion)_tokens)$"
 )
 _PERSON = re.compile(
     r"(^|_)(dr|human|manual|expert|doctor|nurse|panel|crowd|consensus|majority|vote|opinion|oracle|final|gt|corrected"
@@ -52,3 +57,7 @@ def is_an_advice(column: str) -> bool:
 def is_a_response(column: str) -> bool:
     """What a model wrote, as opposed to the 'answer' that it should have given."""
     return bool(_RESPONSE.fullmatch(words(column)))
+
+
+def tells_of_difficulty(column: str) -> bool:
+    return names.is_score(column) or bool(_OF_DIFFICULTY.search(words(column)))
