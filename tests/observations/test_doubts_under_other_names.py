@@ -3,7 +3,7 @@
 import numpy as np
 import polars as pl
 import pytest
-from doubt_samples import FAILED, ROW, SCORED, SURE, TRUTH, N, guesses, rows
+from doubt_samples import FAILED, ROW, SCORED, SURE, TRUTH, N, guesses, pipe, rows
 
 import pacwise
 from pacwise import InputError, certify_table
@@ -159,3 +159,68 @@ def test_memorised_rows_are_doubted_beside_marks_and_the_cure_fails_the_gate():
 )
 def test_an_easy_kind_of_row_is_not_taken_for_training_rows(columns):
     assert certify_table(rows(**({"prediction": MEMORISED} | columns))).doubts == ()
+
+
+@pytest.mark.parametrize("tickets", [15, 30])
+@pytest.mark.parametrize("own", ["{}", "msg-{}"])
+def test_messages_that_were_delivered_again_are_doubted_beside_the_number_of_each_delivery(monkeypatch, own, tickets):
+    drawn = np.random.default_rng(0).integers(tickets, size=170)
+    frame = pl.DataFrame(
+        {
+            "offset": [own.format(88100 + row) for row in range(drawn.size)],
+            "ticket": [f"T{3703516 + 7919 * number}" for number in drawn],
+            "label": drawn % 5,
+            "prediction": drawn % 5,
+        }
+    )
+    with pytest.raises(InputError, match="Some values of 'ticket' stand in several rows"):
+        certify_table(frame, require="error<=0.05")
+    pipe(monkeypatch, frame)
+    with pytest.raises(InputError, match="Some values of 'ticket' stand in several rows"):
+        pacwise.watch("-", require="error<=0.05")
+
+
+def test_a_code_that_fixes_the_label_is_cleared_by_scattered_mistakes():
+    codes = np.random.default_rng(3).integers(200, size=N)
+    frame = {"id": ROW, "icd": [f"J{code}" for code in codes], "label": codes % 2}
+    assert certify_table(frame | {"prediction": guesses(0.02, codes % 2)}).doubts == ()
+
+
+@pytest.mark.parametrize(
+    ("name", "beside", "is_doubted"),
+    [("weight_kg", "lane", False), ("weight", "length_cm", False), ("weight", "lane", True), ("wgt", "bmi", True)],
+)
+def test_what_a_thing_weighs_is_no_sampling_weight(name, beside, is_doubted):
+    weights = np.random.default_rng(4).lognormal(size=N).round(2)
+    wrong = np.random.default_rng(5).random(N) < np.where(weights < 1.5, 0.003, 0.15)
+    frame = rows(prediction=TRUTH ^ wrong, **{name: weights, beside: (80 * SURE).round(1)})
+    assert [doubt.assumption for doubt in certify_table(frame).doubts] == ["random-sample"] * is_doubted
+
+
+@pytest.mark.parametrize("cutoff", [None, -1, 0, 0.5, 1.5])
+@pytest.mark.parametrize(
+    ("column", "values"), [("schnellspur", (True, False)), ("review", ("auto", "done")), ("notiz", (None, "ok"))]
+)
+def test_labels_that_were_copied_from_a_score_are_doubted_at_any_cutoff(column, values, cutoff):
+    random, size = np.random.default_rng(6), 10_000
+    truth, is_checked = random.random(size) < 0.2, random.random(size) < 0.4
+    score = random.normal(3.5 * (truth - 0.5))
+    frame = {
+        column: pl.Series(values).gather(is_checked.astype(int)),
+        "label": truth if cutoff is None else np.where(is_checked, truth, score > cutoff),
+        "score": 1 / (1 + np.exp(-score)),
+    }
+    doubts = certify_table(frame, score="score", metric="roc_auc").doubts
+    assert [doubt.assumption for doubt in doubts] == ([] if cutoff is None else ["true-labels"])
+    if doubts:
+        with pytest.raises(InputError, match=f"'{column}'"):
+            pacwise.threshold_table(frame, require="precision>=0.85", seed=0)
+
+
+def test_copied_labels_are_doubted_where_the_model_only_raises_false_alarms():
+    flagged = TRUTH | (SURE < 0.2)
+    frame = pl.DataFrame({"schnellspur": SEEN, "label": np.where(SEEN, flagged, TRUTH), "prediction": flagged})
+    with pytest.raises(InputError, match="Where 'schnellspur' is 'true'"):
+        certify_table(frame, require="error<=0.05")
+    always_negative = frame.with_columns(pl.col("label", "prediction") * ~pl.col("schnellspur"))
+    assert certify_table(always_negative).doubts == ()

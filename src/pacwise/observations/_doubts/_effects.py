@@ -14,10 +14,11 @@ from pacwise.bounds import Floats, Mask
 from pacwise.observations._doubts._roles import MOST_RESULTS, Roles
 from pacwise.observations._doubts._spread import spread_rows
 from pacwise.observations._labels import Classes, is_right
-from pacwise.tables import FILE, Table, as_text
+from pacwise.tables import FILE, Table, as_text, is_plain
 
 _SIGMAS = 3.0
 MISTAKES_DUE = 8  # that none of so many happens by chance is about 1 in 3,000
+MANY_DUE = 30
 
 
 @dataclass(frozen=True)
@@ -127,8 +128,11 @@ def lacks_due_mistakes(roles: Roles, effects: Effects, part: Mask) -> bool:
     by_class = (
         pl.DataFrame({"label": labels, "inside": part, "loss": effects.losses})
         .group_by("label")
-        .agg(due=pl.sum("inside") * pl.col("loss").filter(~pl.col("inside")).mean().fill_null(0))
+        .agg(pl.sum("inside"), due=pl.sum("inside") * pl.col("loss").filter(~pl.col("inside")).mean().fill_null(0))
     )
+    has_several_classes = (by_class["inside"] >= max(MANY_DUE, part.sum() / 50)).sum() > 1
+    if has_several_classes and by_class["due"].sum() >= MANY_DUE:
+        return True  # also for a model that errs on one class only
     due = np.sort(by_class["due"].to_numpy())
     return bool((due.sum() if roles.label is None else due[:-1].sum()) >= MISTAKES_DUE)
 
@@ -141,11 +145,12 @@ def _losses(roles: Roles, rows: pl.DataFrame, column: str) -> Floats:
         return are_wrong(rows[column]).to_numpy().astype(np.float64)
     classes = Classes([], match=roles.settings.match or "loose", decimal_comma=roles.table.decimal_comma)
     if not roles.settings.prediction:
-        return _wrong_at_best_cut(roles.table.numbers(rows[column]), classes.keys_of(rows[roles.label]))
+        beside = [cells for cells in rows if cells.name not in (roles.label, *roles.results) and is_plain(cells.dtype)]
+        return _wrong_at_best_cut(roles.table.numbers(rows[column]), classes.keys_of(rows[roles.label]), beside)
     return classes.keys_of(rows[column]).ne_missing(classes.keys_of(rows[roles.label])).to_numpy().astype(np.float64)
 
 
-def _wrong_at_best_cut(scores: Floats, labels: pl.Series) -> Floats:
+def _wrong_at_best_cut(scores: Floats, labels: pl.Series, beside: Sequence[pl.Series]) -> Floats:
     """A stand-in for the loss of a score: the mistakes at the cut-off that best tells the commonest class."""
     is_usual, scores = (labels == labels.mode().min()).to_numpy(), np.nan_to_num(scores)
     cuts = np.unique(scores)
@@ -153,8 +158,26 @@ def _wrong_at_best_cut(scores: Floats, labels: pl.Series) -> Floats:
         np.searchsorted(np.sort(scores[own]), cuts, "right") / max(own.sum(), 1) for own in (is_usual, ~is_usual)
     )
     best = np.abs(usual - rest).argmax()
-    is_on_usual_side = (scores <= cuts[best]) == (usual[best] >= rest[best])
-    return np.asarray(is_on_usual_side != is_usual, np.float64)
+    belongs_below = is_usual == (usual[best] >= rest[best])
+    cut = np.clip(cuts[best], *_flawless_cuts(scores, belongs_below, beside))
+    return np.asarray((scores <= cut) != belongs_below, np.float64)
+
+
+def _flawless_cuts(scores: Floats, belongs_below: Mask, beside: Sequence[pl.Series]) -> tuple[float, float]:
+    """The least and greatest cut-off with no mistake on the rows of some value of a column; any, if there are none.
+
+    Labels that were copied from a score show only at their own cut-off, which need not be the best for all the rows.
+    """
+    sides = pl.DataFrame({"score": scores}).select(
+        below=pl.when(pl.Series(belongs_below)).then("score"), above=pl.when(pl.Series(~belongs_below)).then("score")
+    )
+    is_flawless = pl.max("below") < pl.min("above")
+    is_large = (4 * pl.len() >= scores.size) & (pl.min_horizontal(pl.count("below", "above")) >= MISTAKES_DUE)
+    for cells in beside:
+        parts = sides.group_by(part=cells).agg(pl.max("below"), pl.min("above"), is_sign=is_flawless & is_large)
+        for below, above in parts.filter("is_sign").sort("below", "above")[["below", "above"]].rows():
+            return below, math.nextafter(above, -math.inf)
+    return -math.inf, math.inf
 
 
 def are_wrong(marks: pl.Series) -> pl.Series:

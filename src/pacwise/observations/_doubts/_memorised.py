@@ -9,14 +9,13 @@ from pacwise._printing import counted, listed, percent
 from pacwise.bounds import Mask
 from pacwise.certificate import Doubt
 from pacwise.observations._columns import _names as names
-from pacwise.observations._doubts._effects import Effects, lacks_due_mistakes
+from pacwise.observations._doubts._effects import MANY_DUE, Effects, lacks_due_mistakes
 from pacwise.observations._doubts._roles import Roles
 from pacwise.observations._doubts._spread import glance
 from pacwise.observations._doubts._vocabulary import is_an_advice, tells_of_difficulty
 from pacwise.tables import as_text, words
 
 _MOST_PARTS = 3  # training, validation and test
-_FEWEST_DUE = 30
 _OF_A_TRAIT = re.compile(
     r"(^|_)(lang|language|locale|country|region|device|phone|product|payment|channel|topic|category|subject)(_|$)"
     r"|agree|similar|distance"
@@ -39,7 +38,7 @@ def memorised_rows(roles: Roles) -> Iterator[Doubt]:
         if (contrast := effects.contrast(column)) is None or contrast.other_rate >= 0.5:
             continue  # where most of the other rows are wrong, the column is a remark on the mistakes
         part = (as_text(effects.rows[column]).fill_null("") == contrast.easy).to_numpy()
-        is_most = part.mean() >= 0.5 and part.sum() * contrast.other_rate >= _FEWEST_DUE
+        is_most = part.mean() >= 0.5 and part.sum() * contrast.other_rate >= MANY_DUE
         is_a_band = any(_divides(roles, effects, name, part) for name in scores)
         if is_most and lacks_due_mistakes(roles, effects, part) and not is_a_band:
             text = (

@@ -165,6 +165,8 @@ class _Context:
         if key.is_measurement and names.is_score(key.name):
             # Rows that share a score by chance are not all right or all wrong together.
             return is_all_there_is and 4 * repeats.extra_rows > repeats.rows.height and repeats.mistakes_are_copies
+        if (key.is_code or key.is_serial) and _are_mostly_copies(repeats) and not repeats.mistakes_are_scattered:
+            return True  # each delivery of a message has its own number, and only the mistakes could clear these rows
         looks_like_an_id = key.is_code or key.is_serial or (key.is_whole and repeats.distinct > repeats.extra_rows)
         if not looks_like_an_id or repeats.distinct < 2 * FEWEST_KEYS:
             return False
