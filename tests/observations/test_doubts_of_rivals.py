@@ -685,3 +685,51 @@ def test_the_answer_key_does_not_win_among_models_that_the_rows_or_files_name(tm
     for source, options in ((pl.concat(runs), {"model_column": "model"}), (tmp_path, {"files": "models"})):
         doubts = certify_table(source, id="id", correct="correct", **options).doubts
         assert [doubt.assumption for doubt in doubts] == ["fixed-models"] * is_doubted
+
+
+def with_mined_rows():
+    """The new model is worse, but looks better once some of the old one's mistakes from elsewhere are added."""
+    is_mined = ROW < 150
+    old = np.where(is_mined, 1 - TRUTH, guesses(0.04, seed=2))
+    return pl.DataFrame({"label": TRUTH, "old": old, "new": guesses(0.08, seed=3)}), is_mined
+
+
+def compared(source, **options):
+    return pacwise.compare_table(source, models=["old", "new"], require="error_difference>=0", **options)
+
+
+@pytest.mark.parametrize("values", [("random_sample", "prod_failures"), (None, "x"), (False, True), (1, 2)])
+@pytest.mark.parametrize("as_marks", [False, True])
+def test_the_old_models_mistakes_that_were_added_to_a_comparison_are_doubted(values, as_marks):
+    frame, is_mined = with_mined_rows()
+    options = {"correct": ["old", "new"]} if as_marks else {}
+    frame = frame.select(pl.col("old", "new") == pl.col("label")) if as_marks else frame
+    assert compared(frame, **options).passed
+    with pytest.raises(InputError, match="'old' is wrong in nearly all the 150 rows where 'quelle' is"):
+        compared(frame.with_columns(quelle=pl.Series(values).gather(is_mined.astype(int))), **options)
+
+
+def test_a_file_of_the_old_models_mistakes_is_doubted(tmp_path):
+    frame, is_mined = with_mined_rows()
+    frame.filter(is_mined).write_csv(tmp_path / "bugs.csv")
+    frame.filter(~is_mined).write_csv(tmp_path / "drawn.csv")
+    with pytest.raises(InputError, match=r"nearly all the 150 rows of \S*bugs.csv"):
+        compared(tmp_path, files="parts")
+
+
+def test_a_column_that_tells_how_rows_turned_out_or_names_new_classes_is_no_mined_set():
+    frame, is_new = with_mined_rows()
+    old, new = (frame[name] == frame["label"] for name in ("old", "new"))
+    outcome = np.where(old == new, "same", np.where(new, "fixed", "regressed"))
+    assert compared(frame.with_columns(change=outcome)).passed
+    assert compared(frame.with_columns(language=np.where(is_new, "ja", "en"))).passed
+    renamed = [
+        pl.when(pl.Series(is_new)).then(pl.col(name) + 2).otherwise(name).alias(name) for name in ("label", "new")
+    ]
+    assert compared(frame.with_columns(*renamed, line=np.where(is_new, "crypto", "cards"))).passed
+
+
+@pytest.mark.parametrize(("column", "value"), [("prediction_source", "model"), ("predicted_at", "2025-05-06")])
+def test_a_piped_column_that_tells_of_the_prediction_is_no_second_model(monkeypatch, column, value):
+    pipe(monkeypatch, rows(**{column: [value] * N}))
+    assert pacwise.watch("-", require="error<=0.05").passed

@@ -224,3 +224,13 @@ def test_copied_labels_are_doubted_where_the_model_only_raises_false_alarms():
         certify_table(frame, require="error<=0.05")
     always_negative = frame.with_columns(pl.col("label", "prediction") * ~pl.col("schnellspur"))
     assert certify_table(always_negative).doubts == ()
+
+
+@pytest.mark.parametrize("column", ["raw_output", "antwort"])
+def test_gaps_that_were_filled_from_the_label_are_doubted(column):
+    answers = pl.Series(guesses(0.01)).set(pl.Series(SURE < 0.14), None)
+    filled = rows(prediction=answers.fill_null(pl.Series(TRUTH)), **{column: answers})
+    with pytest.raises(InputError, match=f"'prediction' is right in all the .* rows where '{column}' is empty"):
+        certify_table(filled, require="error<=0.05")
+    for honest in (answers.fill_null(0), pl.Series(guesses(0.01))):
+        assert certify_table(filled.with_columns(prediction=honest)).doubts == ()

@@ -12,6 +12,7 @@ from pacwise.observations._doubts._choices import picked_by_result
 from pacwise.observations._doubts._flagged import only_flagged_rows
 from pacwise.observations._doubts._guesses import former_model, key_among_models, reversed_order, suspicious_models
 from pacwise.observations._doubts._labels import label_counts, placeholders
+from pacwise.observations._doubts._mined import mined_mistakes
 from pacwise.observations._doubts._miscounts import failed_calls, handicap, missing_predictions, missing_results
 from pacwise.observations._doubts._rebalanced import rebalanced_classes
 from pacwise.observations._outcomes import Predictions
@@ -72,7 +73,8 @@ def with_handicap_of(found: Predictions, model: str, rival: str) -> Predictions:
         signs = handicap(model, own, rivals, found.rows)
     else:  # among disagreements, a sound model may well be no better than chance
         signs = missing_predictions(model, own, rivals, found.rows)
-    doubts = [*found.doubts, *(list(signs) or failed_calls(found.roles_for([model]), rival))]
+    roles = found.roles_for([model])
+    doubts = [*found.doubts, *(list(signs) or list(failed_calls(roles, rival)) or mined_mistakes(roles, rival))]
     return _judging(replace(found, doubts=doubts), rival)
 
 

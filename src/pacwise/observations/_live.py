@@ -302,8 +302,8 @@ def _chosen_columns(table: Table, options: OneModel, notes: list[str]) -> tuple[
 
 
 def _is_rival(name: str, usual: Sequence[str]) -> bool:
-    """Beside a prediction, a column called 'model' names the model."""
-    return names.is_model(name) and not (usual and names.is_run(name))
+    """Beside a prediction, a column called 'model' names the model, and 'prediction_time' tells of the prediction."""
+    return names.is_model(name) and not (usual and (names.is_run(name) or names.is_about_a_prediction(name)))
 
 
 def _one(table: Table, name: str, flag: str) -> str:

@@ -26,6 +26,9 @@ _ANOTHER_LABEL = re.compile(
     r"(.+_)?(labels?|(ground)?truth|true|gold|target|actual|annotator|rater)(_?\d+|_.+)?|y|class(_name)?"
 )
 _PREDICTED = re.compile(r"(.+_)?(y_?pred|preds?|predictions?|predicted)(_?\d+|_.+)?")
+_ABOUT_A_PREDICTION = re.compile(
+    r"(pred|prediction|predicted|model)_(source|origin|id|at|time|timestamp|ts|date|status|latency)(_(ms|s|utc))?"
+)
 _PREDICTED_THING = re.compile(r"(?:pred|predicted)_(.+)|(.+)_(?:pred|predicted|prediction)")
 _TRUE_THING = re.compile(r"(?:true|actual|expected|gold|gt)_(.+)|(.+)_(?:true|actual|expected|gold|gt|label)")
 _RUN = re.compile(r"(model|run)(_(name|id|version|type))?|version|seed|epoch|repeat|repetition|trial|checkpoint")
@@ -83,6 +86,10 @@ def is_model(name: str) -> bool:
 
 def is_a_prediction(name: str) -> bool:
     return bool(_PREDICTED.fullmatch(words(name)))
+
+
+def is_about_a_prediction(name: str) -> bool:
+    return bool(_ABOUT_A_PREDICTION.fullmatch(words(name)))
 
 
 def is_another_label(name: str) -> bool:

@@ -42,6 +42,7 @@ from pacwise.observations._doubts._scores import copied_scores, floor_of_confide
 from pacwise.observations._doubts._unchecked import (
     empty_answers,
     failed_grading,
+    filled_in_answers,
     labels_from_models,
     names_of_retries,
     padding_tokens,
@@ -84,13 +85,13 @@ def doubts_about(roles: Roles, notes: list[str]) -> list[Doubt]:
     doubts += [*filter_on_results(roles), *odd_models(roles), *pooled_runs(roles, notes), *repeats]
     doubts = [*uneven_results(roles, doubts), *doubts]
     if not any(doubt.assumption == "true-labels" for doubt in doubts):
-        signs = (failed_grading, empty_answers, padding_tokens, credited_failures, stale_marks, contradicted_verdicts)
-        doubts += _first(roles, *signs, unmerged_corrections, overruled_results)
+        signs = (failed_grading, empty_answers, filled_in_answers, padding_tokens, credited_failures, stale_marks)
+        doubts += _first(roles, *signs, contradicted_verdicts, unmerged_corrections, overruled_results)
     doubts = [*unchecked_rows(roles, " ".join(doubt.text for doubt in doubts)), *doubts]
     if not any(doubt.assumption == "true-labels" for doubt in doubts):
         doubts += _first(roles, pending_labels, labels_from_models)
-    if not any(doubt.assumption in ("held-out", "true-labels", "fixed-models") for doubt in doubts):
-        doubts += memorised_rows(roles)  # the other signs know better why some rows are flawless
+    if not any(doubt.assumption == "held-out" for doubt in doubts):
+        doubts += memorised_rows(roles, " ".join(doubt.text for doubt in doubts))
     for where, own in inner_tables(roles):
         # Repeats were judged by the examples' key, which these columns lack.
         known = {"independent-rows", *(doubt.assumption for doubt in doubts)}

@@ -12,20 +12,19 @@ from pacwise.observations._columns import _names as names
 from pacwise.observations._doubts._effects import MANY_DUE, Effects, lacks_due_mistakes
 from pacwise.observations._doubts._roles import Roles
 from pacwise.observations._doubts._spread import glance
-from pacwise.observations._doubts._vocabulary import is_an_advice, tells_of_difficulty
-from pacwise.tables import as_text, words
+from pacwise.observations._doubts._vocabulary import is_an_advice, tells_of_a_trait, tells_of_difficulty
+from pacwise.tables import as_text
 
 _MOST_PARTS = 3  # training, validation and test
-_OF_A_TRAIT = re.compile(
-    r"(^|_)(lang|language|locale|country|region|device|phone|product|payment|channel|topic|category|subject)(_|$)"
-    r"|agree|similar|distance"
-)
 _A_LEVEL = re.compile(r"(.+_)?(easy|simple|trivial|hard|difficult|high|low|confident|certain|sure)(_.+)?")
 
 
-def memorised_rows(roles: Roles) -> Iterator[Doubt]:
-    """Rows with a few mistakes cannot be told from an easy kind of example, such as photographs by day."""
-    columns = [name for name in roles.examined if _may_be_a_split(roles, name)]
+def memorised_rows(roles: Roles, said: str) -> Iterator[Doubt]:
+    """Rows with a few mistakes cannot be told from an easy kind of example, such as photographs by day.
+
+    `said` is the text of the doubts so far. A column that they name is not doubted again.
+    """
+    columns = [name for name in roles.examined if listed([name]) not in said and _may_be_a_split(roles, name)]
     if roles.may_be_training_rows or not columns or (first := Effects.of(roles, columns, sample=glance)) is None:
         return
     # Most columns are cleared at a glance, by one mistake beside each of their values.
@@ -55,7 +54,7 @@ def _may_be_a_split(roles: Roles, column: str) -> bool:
     values = roles.few_values.get(column, set())
     if not 0 < len(values) <= _MOST_PARTS or column in roles.alike or any(map(_A_LEVEL.fullmatch, values)):
         return False
-    is_a_trait = _OF_A_TRAIT.search(words(column)) or tells_of_difficulty(column)
+    is_a_trait = tells_of_a_trait(column) or tells_of_difficulty(column)
     return not (is_a_trait or is_an_advice(column) or names.is_mark(column))
 
 

@@ -264,6 +264,9 @@ def filter_on_results(roles: Roles) -> Iterator[Doubt]:
                     and effects.losses[~kept].mean() > 0.9
                     and effects.losses[kept].sum() < 0.05 * kept.sum()
                 ):
-                    text = f"--where on {listed([column])} drops the mistakes of {listed([model])}. Leave it out."
+                    text = (
+                        f"--where on {listed([column])} drops the mistakes of {listed([model])}. Leave it out, unless "
+                        "those rows were added to the sample for being mistakes."
+                    )
                     yield Doubt(assumption="random-sample", text=text)
                     return

@@ -143,6 +143,34 @@ def empty_answers(roles: Roles) -> Iterator[Doubt]:
             return
 
 
+def filled_in_answers(roles: Roles) -> Iterator[Doubt]:
+    """Predictions that are always right where the model's own answer is empty, as if the label had filled the gaps."""
+    if roles.label is None or not roles.settings.prediction or len(roles.results) > 1:
+        return
+    rows, model = roles.glance, roles.results[0]
+    gappy = [name for name in roles.others if name in rows and as_text(rows[name]).has_nulls()]
+    columns = [name for name in gappy if is_a_response(name) or _is_a_copy_with_gaps(rows[name], rows[model])]
+    if not columns or (effects := Effects.of(roles, columns)) is None:
+        return
+    for column in columns:
+        is_right, is_empty = effects.losses == 0, _are_empty(effects.rows[column])
+        # One class may be the right answer to nothing, and some logs keep only the wrong responses.
+        is_varied = effects.rows[model].filter(is_empty).n_unique() > 1 and (is_right & ~is_empty).any()
+        if is_varied and is_empty.sum() >= _FEWEST_MENDED and is_right[is_empty].all():
+            text = (
+                f"{listed([model])} is right in all the {counted(int(is_empty.sum()), 'row')} where {listed([column])} "
+                "is empty. If the model gave no answer there, empty those predictions, which counts them as mistakes."
+            )
+            yield Doubt(assumption="true-labels", text=text)
+            return
+
+
+def _is_a_copy_with_gaps(cells: pl.Series, predictions: pl.Series) -> bool:
+    is_a_label = names.is_another_label(cells.name) or is_person_like(cells.name)
+    are_equal = (as_text(cells) == as_text(predictions)).drop_nulls()
+    return not is_a_label and 2 * are_equal.len() > cells.len() and are_equal.all()
+
+
 def names_of_retries(roles: Roles) -> Iterator[Doubt]:
     """Ids such as 'q17-retry' on some rows, which hold every mistake."""
     texts = (cells for name in roles.examined if (cells := roles.glance[name]).dtype == pl.String)

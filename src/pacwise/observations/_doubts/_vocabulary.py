@@ -13,7 +13,7 @@ OF_A_GUESSED_LABEL = re.compile("pseudo|weak|auto|suggest|judge|silver")
 PADDING = r"(?i)^\s*(\[pad\]|<\|?pad(ding)?\|?>|_+pad_*)\s*$"
 _FAMILY = re.compile(
     r"bert|gpt|llama|claude|gemini|gemma|mistral|qwen|net(\d|_|$)|former|xgb|boost|gbm|forest|tree|bayes|logistic|logreg"
-    r"|linear|regress|neighbo|tuned|distil|perceptron|classifier|yolo|setfit|fasttext"
+    r"|linear|regress(?!ed)|neighbo|tuned|distil|perceptron|classifier|yolo|setfit|fasttext"
     r"|(^|_)(rf|lr|nb|dt|nn|knn|svm|svc|mlp|gbt|gbdt|cnn|rnn|lstm|vit|vgg|llm|clf|model|baseline|ensemble)\d*(_|$)"
 )
 _VERSION = re.compile(
@@ -26,6 +26,10 @@ _RESPONSE = re.compile(
 _OF_DIFFICULTY = re.compile(
     r"difficult|hardness|complexity|uncertain|entropy|perplexity|latency|duration|response_time"
     r"|(^|_)(margin|loss|length|len|(n|num|input|output|prompt|completion)_tokens)$"
+)
+_OF_A_TRAIT = re.compile(
+    r"(^|_)(lang|language|locale|country|region|device|phone|product|payment|channel|topic|category|subject)(_|$)"
+    r"|agree|similar|distance"
 )
 _PERSON = re.compile(
     r"(^|_)(dr|human|manual|expert|doctor|nurse|panel|crowd|consensus|majority|vote|opinion|oracle|final|gt|corrected"
@@ -61,3 +65,8 @@ def is_a_response(column: str) -> bool:
 
 def tells_of_difficulty(column: str) -> bool:
     return names.is_score(column) or bool(_OF_DIFFICULTY.search(words(column)))
+
+
+def tells_of_a_trait(column: str) -> bool:
+    """Such as 'language', which says what an example is like, and not how it came to be in the table."""
+    return bool(_OF_A_TRAIT.search(words(column)))

@@ -1,0 +1,73 @@
+"""The sign that a model's known mistakes were added to the rows on which another is compared with it."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+import polars as pl
+
+from pacwise._printing import counted, listed
+from pacwise.bounds import Mask
+from pacwise.certificate import Doubt
+from pacwise.observations._columns import _names as names
+from pacwise.observations._doubts._effects import Effects
+from pacwise.observations._doubts._roles import Roles
+from pacwise.observations._doubts._vocabulary import tells_of_a_trait, tells_of_difficulty
+from pacwise.tables import FILE, as_text, words
+
+_FEWEST_MINED, _FEWEST_ELSEWHERE = 10, 3
+_OF_A_REMARK = re.compile(r"(^|_)(notes?|comments?|remarks?|cause|analysis|(error|failure)_(type|mode|reason))(_|$)")
+
+
+def mined_mistakes(roles: Roles, rival: str) -> Iterator[Doubt]:
+    """Rows of one value or file, on nearly all of which the one model in `roles` is wrong, and its rival is not."""
+    columns = [name for name in roles.unused if name != rival and _may_name_a_source(roles, name)]
+    if not columns and len(roles.table.sources) < 2:
+        return
+    own, rivals = (Effects.of(each, columns) for each in (roles, replace(roles, results=[rival])))
+    if own is None or rivals is None:
+        return
+    is_wrong, is_mended = own.losses > 0.5, (own.losses > 0.5) & (rivals.losses <= 0.5)
+    for column in [*columns, FILE]:
+        cells = as_text(own.rows[column]).fill_null("")
+        parts = {value: (cells == value).to_numpy() for value in cells.unique().sort()}
+        mined = [value for value, part in parts.items() if _is_all_wrong(is_wrong[part], is_mended[part])]
+        others = ~cells.is_in(mined).to_numpy()
+        # A column that only says how each row turned out leaves no such row among the others.
+        if is_mended[others].sum() < _FEWEST_ELSEWHERE or is_wrong[others].mean() > 0.5:
+            continue
+        for value in (value for value in mined if not _has_classes_of_its_own(roles, own.rows, parts[value], is_wrong)):
+            source = roles.table.sources[int(value)].name if column == FILE else None
+            where = f"of {source}" if source else f"where {listed([column])} is {listed([value])}"
+            text = (
+                f"{listed(roles.results)} is wrong in nearly all the {counted(int(parts[value].sum()), 'row')} "
+                f"{where}. If they were added for being its mistakes, they flatter the other model. Give only the rows "
+                "that were drawn at random."
+            )
+            yield Doubt(assumption="random-sample", text=text)
+            return
+
+
+def _may_name_a_source(roles: Roles, column: str) -> bool:
+    if column not in roles.few_values or names.is_mark(column) or _OF_A_REMARK.search(words(column)):
+        return False
+    return not (tells_of_a_trait(column) or tells_of_difficulty(column) or _holds_results(roles, column))
+
+
+def _holds_results(roles: Roles, column: str) -> bool:
+    """As another model's predictions do, or marks such as 'prod_correct'."""
+    if roles.label is None:
+        return roles.is_flag(column) and bool(names.is_model(column) or re.search("correct|pass", words(column)))
+    return len(values := roles.few_values[column]) > 2 and values <= roles.few_values.get(roles.label, set())
+
+
+def _is_all_wrong(is_wrong: Mask, is_mended: Mask) -> bool:
+    return bool(is_wrong.mean() >= 0.95 and is_mended.sum() >= _FEWEST_MINED)
+
+
+def _has_classes_of_its_own(roles: Roles, rows: pl.DataFrame, part: Mask, is_wrong: Mask) -> bool:
+    """Whether the model simply does not know these classes, as when they are new."""
+    if roles.label is None:
+        return False
+    labels = as_text(rows[roles.label])
+    return not labels.filter(part).is_in(labels.filter(~is_wrong).unique().implode()).any()
