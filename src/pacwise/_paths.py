@@ -15,6 +15,7 @@ _OF_THE_SYSTEM = ("._", "~$")  # the attributes of macOS, and the locks of Excel
 _TABLE_NAME = re.compile(r".*\.(csv|tsv|psv|parquet|pq|jsonl|ndjson|json|eval|xlsx|xlsm)(\.gz|\.zst)?", re.I)
 # What lm-evaluation-harness and Inspect keep beside their logs.
 _SUMMARY_NAME = re.compile(r"(results_\d{4}-\d\d-\d\dT[\d.-]+|logs|listing|eval-set)\.json")
+_SETTINGS_NAME = re.compile(r"((run|training|generation)_)?(config|settings|(h|hyper)?params|args)\.json", re.I)
 
 
 @dataclass(frozen=True)
@@ -61,6 +62,7 @@ def _in_folder(folder: Path, note: Callable[[str], None]) -> list[NamedFile]:
         folders[:] = [name for name in folders if not name.startswith(_HIDDEN)]
         files += [Path(parent, name) for name in names if not name.startswith(_HIDDEN)]
     found = [path for path in files if is_named_like_a_table(path)]
+    found = [path for path in found if not _SETTINGS_NAME.fullmatch(path.name)] or found
     hidden = [path for path in hidden if not path.name.startswith(_OF_THE_SYSTEM)]
     unread = tuple(sorted({*files, *hidden} - set(found)))
     if others := sorted(path.name for path in set(files) - set(found)):

@@ -301,3 +301,47 @@ def test_in_a_folder_for_each_class_one_label_shows_nothing(stems, errs_together
         fraction=1, shuffle=True, seed=0
     )
     assert ["The start of 'file'" in doubt.text for doubt in certify_table(frame).doubts] == [True] * is_doubted
+
+
+def nightly(night, *, is_replay, only_marks=False, key="question_no"):
+    """Forty numbered questions with one mistake, in a new order each night."""
+    random = np.random.default_rng(0 if is_replay else night)
+    label, is_right = random.integers(5, size=40), np.arange(40) != random.integers(40)
+    results = {"correct": is_right} if only_marks else {"label": label, "prediction": label + ~is_right}
+    frame = pl.DataFrame({key: np.arange(1, 41), **results}).sample(fraction=1, shuffle=True, seed=night)
+    return frame.select(pl.Series("ts", [f"2025-03-{night + 1:02} 00:{row:02}:00" for row in range(40)]), pl.all())
+
+
+@pytest.mark.parametrize("is_replay", [True, False])
+@pytest.mark.parametrize("are_piped", [(True, True), (True, False), (False, True), (False, False)])
+@pytest.mark.parametrize("key", ["question_no", "id"])
+def test_numbered_questions_are_known_again_in_another_order(tmp_path, monkeypatch, key, are_piped, is_replay):
+    def feed(night):
+        pipe(monkeypatch, frame := nightly(night, is_replay=is_replay, key=key))
+        frame.write_csv(path := tmp_path / f"night-{night}.csv")
+        source = "-" if are_piped[night] else path
+        return pacwise.watch(source, require="error<=1%", state=tmp_path / "state.json").claims[0].n
+
+    assert feed(0) == 40
+    if not is_replay:
+        assert feed(1) == 80
+    elif key == "id" and not any(are_piped):
+        assert feed(1) == 40
+    else:
+        with pytest.raises(InputError, match="--new-rows"):
+            feed(1)
+
+
+@pytest.mark.parametrize("is_replay", [True, False])
+def test_piped_marks_are_known_again_once_several_runs_have_the_same_mistake(tmp_path, monkeypatch, is_replay):
+    def feed_all():
+        for night in range(8):
+            pipe(monkeypatch, nightly(night, is_replay=is_replay, only_marks=True))
+            certificate = pacwise.watch("-", require="error<=3%", state=tmp_path / "state.json")
+        return certificate.claims[0].n
+
+    if is_replay:
+        with pytest.raises(InputError, match="repeat rows"):
+            feed_all()
+    else:
+        assert feed_all() == 320

@@ -234,3 +234,29 @@ def test_gaps_that_were_filled_from_the_label_are_doubted(column):
         certify_table(filled, require="error<=0.05")
     for honest in (answers.fill_null(0), pl.Series(guesses(0.01))):
         assert certify_table(filled.with_columns(prediction=honest)).doubts == ()
+
+
+@pytest.mark.parametrize(("reference", "answer"), [("reference_answer", "extracted_answer"), ("solution", "antwort")])
+def test_stale_marks_are_doubted_beside_numbers_that_differ(reference, answer):
+    truth = np.random.default_rng(8).integers(5000, size=N)
+    frame = pl.DataFrame({reference: truth, answer: truth + (SURE < 0.15), "correct": SURE > 0.015})
+    with pytest.raises(InputError, match=f"--label {reference} --prediction {answer}"):
+        certify_table(frame, require="error<=0.05")
+    assert certify_table(frame.with_columns(correct=SURE >= 0.15)).doubts == ()
+    another_models = truth + (SURE[::-1] < 0.15)
+    assert certify_table(frame.with_columns(pl.Series(answer, another_models))).doubts == ()
+    in_words = frame.with_columns(pl.format("about {}", name).alias(name) for name in (reference, answer))
+    assert certify_table(in_words).doubts == ()
+
+
+def test_the_settings_in_the_folders_of_runs_are_passed_over_unless_they_hold_rows(tmp_path):
+    for seed, name in enumerate(("small", "large")):
+        (folder := tmp_path / name).mkdir()
+        rows(id=ROW, prediction=guesses(0.02, seed=seed + 1)).write_csv(folder / "predictions.csv")
+        (folder / "config.json").write_text('{"lr": 3e-05, "epochs": 3}')
+    certificate = certify_table(tmp_path, require="error<=0.05")
+    assert (certificate.passed, len(certificate.claims)) == (True, 2)
+    assert any("config.json" in note for note in certificate.notes)
+    rows(id=ROW).write_json(tmp_path / "large" / "config.json")
+    with pytest.raises(InputError, match="may be further rows"):
+        certify_table(tmp_path, require="error<=0.05")

@@ -16,8 +16,9 @@ from pacwise._printing import counted
 from pacwise.bounds import Mask
 from pacwise.certificate import Data, Doubt
 from pacwise.observations._columns import _names as names
-from pacwise.observations._doubts._keys import second_keys
+from pacwise.observations._doubts._keys import numberings, second_keys
 from pacwise.observations._doubts._labels import blank_marks
+from pacwise.observations._doubts._roles import MOST_COLUMNS
 from pacwise.observations._doubts._streams import Ranges, model_names, score_ranges
 from pacwise.observations._gate_doubts import settled_doubts
 from pacwise.observations._identities import Row, identities
@@ -44,6 +45,7 @@ class Batch:
     Attributes:
         by_contents: The same rows with other cells in place of an id: once for each of their `second_keys`, or else
             once with all the cells that tell them apart, if there are any.
+        by_numbers: The same for each of their `numberings` that is not the id.
         open_ended: The last line has no line end, so it may be half written.
         gaps: Rows without a mark that stand before the last marked row. They are among the mistakes.
         model_names: What the rows call the model, such as 'model_version=v2'.
@@ -57,6 +59,7 @@ class Batch:
     rows: Callable[[], Iterator[Row]]
     by_contents: Sequence[Callable[[], Iterator[Row]]] = ()
     has_second_keys: bool = False
+    by_numbers: Sequence[Callable[[], Iterator[Row]]] = ()
     id_columns: tuple[str, ...] = ()
     open_ended: bool
     gaps: int = 0
@@ -93,6 +96,7 @@ def read_batch(source: object, options: OneModel, progress: bool, *, metric: str
     id_columns = _id_columns(found, others)
     cells = [name for name in others if _tells_rows_apart(table.head()[name], found.data.rows_read)][:_MOST_CELLS]
     keys = second_keys((table.head()[name] for name in cells), found.given.id)
+    unnamed = [] if found.given.id else [name for name in others[:MOST_COLUMNS] if name not in id_columns]
 
     def rows(columns: Sequence[str] = id_columns) -> Iterator[Row]:
         yield from itertools.islice(_rows(found, columns), n - waiting)
@@ -105,6 +109,7 @@ def read_batch(source: object, options: OneModel, progress: bool, *, metric: str
         rows=rows,
         by_contents=[functools.partial(rows, columns) for columns in [[key] for key in keys] or [cells] if columns],
         has_second_keys=bool(keys),
+        by_numbers=[functools.partial(rows, [name]) for name in numberings(table.head()[name] for name in unnamed)],
         id_columns=id_columns,
         open_ended=_is_open_ended(table),
         gaps=gaps,

@@ -6,16 +6,16 @@ from collections.abc import Callable, Mapping
 
 import polars as pl
 
-from pacwise.observations._doubts._keys import FEWEST_KEYS, Key, second_keys
+from pacwise.observations._doubts._keys import FEWEST_KEYS, Key, numberings, second_keys
 from pacwise.observations._identities import Row, identities
 
 _ROWS_AT_A_TIME = 100
 
 
 class KeptRows:
-    """The outcome and the ids of each row, and a hash of its `second_keys`. The first rows show which those are.
+    """The outcome and the ids of each row, its `numberings`, and a hash of its `second_keys`.
 
-    `ids` and `others` are columns, each with its place in a row.
+    The first rows show which those are. `ids` and `others` are columns, each with its place in a row.
     """
 
     def __init__(
@@ -30,18 +30,19 @@ class KeptRows:
         self._places, self._ids_are_guessed, self._given_id = {**ids, **others}, ids_are_guessed, given_id
         self._ids: dict[str, list[str]] = {name: [] for name in ids}
         self._others: dict[str, list[str]] = {name: [] for name in others}  # of the rows not hashed yet
+        self._numbers: dict[str, list[str]] | None = None
         self._hash_of = hash_of
         self._hashes: dict[str, array[int]] = {}
         self._values: list[str] = []
         self._wrong: list[bool] = []
 
     def add(self, cells: list[str], values: str, wrong: bool) -> None:
-        for name, column in (*self._ids.items(), *self._others.items()):
+        for name, column in (*self._ids.items(), *self._others.items(), *(self._numbers or {}).items()):
             column.append(cells[self._places[name]])
         self._values.append(sys.intern(values))
         self._wrong.append(wrong)
         if self._others and len(self._wrong) % _ROWS_AT_A_TIME == 0:
-            keys = self._second_keys()
+            self._numbers, keys = self._numberings(), self._second_keys()
             for key in keys:
                 self._hashes.setdefault(key, array("Q")).extend(self._latest_hashes(key))
             self._others = {key: [] for key in keys}
@@ -63,6 +64,17 @@ class KeptRows:
     def content_hashes(self) -> list[list[int]]:
         """For each second key, of the same rows with that in place of the id."""
         return [[*self._hashes.get(key, ()), *self._latest_hashes(key)] for key in self._second_keys()]
+
+    def numbers(self) -> list[list[str]]:
+        columns = (pl.Series(cells, dtype=pl.String) for cells in self._numberings().values())
+        return [identities([cells], len(self._wrong)).to_list() for cells in columns]
+
+    def _numberings(self) -> dict[str, list[str]]:
+        if self._numbers is not None:
+            return self._numbers
+        unnamed = [name for name in self._others if self._ids_are_guessed or name not in self._ids]
+        found = [] if self._given_id else numberings(map(self._waiting, unnamed))
+        return {name: list(self._others[name]) for name in found}
 
     def _second_keys(self) -> list[str]:
         if self._hashes:

@@ -49,6 +49,7 @@ class Fingerprint:
         outcomes: A hash of each row's label and prediction, or of its mark.
         ids: A hash of each row's id. None unless they are all distinct.
         contents: A column of hashes for each second key; or with no ids but other columns, one for the whole rows.
+        numbers: A column of hashes for each further column that numbers the rows, made as those of ids are.
         id_columns: Where the ids stood.
         weak_ids: Whether other examples may have the same ids: they number the rows, or are fractions such as scores.
         open_ended: The last line has no line end, so it may be half written.
@@ -57,6 +58,7 @@ class Fingerprint:
     outcomes: Outcomes
     ids: Ids | None
     contents: Ids | None = None
+    numbers: Ids | None = None
     id_columns: tuple[str, ...]
     weak_ids: bool
     open_ended: bool
@@ -66,11 +68,22 @@ class Fingerprint:
         found = cls.of_rows(batch.rows(), batch.id_columns, batch.data.rows_read)
         if batch.has_second_keys or not found.has_own_ids:
             found = found.with_contents([map(content_hash, rows()) for rows in batch.by_contents])
+        found = found.with_numbers([(number for number, _, _ in rows()) for rows in batch.by_numbers])
         return replace(found, open_ended=batch.open_ended)
 
     def with_contents(self, keys: Sequence[Iterable[int]]) -> Self:
         columns = [np.fromiter(hashes, dtype=np.uint64) for hashes in keys]
         return replace(self, contents=np.column_stack(columns)) if columns else self
+
+    def with_numbers(self, numberings: Sequence[Iterable[str]]) -> Self:
+        columns = [np.fromiter((hash_of(text.encode()) for text in texts), dtype=np.uint64) for texts in numberings]
+        return replace(self, numbers=np.column_stack(columns)) if columns else self
+
+    @property
+    def numberings(self) -> list[Ids]:
+        """The ids are one of them, if other examples may have the same."""
+        own = [self.ids] if self.ids is not None and self.weak_ids else []
+        return [*own, *(() if self.numbers is None else self.numbers.T)]
 
     @property
     def content_keys(self) -> int:
@@ -117,8 +130,8 @@ class Fingerprint:
         return replace(self, outcomes=_MARKS[self.outcomes & 1])
 
     def part(self, rows: Mask | slice) -> Self:
-        ids, contents = (None if hashes is None else hashes[rows] for hashes in (self.ids, self.contents))
-        return replace(self, outcomes=self.outcomes[rows], ids=ids, contents=contents)
+        ids, contents, numbers = (None if own is None else own[rows] for own in (self.ids, self.contents, self.numbers))
+        return replace(self, outcomes=self.outcomes[rows], ids=ids, contents=contents, numbers=numbers)
 
     def stored(self) -> "StoredFingerprint":
         return StoredFingerprint(
@@ -127,6 +140,7 @@ class Fingerprint:
             ids=None if self.ids is None else _packed(self.ids.astype("<u8")),
             contents=None if self.contents is None else _packed(self.contents.astype("<u8")),
             content_keys=self.content_keys,
+            numbers=() if self.numbers is None else tuple(_packed(own.astype("<u8")) for own in self.numbers.T),
             id_columns=self.id_columns,
             weak_ids=self.weak_ids,
             open_ended=self.open_ended,
@@ -142,6 +156,7 @@ class StoredFingerprint:
     ids: str | None
     contents: str | None = None
     content_keys: int = 1
+    numbers: tuple[str, ...] = ()
     id_columns: tuple[str, ...]
     weak_ids: bool
     open_ended: bool
@@ -152,10 +167,12 @@ class StoredFingerprint:
         if self.contents is not None:
             shape = (self.size, self.content_keys)
             contents = _unpacked(self.contents, "<u8", math.prod(shape)).reshape(shape)
+        numbers = [_unpacked(text, "<u8", self.size) for text in self.numbers]
         return Fingerprint(
             outcomes=_unpacked(self.outcomes, "<u4", self.size),
             ids=None if self.ids is None else _unpacked(self.ids, "<u8", self.size),
             contents=contents,
+            numbers=np.column_stack(numbers) if numbers else None,
             id_columns=self.id_columns,
             weak_ids=self.weak_ids,
             open_ended=self.open_ended,

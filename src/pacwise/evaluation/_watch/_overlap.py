@@ -5,14 +5,18 @@ Evidence is measured in bits: two unrelated files share something of b bits with
 
 import itertools
 import math
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import special
 
 from pacwise.bounds import Floats, Mask
 from pacwise.evaluation._watch._fingerprint import Fingerprint, Ids, Outcomes
+
+Places = NDArray[np.intp]
 
 BEYOND_CHANCE = 12  # bits
 BEYOND_IDS = 40  # bits that it takes to doubt ids which say that two files are apart
@@ -43,16 +47,19 @@ class Match:
 
 
 def compare(old: Fingerprint, new: Fingerprint, *, same_name: bool) -> Match:
-    if old.only_marks != new.only_marks:
-        old, new = old.as_marks(), new.as_marks()
+    old, new = _in_like_terms(old, new)
     match = _compare(old, new, same_name)
     if old.open_ended and match.relation is not Relation.HOLDS and (old.size > 1 or same_name):
         mended = _compare(old.part(slice(-1)), new, same_name)
         if mended.relation in (Relation.HOLDS, Relation.MAY_HOLD) and _has_the_whole_line(old, new, mended.rows):
             return replace(mended, is_mended=True)
-    if match.relation is Relation.APART and _share_whole_rows(old, new):
+    if match.relation is Relation.APART and (_share_whole_rows(old, new) or _agree_by_number(old, new)):
         return Match(Relation.OVERLAPS)
     return match
+
+
+def _in_like_terms(old: Fingerprint, new: Fingerprint) -> tuple[Fingerprint, Fingerprint]:
+    return (old.as_marks(), new.as_marks()) if old.only_marks != new.only_marks else (old, new)
 
 
 def _has_the_whole_line(old: Fingerprint, new: Fingerprint, held: Mask | None) -> bool:
@@ -70,10 +77,10 @@ def _have_ids_to_compare(old: Fingerprint, new: Fingerprint) -> bool:
 
 
 def plainly_share_rows(old: Fingerprint, new: Fingerprint) -> bool:
-    """Whether they have long texts or an id in common, start alike for long, or share a long run of outcomes."""
+    """Whether they have long texts or an id in common, or the same outcomes: by number, from the start or in a run."""
     if not (old.size and new.size):
         return False
-    if _share_whole_rows(old, new):
+    if _share_whole_rows(old, new) or _agree_by_number(*_in_like_terms(old, new)):
         return True
     has_ids = _have_ids_to_compare(old, new)
     if has_ids or (old.has_own_ids and new.has_own_ids):  # the column may have been renamed
@@ -82,14 +89,50 @@ def plainly_share_rows(old: Fingerprint, new: Fingerprint) -> bool:
             return True
     if has_ids:
         return False
-    if old.only_marks != new.only_marks:
-        old, new = old.as_marks(), new.as_marks()
+    old, new = _in_like_terms(old, new)
     old_bits, new_bits = _surprise(old.outcomes, new.outcomes)
     size = min(old.size, new.size)
     start_alike = np.logical_and.accumulate(old.outcomes[:size] == new.outcomes[:size])
     return new_bits[:size][start_alike].sum() >= _PLAINLY or _share_a_run(
         old.outcomes, new.outcomes, old_bits, new_bits, _PLAINLY
     )
+
+
+def is_plainly_replayed(earlier: Sequence[Fingerprint], new: Fingerprint) -> bool:
+    """Whether so many runs have just these outcomes that it is no chance, although one alone might be."""
+    copies = sum(old.size == new.size >= _FEW_ROWS and _is_a_copy(old, new) for old in earlier)
+    return copies > 1 and copies * _pattern_bits(new) - choice_bits(len(earlier), copies) >= _PLAINLY
+
+
+def _is_a_copy(old: Fingerprint, new: Fingerprint) -> bool:
+    orders = [(np.arange(old.size), np.arange(new.size)), *_rows_of_like_numbers(old, new)]
+    return any(
+        np.array_equal(old.wrong[in_old], new.wrong[in_new]) for in_old, in_new in orders if in_new.size == new.size
+    )
+
+
+def _agree_by_number(old: Fingerprint, new: Fingerprint) -> bool:
+    """Whether the rows with like numbers have like outcomes, far beyond chance and in any order."""
+    for in_old, in_new in _rows_of_like_numbers(old, new):
+        old_bits, new_bits = _surprise(old.outcomes, new.outcomes)
+        if (
+            _bits_of_agreeing(old.outcomes[in_old] == new.outcomes[in_new], old_bits[in_old], new_bits[in_new])
+            >= _PLAINLY
+        ):
+            return True
+    return False
+
+
+def _rows_of_like_numbers(old: Fingerprint, new: Fingerprint) -> Iterator[tuple[Places, Places]]:
+    for old_numbers, new_numbers in itertools.product(old.numberings, new.numberings):
+        _, in_old, in_new = np.intersect1d(old_numbers, new_numbers, return_indices=True)
+        if in_old.size >= _FEW_ROWS:
+            yield in_old, in_new
+
+
+def _bits_of_agreeing(agree: Mask, old_bits: Floats, new_bits: Floats) -> float:
+    """One of the two may have been sorted since, which makes its rows look less of a surprise than they are."""
+    return float(max(old_bits[agree].sum(), new_bits[agree].sum())) - choice_bits(agree.size, int(agree.sum()))
 
 
 def _share_whole_rows(old: Fingerprint, new: Fingerprint) -> bool:
@@ -136,9 +179,7 @@ def _by_ids(old: Fingerprint, new: Fingerprint, old_bits: Floats, new_bits: Floa
         has_other_ids = start >= 0 and _pattern_bits(old) > BEYOND_IDS + math.log2(start + 1)
         return Match(Relation.MAY_OVERLAP if has_other_ids else Relation.APART, by_ids=True)
     agree = old.outcomes[in_old] == new.outcomes[in_new]
-    # One of the two may have been sorted since, which makes its rows look less of a surprise than they are.
-    bits = max(old_bits[in_old[agree]].sum(), new_bits[in_new[agree]].sum())
-    is_certain = same_name or bits - choice_bits(agree.size, agree.sum()) >= BEYOND_CHANCE
+    is_certain = same_name or _bits_of_agreeing(agree, old_bits[in_old], new_bits[in_new]) >= BEYOND_CHANCE
     if agree.sum() == old.size:
         rows = np.isin(np.arange(new.size), in_new)
         return Match(Relation.HOLDS if is_certain or not old.weak_ids else Relation.MAY_HOLD, rows, not old.weak_ids)

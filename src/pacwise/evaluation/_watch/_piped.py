@@ -8,7 +8,7 @@ import numpy as np
 
 from pacwise.evaluation._watch._fingerprint import Fingerprint, StoredFingerprint, content_hash
 from pacwise.evaluation._watch._ledger import Entry
-from pacwise.evaluation._watch._overlap import plainly_share_rows
+from pacwise.evaluation._watch._overlap import is_plainly_replayed, plainly_share_rows
 from pacwise.observations import Row
 
 _MOST_RUNS = 200  # each new line is compared with them all
@@ -47,12 +47,14 @@ def _merged(runs: Sequence[PipedRun]) -> Iterator[PipedRun]:
             outcomes=outcomes,
             ids=np.concatenate(ids) if ids else None,
             contents=np.concatenate(contents) if contents else None,
+            numbers=None,
         )
         yield PipedRun(name=new_name(), rows=rows.stored())
 
 
 def repeats_piped_rows(rows: Fingerprint, runs: Iterable[PipedRun]) -> bool:
-    return any(plainly_share_rows(run.rows.opened(), rows) for run in runs)
+    earlier = [run.rows.opened() for run in runs]
+    return any(plainly_share_rows(old, rows) for old in earlier) or is_plainly_replayed(earlier, rows)
 
 
 def repeated_file(rows: Fingerprint, lines: Sequence[Row], files: Iterable[Entry]) -> Entry | None:

@@ -1,5 +1,6 @@
 """Signs that the results credit a model wrongly: they are upside down, out of date, free, or another model's."""
 
+import itertools
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -37,6 +38,9 @@ _OF_SUCCEEDING = re.compile(
 _OF_VERDICTS = re.compile(r"(^|_)(judge|judgement|judgment|grader|grade|verdict)(_|$)")
 _ANSWERED = ("2", "401", "403", "404")  # HTTP codes that a model of web traffic may rightly go by
 _NO_FAILURE = (*FALSE, *ABSENT, "ok", "-")
+_OF_A_REFERENCE = re.compile(
+    r"(^|_)(reference|ref|expected|gold|gt|target|truth|true|solution|label|key)(_|$)|^((correct|right)_)?answer$"
+)
 _OF_ANSWERS = ("answer", "pred", "prediction", "output")
 _NEGATED = re.compile(r"(^|_)(no|not|non|without|avoids?|avoided|never|minus)_")
 _MOST_COLUMNS, _DIFFERENCES_DUE, _MISTAKES_DUE = 10, 5, 3
@@ -74,26 +78,46 @@ def upside_down(roles: Roles) -> Iterator[Doubt]:
 
 
 def stale_marks(roles: Roles) -> Iterator[Doubt]:
-    """Rows that are marked right, although their label and their prediction are two different classes."""
+    """Rows that are marked right, although label and prediction are two different classes, or whole numbers."""
     if not (roles.settings.correct and len(roles.results) == 1):
         return
     labels, predictions = names.usual_labels(roles.unused), _answers_behind(roles.results[0], roles.unused)
-    if not len(labels) == len(predictions) == 1:
+    pair = (labels[0], predictions[0]) if len(labels) == len(predictions) == 1 else _pair_behind_marks(roles)
+    if pair is None:
         return
-    label, prediction = labels[0], predictions[0]
+    label, prediction = pair
     if (effects := Effects.of(roles, [label, prediction])) is None:
         return
     classes = Classes([], match="loose", decimal_comma=roles.table.decimal_comma)
     truths, guesses = classes.keys_of(effects.rows[label]), classes.keys_of(effects.rows[prediction])
-    is_other_class = ((truths != guesses) & guesses.is_in(truths.drop_nulls().unique().implode())).fill_null(False)
+    # Two open-ended texts may differ and yet mean the same.
+    is_class = guesses.is_in(truths.drop_nulls().unique().implode()) & (5 * truths.n_unique() <= truths.len())
+    are_whole = truths.str.contains(r"^-?\d+$") & guesses.str.contains(r"^-?\d+$")
+    is_other_class = ((truths != guesses) & (is_class | are_whole)).fill_null(False)
     share = float((is_other_class.to_numpy() & (effects.losses == 0)).mean())
-    if 5 * truths.n_unique() <= truths.len() and share > max(0.01, effects.losses.mean() / 2):
+    if share > max(0.01, effects.losses.mean() / 2):
         text = (
             f"{listed(roles.results)} marks {percent(share)} of the rows as right although {listed([prediction])} is "
             f"another class than {listed([label])} there. If the marks are out of date, "
-            f"give --label {quote(label)} instead."
+            f"give --label {quote(label)} --prediction {quote(prediction)} instead."
         )
         yield Doubt(assumption="true-labels", text=text)
+
+
+def _pair_behind_marks(roles: Roles) -> tuple[str, str] | None:
+    """A reference, and a column of any name that mostly equals it, but hardly ever in the rows marked wrong."""
+    references = [name for name in roles.examined if _OF_A_REFERENCE.search(words(name))][:_MOST_COLUMNS]
+    if not references or (first := Effects.of(roles, roles.examined, sample=glance)) is None:
+        return None
+    is_wrong = first.losses > 0
+    for reference, answer in itertools.product(references, roles.examined):
+        are_equal = as_text(first.rows[reference]).eq(as_text(first.rows[answer])).fill_null(False).to_numpy()
+        is_named = is_a_response(answer) or names.is_a_prediction(answer)
+        has_enough_mistakes = is_named or is_wrong.sum() >= _MISTAKES_DUE
+        follows_the_marks = are_equal.mean() > 0.5 and 10 * are_equal[is_wrong].sum() <= is_wrong.sum()
+        if answer not in references and has_enough_mistakes and follows_the_marks:
+            return reference, answer
+    return None
 
 
 def _answers_behind(marks: str, columns: Sequence[str]) -> list[str]:

@@ -16,7 +16,7 @@ from pacwise.tables import as_text, words
 
 FEWEST_KEYS = 10  # fewer values than this are categories
 WHOLE_ROW = "(the whole row)"
-_MOST_KEYS, _MOST_COMPANIONS, _FEWEST_SHARED = 6, 8, 3
+_MOST_KEYS, _MOST_COMPANIONS, _FEWEST_SHARED, _MOST_NUMBERINGS = 6, 8, 3, 3
 _CODE = r"^[^\s]*(?:[A-Za-z][^\s]*\d|\d[^\s]*[A-Za-z])[^\s]*$"  # such as img_1081.jpg or P-0042
 _OF_PROCESSING = re.compile(
     r"(batch|chunk|shard|worker|thread|step|page|job|gpu)(_?(id|idx|index|no|number))?|(.+_)?(rank|percentile|quantile|bin|bucket)"
@@ -86,6 +86,14 @@ def second_keys(columns: Iterable[pl.Series], given_id: str | None) -> list[str]
     texts = [key.name for key in keys if key.is_sentences and 4 * key.distinct > key.cells.len()]
     codes = (key for key in keys if key.is_unique and (key.is_code or key.is_serial) and not key.is_about_the_run)
     return list(dict.fromkeys([*texts, *(key.name for key in codes if given_id in (None, key.name))]))
+
+
+def numberings(columns: Iterable[pl.Series]) -> list[str]:
+    """The columns of distinct whole numbers, such as 'question_no'. Other examples may well have the same numbers."""
+    keys = (Key(cells.name, as_text(cells).drop_nulls(), cells.null_count()) for cells in columns)
+    found = [key for key in keys if key.is_unique and key.is_whole and not key.is_serial]
+    found.sort(key=lambda key: not key.counts_rows(key.distinct))
+    return [key.name for key in found[:_MOST_NUMBERINGS]]
 
 
 def key_columns(roles: Roles) -> dict[str, Key]:
