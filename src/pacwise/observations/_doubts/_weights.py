@@ -64,9 +64,11 @@ def sampling_weights(roles: Roles) -> Iterator[Doubt]:
     numeric = [name for name in roles.unused if name in few and not names.is_score(name) and _are_weights(roles, name)]
     named = [name for name in named if not _is_another_rate(roles, name)]
     sizes = _group_sizes(roles)
-    if (
+    if not named and (counts := [name for name in sizes if _counts_rows(roles, name)]):
+        text = f"By {listed(counts)}, it seems that a row stands for several examples. Give each a row of its own."
+        yield Doubt(assumption="random-sample", text=text)
+    elif (
         found := named
-        or [name for name in sizes if _counts_rows(roles, name)]
         or _weights_that_matter(roles, sizes)
         or [name for name in roles.unused if name in few and _is_a_chance_for_each_class(roles, name)]
         or [name for name in numeric[:FEW_VALUES] if _follows_a_stratum(roles, name) or _thins_one_class(roles, name)]
