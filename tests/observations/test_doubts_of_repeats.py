@@ -345,3 +345,17 @@ def test_piped_marks_are_known_again_once_several_runs_have_the_same_mistake(tmp
             feed_all()
     else:
         assert feed_all() == 320
+
+
+@pytest.mark.parametrize(("shares", "is_doubted"), [([0.2] * 5, True), ([0.6, 0.1, 0.1, 0.1, 0.1], False)])
+def test_a_health_check_is_doubted_but_not_a_stock_phrase_of_the_commonest_class(shares, is_doubted):
+    random = np.random.default_rng(0)
+    is_probe = random.random(ROW.size) < 0.85
+    label = np.where(is_probe, 0, random.choice(5, ROW.size, p=shares))
+    frame = {
+        "id": ROW,
+        "text": np.where(is_probe, "reset my password", [f"help with order {row}" for row in ROW]),
+        "label": label,
+        "prediction": (label + (~is_probe & (random.random(ROW.size) < 0.15))) % 5,
+    }
+    assert [doubt.assumption for doubt in certify_table(frame).doubts] == ["independent-rows"] * is_doubted

@@ -729,7 +729,17 @@ def test_a_column_that_tells_how_rows_turned_out_or_names_new_classes_is_no_mine
     assert compared(frame.with_columns(*renamed, line=np.where(is_new, "crypto", "cards"))).passed
 
 
-@pytest.mark.parametrize(("column", "value"), [("prediction_source", "model"), ("predicted_at", "2025-05-06")])
+@pytest.mark.parametrize(
+    ("column", "value"), [("prediction_source", "model"), ("predicted_at", "2025-05-06"), ("predicted_by", "model")]
+)
 def test_a_piped_column_that_tells_of_the_prediction_is_no_second_model(monkeypatch, column, value):
     pipe(monkeypatch, rows(**{column: [value] * N}))
     assert pacwise.watch("-", require="error<=0.05").passed
+
+
+@pytest.mark.parametrize(
+    ("values", "is_doubted"), [(("prod-v7", "canary-v8"), True), (("prod-v7", "canary-v7"), False)]
+)
+def test_two_releases_are_doubted_before_their_results_differ(values, is_doubted):
+    doubts = certify_table(rows(deployment=np.where(SURE < 0.9, *values)).head(175)).doubts
+    assert [doubt.assumption for doubt in doubts] == ["fixed-models"] * is_doubted

@@ -27,7 +27,7 @@ _ANOTHER_LABEL = re.compile(
 )
 _PREDICTED = re.compile(r"(.+_)?(y_?pred|preds?|predictions?|predicted)(_?\d+|_.+)?")
 _ABOUT_A_PREDICTION = re.compile(
-    r"(pred|prediction|predicted|model)_(source|origin|id|at|time|timestamp|ts|date|status|latency)(_(ms|s|utc))?"
+    r"(pred|prediction|predicted|model)_(source|origin|by|id|at|time|timestamp|ts|date|status|latency)(_(ms|s|utc))?"
 )
 _PREDICTED_THING = re.compile(r"(?:pred|predicted)_(.+)|(.+)_(?:pred|predicted|prediction)")
 _TRUE_THING = re.compile(r"(?:true|actual|expected|gold|gt)_(.+)|(.+)_(?:true|actual|expected|gold|gt|label)")

@@ -33,6 +33,7 @@ _OF_MODELS = re.compile(
 _OF_A_PRODUCT = re.compile(r"(device|phone|handset|car|vehicle|camera|scanner|sensor|product|business|pricing)_model")
 _OF_AGREEING = re.compile(r"agree|differ|match|same")
 _OF_A_ROLLOUT = re.compile(r"control|treatment|champion|challenger|candidate|(.+_)?(canary|shadow)(_.+)?|variant(_.+)?")
+_ON_TRIAL = re.compile("canary|shadow|challenger")
 _OF_A_MACHINE = re.compile(r"(.+_)?(system|auto|automatic|automated|bot|model|machine|ai)(_.+)?")
 _OF_FILLER = re.compile(r"(^|_)(pad|padding|padded|mask|masked|filler|dummy)(_|$)")
 _OF_FAILURE = re.compile(r"time_?d?_?out|fail|error|skip|default|fallback|unparse|exception")
@@ -59,6 +60,16 @@ def pooled_runs(roles: Roles, notes: list[str]) -> Iterator[Doubt]:
             yield Doubt(assumption="fixed-models" if names_models else "independent-rows", text=text)
         else:
             notes.append(text)
+    for column in (name for name in roles.unused if not names.is_run(name) and _names_two_releases(roles, name)):
+        text = f"{listed([column])} names two releases, whose rows were pooled: {roles.cure_for_models(column)}."
+        yield Doubt(assumption="fixed-models", text=text)
+
+
+def _names_two_releases(roles: Roles, column: str) -> bool:
+    """Such as 'prod-v7' and 'canary-v8'. The newer one may have too few rows to show that it does worse."""
+    values = roles.few_values.get(column, set())
+    versions = {found[0] for value in values if (found := re.search(r"\d+(_\d+)*", value))}
+    return len(versions) > 1 and any(map(_ON_TRIAL.search, values))
 
 
 def _pooled_text(column: str, roles: Roles) -> str:

@@ -1,0 +1,43 @@
+"""The sign that one input was sent again and again, as by a health check, among inputs that hardly ever recur."""
+
+from collections.abc import Iterator
+
+import polars as pl
+
+from pacwise._printing import listed, percent
+from pacwise.certificate import Doubt
+from pacwise.observations._doubts._effects import Effects
+from pacwise.observations._doubts._roles import Roles
+from pacwise.tables import as_text
+
+_FEWEST_OTHERS = 20
+
+
+def probes(roles: Roles) -> Iterator[Doubt]:
+    if roles.label is None:
+        return
+    labels = as_text(roles.glance[roles.label])
+    texts = (cells for name in roles.examined if (cells := roles.glance[name]).dtype == pl.String)
+    found = {cells.name: probe for cells in texts if (probe := _probe_among(cells, labels))}
+    if not found or (effects := Effects.of(roles, list(found))) is None:
+        return
+    for column, probe in found.items():
+        is_probe = effects.rows[column].eq_missing(probe)
+        if contrast := effects.contrast_of_part(is_probe):
+            text = (
+                f"{listed([column])} is {listed([probe])} in {percent(is_probe.to_numpy().mean())} of the rows, and "
+                f"{percent(contrast.other_rate)} of the others are wrong. If that is only a test message, leave it out."
+            )
+            yield Doubt(assumption="independent-rows", text=text)
+            return
+
+
+def _probe_among(cells: pl.Series, labels: pl.Series) -> str | None:
+    """A stock phrase such as 'No finding' is none: its label is the commonest in the other rows too."""
+    if not _FEWEST_OTHERS < (distinct := cells.n_unique()) < 0.75 * cells.len():
+        return None
+    probe = cells.drop_nulls().mode().min()
+    is_probe = cells.eq_missing(probe)
+    own, others = labels.filter(is_probe).drop_nulls().unique(), labels.filter(~is_probe)
+    stands_out = 4 * is_probe.sum() >= cells.len() and distinct >= 0.8 * others.len()
+    return str(probe) if stands_out and own.len() == 1 and 2 * (others == own[0]).sum() < others.count() else None
