@@ -144,3 +144,26 @@ def test_shards_that_the_names_announce(tmp_path, total, expected):
 def test_a_name_that_gives_the_size_of_a_sample_speaks_of_no_shards(tmp_path):
     ROWS.write_csv(path := tmp_path / "sample_200_of_5000.csv")
     assert doubted(path) == []
+
+
+@pytest.mark.parametrize("place", ["one cell", "a column", "a chosen sheet", "title"])
+@pytest.mark.parametrize(
+    ("remark", "is_doubted"),
+    [
+        ("140 positives could not be scored (timeout) and were removed from the Scores sheet", True),
+        ("Dropped 37 failed rows", True),
+        ("2025 results with names removed", False),
+        ("3 columns were removed", False),
+        ("0 rows were removed", False),
+        ("Mark a row wrong if the answer failed to name 2 causes", False),
+    ],
+)
+def test_a_remark_that_rows_were_removed_is_read_wherever_it_stands(tmp_path, place, remark, is_doubted):
+    with xlsxwriter.Workbook(path := tmp_path / "results.xlsx") as book:
+        sheet = book.add_worksheet("Scores")
+        for row, cells in enumerate([ROWS.columns, *ROWS.rows()], 2 * (place == "title")):
+            sheet.write_row(row, 0, cells)
+        aside = sheet if place == "title" else book.add_worksheet("Sheet2" if place == "a column" else "Notes")
+        aside.write_column(0, 0, ["Remarks", remark] if place == "a column" else [remark])
+    doubts = certify_table(path, sheet="Scores" if place == "a chosen sheet" else None).doubts
+    assert [doubt.assumption for doubt in doubts] == ["random-sample"] * is_doubted

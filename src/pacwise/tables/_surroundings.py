@@ -35,6 +35,11 @@ _CUT_SHORT = re.compile(
     r"|page \d{1,9} of ([2-9]|\d\d)"
     rf"|[1-9][\d,]{{0,14}} (more {_ROWS}|{_ROWS} (omitted|hidden|not shown|excluded|removed|dropped)))"
 )
+_TAKEN_OUT = "(excluded|removed|dropped|omitted|left out|set aside)"
+_SOME_THINGS = (  # such as '140 failed rows', but not '2025 results'
+    r"(?<![\w.,-])(?!(19|20)\d\d\b)[1-9][\d,]{0,14}( [a-z-]{1,20}){0,2} (?!columns|fields|features)[a-z]{2,20}s\b"
+)
+_SOME_TAKEN_OUT = re.compile(rf"(?i){_SOME_THINGS}[^.;]{{0,80}}?\b{_TAKEN_OUT}|{_TAKEN_OUT}:? {_SOME_THINGS}")
 _OF_THE_FITTING = re.compile(r"(?i)trained|fitted|tuned|size|\d")  # such a remark may name the training set in passing
 _FILTER_ON_RESULTS = re.compile(
     r"(?is)\b(filter(s|ed)?|where|only)\b.{0,200}?"
@@ -89,7 +94,7 @@ def _about_missing_rows(title: str, rows: int) -> str | None:
         is_of_rows = re.search(f"(?i){_ROWS}", found[0]) or "showing" in title.lower()
         if is_of_rows and total > max(some, rows):
             return found[0]
-    return cut[0] if (cut := _CUT_SHORT.search(title)) else None
+    return cut[0] if (cut := _CUT_SHORT.search(title) or _SOME_TAKEN_OUT.search(title)) else None
 
 
 def is_named_for_failures(sheet: str) -> bool:

@@ -27,6 +27,8 @@ from pacwise.tables.files._stored import HeldTable
 from pacwise.tables.formats._excel_markup import Markup, read_markup
 from pacwise.tables.formats._excel_size import check_size
 
+Shapes = dict[str, tuple[int, int]]  # the height and width of sheets
+
 # Stands for a formula without a result until the rows are sorted. It looks like a number, so a total stays a footer.
 _UNCALCULATED = "0e-00000"
 _FEW_ROWS = 20  # below more than these, a row of nothing but formulas holds totals
@@ -46,7 +48,9 @@ class ExcelTable(HeldTable):
             content = stream.read()
         try:
             book = fastexcel.read_excel(content)
-            title = self._choose(book, sheet)
+            shapes = _shapes(book) if sheet is None else {}
+            title = self._choose(book, sheet, shapes)
+            self._remarks = _remarks(book, title, shapes)
             markup = read_markup(archive, title)
             columns = _columns(book, title, markup)
             self._cells = pl.DataFrame(list(columns.values()))
@@ -68,15 +72,13 @@ class ExcelTable(HeldTable):
         ]
         self._filter_rows(keep_empty=False)
 
-    def _choose(self, book: Any, wanted: str | None) -> str:
+    def _choose(self, book: Any, wanted: str | None, shapes: Shapes) -> str:
         titles: list[str] = book.sheet_names
         if wanted is not None:
             found = [title for title in titles if folded(title) == folded(str(wanted))]
             if not found:
                 raise InputError(f"{self.name} has no sheet {wanted!r}. Its sheets are {listed(titles, 30)}.")
             return wanted if wanted in found else found[0]
-        sheets = (book.load_sheet(title, header_row=None, dtypes="string") for title in titles if len(titles) > 1)
-        shapes = {sheet.name: (sheet.height, sheet.width) for sheet in sheets if sheet.visible == "visible"}
         tables = [title for title, shape in shapes.items() if min(shape) > 1]
         tables = tables or [title for title, shape in shapes.items() if min(shape) > 0] or titles[:1]
         tables = [title for title in tables if not _is_a_summary(book, title, tables)] or tables
@@ -114,6 +116,7 @@ class ExcelTable(HeldTable):
             *self._copies,
             *signs_in_titles(self._titles, self.name),
             *signs_in_footers(row_filter.footers, frame.height + self.lines_skipped, self.name),
+            *signs_in_titles(self._remarks, self.name, "remark", frame.height),
             *signs_in_sheets(self._aside, frame, self.name),
         ]
         self.frame = pl.DataFrame([cells.replace(_UNCALCULATED, None) for cells in frame]) if unknown else frame
@@ -126,6 +129,26 @@ class ExcelTable(HeldTable):
     def _uncalculated(self, column: str, count: int) -> Sign:
         text = f"{listed([column])} in {self.name} holds formulas that were never calculated ({count:,} of them)."
         return Sign("true-labels", text, "Open the workbook in a spreadsheet, recalculate it and save it.", column)
+
+
+def _shapes(book: Any) -> Shapes:
+    """Of the visible sheets, if there is a choice."""
+    titles = book.sheet_names
+    sheets = (book.load_sheet(title, header_row=None, dtypes="string") for title in titles if len(titles) > 1)
+    return {sheet.name: (sheet.height, sheet.width) for sheet in sheets if sheet.visible == "visible"}
+
+
+def _remarks(book: Any, chosen: str, shapes: Shapes) -> list[str]:
+    """The sentences atop the other sheets that are no tables, or that are named like 'Notes'."""
+    no_tables = [title for title, shape in shapes.items() if min(shape) == 1]
+    titles = [title for title in book.sheet_names if title in no_tables or _OF_A_SUMMARY.fullmatch(words(title))]
+    sheets = (
+        book.load_sheet(title, header_row=None, n_rows=_LONGEST_SUMMARY, dtypes="string")
+        for title in titles
+        if title != chosen
+    )
+    texts = (text for sheet in sheets for cells in sheet.to_polars() for text in cells.drop_nulls())
+    return [text for text in texts if text.count(" ") > 2]
 
 
 def _is_a_summary(book: Any, title: str, tables: Sequence[str]) -> bool:
