@@ -226,7 +226,7 @@ def test_copied_labels_are_doubted_where_the_model_only_raises_false_alarms():
     assert certify_table(always_negative).doubts == ()
 
 
-@pytest.mark.parametrize("column", ["raw_output", "antwort"])
+@pytest.mark.parametrize("column", ["raw_output", "response", "antwort"])
 def test_gaps_that_were_filled_from_the_label_are_doubted(column):
     answers = pl.Series(guesses(0.01)).set(pl.Series(SURE < 0.14), None)
     filled = rows(prediction=answers.fill_null(pl.Series(TRUTH)), **{column: answers})
@@ -260,3 +260,9 @@ def test_the_settings_in_the_folders_of_runs_are_passed_over_unless_they_hold_ro
     rows(id=ROW).write_json(tmp_path / "large" / "config.json")
     with pytest.raises(InputError, match="may be further rows"):
         certify_table(tmp_path, require="error<=0.05")
+
+
+def test_tickets_that_nobody_has_replied_to_may_all_be_classified_rightly():
+    is_open = (SURE < 0.01) & (guesses(0.02) == TRUTH)
+    replies = [None if waits else "Thank you, we will look into it" for waits in is_open]
+    assert certify_table(rows(reply=replies)).doubts == ()

@@ -149,7 +149,7 @@ def filled_in_answers(roles: Roles) -> Iterator[Doubt]:
         return
     rows, model = roles.glance, roles.results[0]
     gappy = [name for name in roles.others if name in rows and as_text(rows[name]).has_nulls()]
-    columns = [name for name in gappy if is_a_response(name) or _is_a_copy_with_gaps(rows[name], rows[model])]
+    columns = [name for name in gappy if _is_the_raw_answer(rows[name], rows[model])]
     if not columns or (effects := Effects.of(roles, columns)) is None:
         return
     for column in columns:
@@ -165,7 +165,12 @@ def filled_in_answers(roles: Roles) -> Iterator[Doubt]:
             return
 
 
-def _is_a_copy_with_gaps(cells: pl.Series, predictions: pl.Series) -> bool:
+def _is_the_raw_answer(cells: pl.Series, predictions: pl.Series) -> bool:
+    """By a name such as 'raw_output', or as a copy with gaps. A bare 'reply' may be a person's, to the ticket."""
+    if is_a_response(cells.name):
+        texts, answers = (as_text(own).str.to_lowercase() for own in (cells, predictions))
+        holds_them = texts.str.contains(answers, literal=True)
+        return words(cells.name) not in ("reply", "response") or 2 * holds_them.sum() > holds_them.count()
     is_a_label = names.is_another_label(cells.name) or is_person_like(cells.name)
     are_equal = (as_text(cells) == as_text(predictions)).drop_nulls()
     return not is_a_label and 2 * are_equal.len() > cells.len() and are_equal.all()
