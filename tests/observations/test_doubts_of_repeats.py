@@ -359,3 +359,37 @@ def test_a_health_check_is_doubted_but_not_a_stock_phrase_of_the_commonest_class
         "prediction": (label + (~is_probe & (random.random(ROW.size) < 0.15))) % 5,
     }
     assert [doubt.assumption for doubt in certify_table(frame).doubts] == ["independent-rows"] * is_doubted
+
+
+@pytest.mark.parametrize(
+    ("spelling", "is_caseless"),
+    [("439a90b7-d7ac-bc9c-b01a-50ab5ad7{:04x}", True), ("t-{:04}", True), ("dqw{}wgxcq", False)],
+)
+@pytest.mark.parametrize("key", ["id", "ticket"])
+def test_codes_are_known_again_in_another_letter_case(tmp_path, monkeypatch, key, spelling, is_caseless):
+    first = pl.DataFrame({key: [spelling.format(1000 + row) for row in range(60)], "correct": True})
+    second = first.with_columns(pl.col(key).str.to_uppercase()).reverse()
+    assert certify_table(pl.concat([first, second]), id=key).claims[0].n == (60 if is_caseless else 120)
+
+    def feed(frame):
+        pipe(monkeypatch, frame.with_row_index("line"))
+        return pacwise.watch("-", require="error<=1%", state=tmp_path / "state.json")
+
+    feed(first)
+    if is_caseless:
+        with pytest.raises(InputError, match="repeat rows"):
+            feed(second)
+    else:
+        assert feed(second).claims[0].n == 120
+
+
+@pytest.mark.parametrize(("digits", "is_resampled"), [(1, False), (1, True), (3, True)])
+def test_coarse_readings_recur_by_chance_but_a_resample_recurs_more(digits, is_resampled):
+    random = np.random.default_rng(0)
+    label = random.integers(3, size=ROW.size)
+    frame = pl.DataFrame(
+        {name: random.normal(3 * label, 0.5).round(digits) for name in ("rms", "peak")}
+        | {"label": label, "prediction": label}
+    )
+    frame = frame.head(500).sample(ROW.size, with_replacement=True, seed=0) if is_resampled else frame
+    assert bool(certify_table(frame).doubts) == is_resampled

@@ -266,3 +266,14 @@ def test_tickets_that_nobody_has_replied_to_may_all_be_classified_rightly():
     is_open = (SURE < 0.01) & (guesses(0.02) == TRUTH)
     replies = [None if waits else "Thank you, we will look into it" for waits in is_open]
     assert certify_table(rows(reply=replies)).doubts == ()
+
+
+@pytest.mark.parametrize("beside", ["mistakes", "more results", "two flags", "a second opinion"])
+def test_a_shorter_table_beside_the_first_is_doubted_under_any_names(beside):
+    own = TRUTH[:100] if beside == "a second opinion" else TRUTH[::-1][:100]
+    other = {"mistakes": 1 - own, "two flags": TRUTH[500:600]}.get(beside, guesses(0.1, own))
+    frame = rows(
+        **{name: pl.Series(cells).extend_constant(None, N - 100) for name, cells in (("soll", own), ("ist", other))}
+    )
+    doubts = certify_table(frame, prediction="prediction").doubts
+    assert any("a second table" in doubt.text for doubt in doubts) == (beside in ("mistakes", "more results"))

@@ -1,5 +1,6 @@
 """What a row is known by, so that it can be known again: alike in a table and in a stream."""
 
+import re
 from collections.abc import Sequence
 
 import polars as pl
@@ -8,6 +9,14 @@ from pacwise.tables import as_text
 
 # A labelled row: its id (or ''), its label and prediction (or ''), and whether it is a mistake.
 Row = tuple[str, str, bool]
+# UUIDs, digests and codes such as T-1042. In other ids, as in Base64, letter case may tell two examples apart.
+CASELESS_ID = r"\{?[0-9A-Fa-f-]{16,}\}?|[A-Za-z]{1,12}[-_]?[0-9]{3,}"
+_CASELESS_CELL = re.compile(rf"(?<![^\t])({CASELESS_ID})(?=\t)")
+
+
+def in_one_case(identity: str) -> str:
+    """One of the `identities`, alike in whichever letter case its codes were written."""
+    return identity if identity == identity.lower() else _CASELESS_CELL.sub(lambda code: code[0].lower(), identity)
 
 
 def identities(columns: Sequence[pl.Series], rows: int) -> pl.Series:

@@ -12,7 +12,7 @@ from pacwise._errors import InputError
 from pacwise._files import refuse_overwriting
 from pacwise._keywords import only, spelled_out
 from pacwise.certificate import Certificate, Requirement, assumed_ids
-from pacwise.evaluation._watch._fingerprint import content_hash
+from pacwise.evaluation._watch._fingerprint import key_hash
 from pacwise.evaluation._watch._monitor import Monitor
 from pacwise.evaluation._watch._options import WatchOptions
 from pacwise.evaluation._watch._state import State, Store
@@ -64,7 +64,7 @@ def watch(source: object = "-", *, progress: bool = False, **options: Unpack[Wat
     if isinstance(run, TableRun):
         return run.add(read(source), _path_of(source, options))
     assert live is not None
-    hash_of = None if store.path is None else content_hash
+    hash_of = None if store.path is None else key_hash
     stream = OutcomeStream(
         reading, "standard input", metric=watched.metric.name, needs_classes=watched.needs_classes, hash_of=hash_of
     )

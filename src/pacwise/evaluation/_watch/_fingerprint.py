@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pacwise.bounds import Mask
-from pacwise.observations import Batch, Row
+from pacwise.observations import Batch, Row, in_one_case
 
 Outcomes = NDArray[np.uint32]
 Ids = NDArray[np.uint64]
@@ -31,6 +31,12 @@ def hash_of(text: bytes) -> int:
 def content_hash(row: Row) -> int:
     cells, values, wrong = row
     return hash_of(cells.encode() + line_of(values, wrong))
+
+
+def key_hash(row: Row) -> int:
+    """Of a row with a second key in place of its id. The first format knew only `content_hash`."""
+    cells, values, wrong = row
+    return content_hash((in_one_case(cells), values, wrong))
 
 
 def _outcome_hash(values: str, wrong: bool) -> int:
@@ -67,7 +73,7 @@ class Fingerprint:
     def of(cls, batch: Batch) -> Self:
         found = cls.of_rows(batch.rows(), batch.id_columns, batch.data.rows_read)
         if batch.has_second_keys or not found.has_own_ids:
-            found = found.with_contents([map(content_hash, rows()) for rows in batch.by_contents])
+            found = found.with_contents([map(key_hash, rows()) for rows in batch.by_contents])
         found = found.with_numbers([(number for number, _, _ in rows()) for rows in batch.by_numbers])
         return replace(found, open_ended=batch.open_ended)
 
@@ -98,7 +104,7 @@ class Fingerprint:
                 hashes[values, wrong] = _outcome_hash(values, wrong)
             outcomes.append(hashes[values, wrong])
             if identity:
-                ids.append(hash_of(identity.encode()))
+                ids.append(hash_of(in_one_case(identity).encode()))
                 weak = weak and _is_weak_id(identity.strip(), rows_read)
         has_ids = np.unique(ids).size == len(outcomes) > 0
         return cls(

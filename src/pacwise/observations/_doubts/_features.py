@@ -6,7 +6,9 @@ repeats passes over such a column, unless it is an id.
 
 from collections.abc import Collection
 
+import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from pacwise.observations._doubts._key_samples import Survey
 from pacwise.observations._doubts._spread import MOST_SPREAD, is_whole, spread_rows
@@ -33,6 +35,26 @@ def likely_features(head: pl.DataFrame, survey: Survey) -> list[str]:
     # Among n rows of v values, about n² / 2v repeat one. The smallest spread must have four rows for each value.
     fewest_repeats = 4 * head.height**2 / MOST_SPREAD
     return [key for key, repeats in found.items() if repeats.extra_rows >= fewest_repeats and repeats.labels_differ]
+
+
+def recur_by_chance(table: Table, survey: Survey, key: str) -> bool:
+    """Whether the key's columns repeat together as often when each is shuffled within every class."""
+    assert survey.label is not None
+    columns = list(survey.keys[key])
+    rows = spread_rows(table, [survey.label, *columns])[[survey.label, *columns]]
+    shuffled = rows.with_columns(
+        cells.gather(_shuffle_within(rows[survey.label], seed)) for seed, cells in enumerate(rows[columns])
+    )
+    distinct, by_chance = rows.n_unique(), shuffled.n_unique()
+    return distinct >= 0.9 * by_chance and rows.height - by_chance > 0.9 * (rows.height - distinct)
+
+
+def _shuffle_within(labels: pl.Series, seed: int) -> NDArray[np.intp]:
+    """For each row, the place of a random one with the same label."""
+    classes = labels.hash().to_numpy()
+    places = np.empty(classes.size, np.intp)
+    places[np.argsort(classes)] = np.lexsort((np.random.default_rng(seed).random(classes.size), classes))
+    return places
 
 
 def _plain_keys(survey: Survey) -> list[str]:

@@ -1,7 +1,8 @@
 """Signs that a second column of labels belongs to rows that were not counted, as after a join or on a shared sheet."""
 
+import itertools
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import polars as pl
 
@@ -17,6 +18,7 @@ from pacwise.tables import as_text, words
 _OF_A_STAND_IN = re.compile(f"{OF_A_GUESSED_LABEL.pattern}|annotator|rater")
 _OF_MORE_ROWS = re.compile(r"\d+|miss\w*|wrong|fail\w*|errors?|hard|rest|more|cont(inued|d)?|duplicated")
 _FEWEST_ROWS, _FEWEST_SHARED = 4, 20
+_MOST_SHORT = 10  # columns
 
 
 def uncounted_labels(roles: Roles) -> Iterator[Doubt]:
@@ -24,7 +26,8 @@ def uncounted_labels(roles: Roles) -> Iterator[Doubt]:
         return
     rows, label = roles.glance, roles.label
     columns = [name for name in roles.examined if _is_named_like(name, label)]
-    if not columns:
+    short = [name for name in roles.examined if _ends_early(rows[name])][:_MOST_SHORT]
+    if not columns and len(short) < 2:
         return
     spellings = as_text(rows[label]).drop_nulls().unique().to_list()
     classes = Classes(spellings, match="loose", decimal_comma=roles.table.decimal_comma)
@@ -39,14 +42,38 @@ def uncounted_labels(roles: Roles) -> Iterator[Doubt]:
         elif (partner := _partner(roles, column, label)) and _stands_beside(
             own, other, _is_named_as_more(column, label)
         ):
-            text = (
-                f"{listed([column, partner])} seem to be a second table beside the first, whose rows were not "
-                "counted. Put all the rows under one header."
-            )
+            text = _second_table([column, partner])
         else:
             continue
         yield Doubt(assumption="random-sample", text=text)
         return
+    blocks = {name: keys for name in short if _holds_other_examples(own, keys := classes.keys_of(rows[name]))}
+    for pair in itertools.combinations(blocks, 2):
+        if _are_label_and_prediction(*(blocks[name] for name in pair)):
+            yield Doubt(assumption="random-sample", text=_second_table(pair))
+            return
+
+
+def _second_table(columns: Sequence[str]) -> str:
+    return (
+        f"{listed(columns)} seem to be a second table beside the first, whose rows were not counted. Put all the rows "
+        "under one header."
+    )
+
+
+def _ends_early(cells: pl.Series) -> bool:
+    return _FEWEST_ROWS <= cells.count() < cells.len() and not cells.head(cells.count()).has_nulls()
+
+
+def _holds_other_examples(own: pl.Series, other: pl.Series) -> bool:
+    is_unrelated = 2 * (own == other).sum() < other.count() or not agree_beyond_chance(own, other)
+    return _stands_beside(own, other, is_named_as_more=False) and is_unrelated
+
+
+def _are_label_and_prediction(one: pl.Series, other: pl.Series) -> bool:
+    """Under any names: as in a list of mistakes, or in further results. Two flags go together far less."""
+    share = (one == other).sum() / max(one.count(), 1)
+    return one.count() == other.count() and (share == 0 or (share >= 0.8 and agree_beyond_chance(one, other)))
 
 
 def _is_named_like(column: str, label: str) -> bool:

@@ -13,7 +13,7 @@ import polars as pl
 from pacwise._printing import listed
 from pacwise.certificate import Doubt
 from pacwise.observations._columns import _names as names
-from pacwise.observations._doubts._features import features_among
+from pacwise.observations._doubts._features import features_among, recur_by_chance
 from pacwise.observations._doubts._key_samples import Survey, sample_keys, spread_keys
 from pacwise.observations._doubts._keys import FEWEST_KEYS, WHOLE_ROW, Key, key_columns, survey_of
 from pacwise.observations._doubts._opening import opening_codes
@@ -185,9 +185,10 @@ class _Context:
             return (
                 is_common and _are_versions(repeats) and not (look_independent and self._has_folders_of_classes(name))
             )
-        # Several measurements are not all equal by chance.
+        # Several measurements are not all equal by chance, unless they are coarse.
         is_measured = sum(key.is_measurement and not names.is_score(key.name) for key in self.columns.values()) > 1
-        if is_measured and 4 * repeats.extra_rows > repeats.rows.height and repeats.labels_are_equal:
+        is_common = 4 * repeats.extra_rows > repeats.rows.height and repeats.labels_are_equal
+        if is_measured and is_common and not recur_by_chance(self.roles.table, self.survey, name):
             return True
         return repeats.is_designed and repeats.rows_go_together and not repeats.is_sorted_by_label
 

@@ -12,6 +12,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from pacwise._errors import InputError
+from pacwise.observations._identities import CASELESS_ID
 from pacwise.observations._labels import as_whole
 from pacwise.tables import Table, is_plain
 
@@ -24,23 +25,28 @@ _LONGEST_CODE = 100  # bytes
 
 
 def id_hashes(cells: pl.Series) -> pl.Series:
-    """A hash of each cell, null for an empty one. 7, '007' and '7.0' are one id, as a spreadsheet makes them."""
+    """A hash of each cell, null for an empty one. 7, '007' and '7.0' are one id, as a spreadsheet makes them.
+
+    So is a code in upper and in lower case.
+    """
     ids = cells if cells.dtype.is_integer() or cells.dtype == pl.String else as_whole(cells)
     numbers = ids.cast(pl.Int64, strict=False)
     if numbers.count() == ids.count():
         hashes = numbers.hash()
     else:
-        if not _is_tidy(ids):
+        text = ids.str.join("|")[0] + "|"
+        if not _is_tidy(ids, text):
             numbers = (ids := as_whole(ids)).cast(pl.Int64, strict=False)
+        if text != text.lower():
+            ids = ids.str.to_lowercase().zip_with(ids.str.contains(f"^({CASELESS_ID})$").fill_null(False), ids)
         hashes = numbers.hash().zip_with(numbers.is_not_null(), ids.hash()) if numbers.count() else ids.hash()
     return hashes.set(ids.is_null(), None) if ids.has_nulls() else hashes
 
 
-def _is_tidy(ids: pl.Series) -> bool:
-    """Whether `as_whole` would change nothing. Searching the cells as one text takes a fifth of its time."""
-    if ids.dtype != pl.String or not ids.str.len_bytes().is_between(1, _LONGEST_CODE).all():
+def _is_tidy(ids: pl.Series, text: str) -> bool:
+    """Whether `as_whole` would change nothing. Searching the cells as one `text` takes a fifth of its time."""
+    if not ids.str.len_bytes().is_between(1, _LONGEST_CODE).all():
         return False
-    text = ids.str.join("|")[0] + "|"
     # One character is found many times quicker than three.
     endings = [f"{point}0|" for point in ".," if point in text]
     return text.isascii() and not any(mark in text for mark in (*string.whitespace, *endings))
