@@ -277,3 +277,29 @@ def test_a_shorter_table_beside_the_first_is_doubted_under_any_names(beside):
     )
     doubts = certify_table(frame, prediction="prediction").doubts
     assert any("a second table" in doubt.text for doubt in doubts) == (beside in ("mistakes", "more results"))
+
+
+@pytest.mark.parametrize(
+    ("seen", "unseen", "is_doubted"),
+    [
+        ("COCO_train2014_{}.jpg", "COCO_val2014_{}.jpg", True),
+        ("COCO_train2014_{}.jpg", "COCO_train2014_{}.jpg", True),
+        ("data/img_train_{}.jpg", "data/img_test_{}.jpg", True),
+        ("freight_train_{}.jpg", "crash_test_{}.jpg", False),
+        ("COCO_val2014_{}.jpg", "COCO_test2015_{}.jpg", False),
+    ],
+)
+def test_training_rows_are_known_by_the_middle_of_a_files_name(seen, unseen, is_doubted):
+    frame = rows(file=[(seen if SEEN[row] else unseen).format(row) for row in ROW])
+    assert [doubt.assumption for doubt in certify_table(frame).doubts] == ["held-out"] * is_doubted
+
+
+@pytest.mark.parametrize("shown", ["neighbor_id", "nn_distance"])
+def test_rows_that_are_their_own_nearest_neighbour_are_training_rows(shown):
+    def doubted(is_indexed):
+        cells = np.where(is_indexed, ROW, ROW + N) if shown == "neighbor_id" else np.where(is_indexed, 0, SURE + 0.01)
+        return [
+            doubt.assumption for doubt in certify_table(rows(id=ROW, prediction=MEMORISED, **{shown: cells})).doubts
+        ]
+
+    assert (doubted(SEEN), doubted(False)) == (["held-out"], [])

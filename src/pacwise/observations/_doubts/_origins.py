@@ -2,16 +2,16 @@
 
 import re
 from collections.abc import Iterator
-from pathlib import PurePath
 from shlex import quote
 
 import polars as pl
 
 from pacwise._printing import listed, percent
 from pacwise.certificate import Doubt
+from pacwise.observations._columns import _names as names
 from pacwise.observations._doubts._effects import Effects
 from pacwise.observations._doubts._roles import FALSE, MOST_COLUMNS, TRUE, Roles, values_of
-from pacwise.observations._doubts._spread import spread_rows
+from pacwise.observations._doubts._training_paths import training_files, training_paths
 from pacwise.observations._labels import loose_key
 from pacwise.observations._rows._views import Values
 from pacwise.tables import TRAINING_WORDS, Table, as_text, is_plain, words
@@ -41,21 +41,9 @@ _NEARNESS_TO_TRAINING = re.compile(
     r"_(to|with|from|in)_train(ing)?(_(set|data))?$|(sim|dist|overlap|dup|match|nearest).*train"
     r"|train(ing)?_(set_)?(sim|dist|overlap|dup|match)|contaminat|leaked"
 )
+_OF_A_NEIGHBOUR = re.compile(r"neighbo|nearest|retrieved|(^|_)k?nn(_|$)")
 _TRAINING_FLAG = re.compile(r"((is|in|was|for|used|seen)_)*(train|training|trained|trained_on)(_(set|split|data|row))?")
 _TESTING_FLAG = re.compile(r"((is|in)_)?(hold_?out|held_?out)(_set)?|(is|in)_test(_set)?|test_set")
-_OF_A_FOLDER = r"([_-]?(set|data|split|images|imgs))?([_-]?v?\d+)?"  # the end of train2017 or train_images
-_TRAINING_IN_PATH = rf"(?i)^(\S*[/\\])?train(ing)?({_OF_A_FOLDER}[/\\]\S*\d|[_-]\d)\S*$"
-_TEST_FOLDERS = {"test", "val", "valid", "validation", "dev", "eval", "holdout"}
-_SPLIT_IN_PATH = (
-    rf"(?i)^(\S*[/\\])?(train(ing)?|test(ing)?|val|valid|validation|dev|eval|holdout){_OF_A_FOLDER}[/\\_-]\S*$"
-)
-_TRAINED_ON_TESTS = re.compile(
-    r"(?i)train(ing)?[\W_]?((val|dev)[\W_]?)?(\+|&|plus|and)[\W_]?((val|dev)[\W_]+)?test|trainvaltest"
-    r"|(trained|fit|tuned)[\W_]on[\W_](test|all)(?![a-z])"
-)
-_TRAINING_FOLDER = re.compile(
-    r"train(_?(19|20)\d\d)?|(split|set|subset|phase|stage|partition)_train(ing)?|train(ing)?_(preds?|predictions|set|split|data|results|scores)"
-)
 
 
 def is_split(column: str) -> bool:
@@ -141,8 +129,8 @@ def training_rows(roles: Roles) -> Iterator[Doubt]:
     yield from _copies_of_training_rows(roles)
     # A column that says what each row is outranks the names of files.
     if not any(_is_testing(value) for column in splits for value in few[column]):
-        yield from _training_paths(roles)
-        yield from _training_files(table)
+        yield from training_paths(roles)
+        yield from training_files(table)
 
 
 def is_training(value: str) -> bool:
@@ -233,11 +221,19 @@ def _before_training_ended(roles: Roles) -> Iterator[Doubt]:
 def _copies_of_training_rows(roles: Roles) -> Iterator[Doubt]:
     """A column such as 'similarity_to_train', and far better results on the rows where it says 'the same'."""
     columns = [name for name in roles.unused if _NEARNESS_TO_TRAINING.search(words(name))]
+    if neighbours := [name for name in roles.unused if _OF_A_NEIGHBOUR.search(words(name))]:
+        columns += [
+            name for name in roles.unused if re.search(r"(^|_)(dist|distance|sim|similarity)(_|$)", words(name))
+        ]
     columns = [name for name in columns if not _TRAINING_FLAG.fullmatch(words(name))][:3]
-    if not columns or (effects := Effects.of(roles, columns)) is None:
+    ids = [name for name in roles.others if names.is_id(name) and name not in neighbours][:1]
+    found_ids = [name for name in neighbours if ids and names.is_id(name)][:1]
+    if not (columns or found_ids) or (effects := Effects.of(roles, [*columns, *found_ids, *ids])) is None:
         return
-    for column in columns:
-        if (numbers := roles.table.try_numbers(effects.rows[column])) is None:
+    for column in (*columns, *found_ids):
+        if column in found_ids:  # the row is its own nearest neighbour
+            is_copy = as_text(effects.rows[column]).eq_missing(as_text(effects.rows[ids[0]]))
+        elif (numbers := roles.table.try_numbers(effects.rows[column])) is None:
             is_copy = Values(tuple(TRUE)).found_in(effects.rows[column])
         elif re.search("dist", words(column)):
             is_copy = pl.Series(numbers == 0)
@@ -256,42 +252,3 @@ def _copies_of_training_rows(roles: Roles) -> Iterator[Doubt]:
 def _days(cells: pl.Series) -> pl.Series:
     """Dates written with the year first, as text that sorts. Any other cell is null."""
     return as_text(cells).str.extract(r"^\s*(\d{4}[-/]\d\d([-/]\d\d)?)").str.replace_all("/", "-")
-
-
-def _training_paths(roles: Roles) -> Iterator[Doubt]:
-    rows = roles.glance
-    classes = set() if roles.label is None else set(as_text(rows[roles.label]).str.to_lowercase().unique())
-    if classes & {"train", "training"}:
-        return  # the folder of a class
-    folders = "|".join(sorted(_TEST_FOLDERS - classes)) or "test"
-    test_inside_training = rf"(?i)train(ing)?{_OF_A_FOLDER}[/\\](\S*[/\\])?({folders}){_OF_A_FOLDER}[/\\]"
-    texts = [rows[name] for name in roles.others if name in rows and rows[name].dtype == pl.String]
-    # Paths that name any split at a glance may name the training split in a few other rows.
-    columns = [
-        cells.name for cells in texts if cells.name not in roles.few_values and cells.str.contains(_SPLIT_IN_PATH).any()
-    ]
-    for cells in spread_rows(roles.table, columns)[columns] if columns else ():
-        column, is_tested = cells.name, cells.str.contains(test_inside_training)
-        for cell in cells.filter(cells.str.contains(_TRAINING_IN_PATH) & ~is_tested).head(1):
-            text = f"The column {listed([column])} names training rows, as in {listed([cell])}. Certify on other rows."
-            yield Doubt(assumption="held-out", text=text)
-
-
-def _training_files(table: Table) -> Iterator[Doubt]:
-    paths = [PurePath(file.name) for file in table.sources]
-    folds = [path for path in paths if re.search(r"(^|_)fold_?\d+(_|$)", words(path.stem))]
-    merged = [path for path in paths if re.search(r"(^|_)(oof|out_of_fold)(_|$)", words(path.stem))]
-    if len(folds) > 1 or merged:
-        text = f"The name of {[*merged, *folds][0]} says that it is cross-validated. Predict a hold-out set."
-        yield Doubt(assumption="held-out", text=text)
-    for path in [path for path in paths if _TRAINED_ON_TESTS.search(path.stem)][:1]:
-        text = f"The name of {path} says that training and test rows were put together. Use unseen rows."
-        yield Doubt(assumption="held-out", text=text)
-    for path in paths:
-        stem = re.sub("(after|post|pre|re)_train(ing)?", "", words(path.stem))
-        in_folder = any(_TRAINING_FOLDER.fullmatch(words(folder)) for folder in path.parent.parts[-3:])
-        is_named = re.fullmatch(rf"(.+_)?({TRAINING_WORDS})(_?\d+|_.+|set)?", stem) or in_folder
-        if is_named and not re.search(r"(^|_)(test|val|valid|validation|dev|hold_?out|held_?out)(_|\d|$)", stem):
-            text = f"The name of {path} says that it holds training rows. Use unseen rows."
-            yield Doubt(assumption="held-out", text=text)
-            return

@@ -1,0 +1,76 @@
+"""Signs of training rows and folds in the names of files: those that were read, and those that a column lists."""
+
+import re
+from collections.abc import Iterator
+from pathlib import PurePath
+
+import polars as pl
+
+from pacwise._printing import listed
+from pacwise.certificate import Doubt
+from pacwise.observations._doubts._roles import Roles
+from pacwise.observations._doubts._spread import spread_rows
+from pacwise.tables import TRAINING_WORDS, Table, as_text, words
+
+_SPLIT_IN_NAME = r"(?i)^(\S*?[_-])(train(?:ing)?|test|val|valid|validation|dev|eval|holdout)(\d{4})?[_-]\S*\d\S*$"
+_OF_A_FOLDER = r"([_-]?(set|data|split|images|imgs))?([_-]?v?\d+)?"  # the end of train2017 or train_images
+_TRAINING_IN_PATH = rf"(?i)^(\S*[/\\])?train(ing)?({_OF_A_FOLDER}[/\\]\S*\d|[_-]\d)\S*$"
+_TEST_FOLDERS = {"test", "val", "valid", "validation", "dev", "eval", "holdout"}
+_SPLIT_IN_PATH = (
+    rf"(?i)^(\S*[/\\])?(train(ing)?|test(ing)?|val|valid|validation|dev|eval|holdout){_OF_A_FOLDER}[/\\_-]\S*$"
+)
+_TRAINED_ON_TESTS = re.compile(
+    r"(?i)train(ing)?[\W_]?((val|dev)[\W_]?)?(\+|&|plus|and)[\W_]?((val|dev)[\W_]+)?test|trainvaltest"
+    r"|(trained|fit|tuned)[\W_]on[\W_](test|all)(?![a-z])"
+)
+_TRAINING_FOLDER = re.compile(
+    r"train(_?(19|20)\d\d)?|(split|set|subset|phase|stage|partition)_train(ing)?|train(ing)?_(preds?|predictions|set|split|data|results|scores)"
+)
+
+
+def training_paths(roles: Roles) -> Iterator[Doubt]:
+    rows = roles.glance
+    classes = set() if roles.label is None else set(as_text(rows[roles.label]).str.to_lowercase().unique())
+    if classes & {"train", "training"}:
+        return  # the folder of a class
+    folders = "|".join(sorted(_TEST_FOLDERS - classes)) or "test"
+    test_inside_training = rf"(?i)train(ing)?{_OF_A_FOLDER}[/\\](\S*[/\\])?({folders}){_OF_A_FOLDER}[/\\]"
+    texts = [rows[name] for name in roles.others if name in rows and rows[name].dtype == pl.String]
+    # Paths that name any split at a glance may name the training split in a few other rows.
+    texts = [cells for cells in texts if cells.name not in roles.few_values]
+    columns = [
+        cells.name for cells in texts if (cells.str.contains(_SPLIT_IN_PATH) | cells.str.contains(_SPLIT_IN_NAME)).any()
+    ]
+    for cells in spread_rows(roles.table, columns)[columns] if columns else ():
+        column, is_tested = cells.name, cells.str.contains(test_inside_training)
+        is_training = (cells.str.contains(_TRAINING_IN_PATH) & ~is_tested) | _have_training_in_their_name(cells)
+        for cell in cells.filter(is_training).head(1):
+            text = f"The column {listed([column])} names training rows, as in {listed([cell])}. Certify on other rows."
+            yield Doubt(assumption="held-out", text=text)
+
+
+def _have_training_in_their_name(cells: pl.Series) -> pl.Series:
+    """As 'COCO_train2014_9.jpg' has, or 'img_train_9.jpg' beside 'img_val_3.jpg'. 'toy_train_9.jpg' is a toy."""
+    start, split, year = cells.str.extract_groups(_SPLIT_IN_NAME).struct.unnest()
+    is_training = split.str.to_lowercase().str.starts_with("train")
+    return is_training & (year.is_not_null() | start.is_in(start.filter(~is_training).unique().implode()))
+
+
+def training_files(table: Table) -> Iterator[Doubt]:
+    paths = [PurePath(file.name) for file in table.sources]
+    folds = [path for path in paths if re.search(r"(^|_)fold_?\d+(_|$)", words(path.stem))]
+    merged = [path for path in paths if re.search(r"(^|_)(oof|out_of_fold)(_|$)", words(path.stem))]
+    if len(folds) > 1 or merged:
+        text = f"The name of {[*merged, *folds][0]} says that it is cross-validated. Predict a hold-out set."
+        yield Doubt(assumption="held-out", text=text)
+    for path in [path for path in paths if _TRAINED_ON_TESTS.search(path.stem)][:1]:
+        text = f"The name of {path} says that training and test rows were put together. Use unseen rows."
+        yield Doubt(assumption="held-out", text=text)
+    for path in paths:
+        stem = re.sub("(after|post|pre|re)_train(ing)?", "", words(path.stem))
+        in_folder = any(_TRAINING_FOLDER.fullmatch(words(folder)) for folder in path.parent.parts[-3:])
+        is_named = re.fullmatch(rf"(.+_)?({TRAINING_WORDS})(_?\d+|_.+|set)?", stem) or in_folder
+        if is_named and not re.search(r"(^|_)(test|val|valid|validation|dev|hold_?out|held_?out)(_|\d|$)", stem):
+            text = f"The name of {path} says that it holds training rows. Use unseen rows."
+            yield Doubt(assumption="held-out", text=text)
+            return
