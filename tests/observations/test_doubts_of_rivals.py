@@ -743,3 +743,10 @@ def test_a_piped_column_that_tells_of_the_prediction_is_no_second_model(monkeypa
 def test_two_releases_are_doubted_before_their_results_differ(values, is_doubted):
     doubts = certify_table(rows(deployment=np.where(SURE < 0.9, *values)).head(175)).doubts
     assert [doubt.assumption for doubt in doubts] == ["fixed-models"] * is_doubted
+
+
+def test_overruling_another_doubt_about_the_old_model_does_not_hide_its_mined_mistakes():
+    frame, is_mined = with_mined_rows()
+    frame = frame.with_columns(old=frame["old"].set(pl.Series(ROW >= 1800), None), quelle=np.where(is_mined, "x", "y"))
+    with pytest.raises(InputError, match="nearly all the 150 rows"):
+        compared(frame, assume="true-labels")

@@ -188,7 +188,12 @@ def test_a_code_that_fixes_the_label_is_cleared_by_scattered_mistakes():
 
 @pytest.mark.parametrize(
     ("name", "beside", "is_doubted"),
-    [("weight_kg", "lane", False), ("weight", "length_cm", False), ("weight", "lane", True), ("wgt", "bmi", True)],
+    [
+        ("weight_kg", "lane", False),
+        ("birth_weight", "lane", False),
+        ("weight", "lane", True),
+        ("final_weight", "bmi", True),
+    ],
 )
 def test_what_a_thing_weighs_is_no_sampling_weight(name, beside, is_doubted):
     weights = np.random.default_rng(4).lognormal(size=N).round(2)

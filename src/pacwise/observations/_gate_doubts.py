@@ -74,7 +74,8 @@ def with_handicap_of(found: Predictions, model: str, rival: str) -> Predictions:
     else:  # among disagreements, a sound model may well be no better than chance
         signs = missing_predictions(model, own, rivals, found.rows)
     roles = found.roles_for([model])
-    doubts = [*found.doubts, *(list(signs) or list(failed_calls(roles, rival)) or mined_mistakes(roles, rival))]
+    doubts = [*found.doubts, *(list(signs) or failed_calls(roles, rival))]
+    doubts += mined_mistakes(roles, rival, " ".join(doubt.text for doubt in doubts))
     return _judging(replace(found, doubts=doubts), rival)
 
 

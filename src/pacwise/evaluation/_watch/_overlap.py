@@ -115,10 +115,8 @@ def _agree_by_number(old: Fingerprint, new: Fingerprint) -> bool:
     """Whether the rows with like numbers have like outcomes, far beyond chance and in any order."""
     for in_old, in_new in _rows_of_like_numbers(old, new):
         old_bits, new_bits = _surprise(old.outcomes, new.outcomes)
-        if (
-            _bits_of_agreeing(old.outcomes[in_old] == new.outcomes[in_new], old_bits[in_old], new_bits[in_new])
-            >= _PLAINLY
-        ):
+        agree = old.outcomes[in_old] == new.outcomes[in_new]
+        if _bits_of_agreeing(agree, old_bits[in_old], new_bits[in_new]) >= _PLAINLY:
             return True
     return False
 

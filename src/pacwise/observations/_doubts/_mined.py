@@ -19,9 +19,13 @@ _FEWEST_MINED, _FEWEST_ELSEWHERE = 10, 3
 _OF_A_REMARK = re.compile(r"(^|_)(notes?|comments?|remarks?|cause|analysis|(error|failure)_(type|mode|reason))(_|$)")
 
 
-def mined_mistakes(roles: Roles, rival: str) -> Iterator[Doubt]:
-    """Rows of one value or file, on nearly all of which the one model in `roles` is wrong, and its rival is not."""
-    columns = [name for name in roles.unused if name != rival and _may_name_a_source(roles, name)]
+def mined_mistakes(roles: Roles, rival: str, said: str) -> Iterator[Doubt]:
+    """Rows of one value or file, on nearly all of which the one model in `roles` is wrong, and its rival is not.
+
+    `said` is the text of the doubts so far. A column that they name is not doubted again.
+    """
+    columns = [name for name in roles.unused if name != rival and listed([name]) not in said]
+    columns = [name for name in columns if _may_name_a_source(roles, name)]
     if not columns and len(roles.table.sources) < 2:
         return
     own, rivals = (Effects.of(each, columns) for each in (roles, replace(roles, results=[rival])))

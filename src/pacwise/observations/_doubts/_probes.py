@@ -26,7 +26,8 @@ def probes(roles: Roles) -> Iterator[Doubt]:
         if contrast := effects.contrast_of_part(is_probe):
             text = (
                 f"{listed([column])} is {listed([probe])} in {percent(is_probe.to_numpy().mean())} of the rows, and "
-                f"{percent(contrast.other_rate)} of the others are wrong. If that is only a test message, leave it out."
+                f"{percent(contrast.other_rate)} of the others are wrong. If that is only a test message or padding, "
+                "leave those rows out."
             )
             yield Doubt(assumption="independent-rows", text=text)
             return

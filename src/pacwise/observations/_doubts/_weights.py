@@ -19,8 +19,7 @@ from pacwise.tables import Table, words
 _MOST_GROUPED, _MOST_DECIDERS = 6, 8  # columns
 _WEIGHT_NAME = re.compile(r"(.+_)?(weights?|wts?|wgts?|w)(_?\d+|_.+)?")
 _OF_ANOTHER_WEIGHT = re.compile(r"^(class|font|body|birth|img|image|box|bbox|has|is)_|_(kg|g|lbs?|oz)$")
-_OF_A_MASS = re.compile(r"^(body|birth)_|_(kg|g|grams|lbs?|oz)$")
-_OF_A_BODY = re.compile(r"_(cm|mm|inches)$|^bmi$")
+_OF_A_MASS = re.compile(r"^(body|birth)_weight|weight_(kg|g|grams|lbs?|oz)$")
 _MAY_BE_WEIGHT = re.compile(
     r"weight|wgt|^wt|wts?(_|$)|^(w|n|total|cases|rows)$"
     "|^((n|num)_)?(counts?|cnt|freq|frequency|impressions|hits|occurrences|traffic)$|^count_(star|1)$"
@@ -112,14 +111,12 @@ def _weights_that_matter(roles: Roles, sizes: list[str]) -> list[str]:
     head = roles.table.head()
     chances = [name for name in roles.unused if _MAY_BE_CHANCE.search(words(name)) and name in roles.few_values]
     columns = [*chances, *(name for name in roles.unused if _MAY_BE_WEIGHT.search(words(name))), *sizes]
-    columns = [name for name in columns if not _is_a_mass(roles, name)]
     others: list[str] = []
     if head.width <= _MOST_GROUPED:  # in a wider table, such a count is more likely a feature
         columns += [name for name in roles.unused if _COUNT_OF_ROWS.fullmatch(words(name))]
         # A count of anything else, such as tokens, often goes with mistakes, so it must change the result far more.
         others = [name for name in roles.unused if name not in columns and _may_count_something(roles, name)]
-        others = [name for name in others if not _is_a_mass(roles, name)]
-    columns += others
+    columns = [name for name in (*columns, *others) if not _OF_A_MASS.search(words(name))]
     columns = [name for name in columns if roles.table.try_numbers(head[name]) is not None]
     if not columns or (effects := Effects.of(roles, columns)) is None:
         return []
@@ -127,14 +124,6 @@ def _weights_that_matter(roles: Roles, sizes: list[str]) -> list[str]:
     for name in numbers.keys() & chances:
         numbers[name] = 1 / np.where((numbers[name] > 1e-300) & (numbers[name] <= 1), numbers[name], np.nan)
     return [name for name, weights in numbers.items() if effects.rises_with(weights, 5 if name in others else 1.5)]
-
-
-def _is_a_mass(roles: Roles, column: str) -> bool:
-    """What a thing weighs: it has a unit, or has many values and stands beside a column such as 'height_cm'."""
-    if "weight" not in words(column):
-        return False
-    is_measured = column not in roles.few_values and any(_OF_A_BODY.search(words(name)) for name in roles.others)
-    return is_measured or bool(_OF_A_MASS.search(words(column)))
 
 
 def _may_count_something(roles: Roles, column: str) -> bool:
