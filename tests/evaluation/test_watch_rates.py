@@ -178,3 +178,16 @@ def test_a_frozen_state_knows_its_piped_lines_and_its_rows_without_ids_again(pip
     claim = piped("", None, state=state).claims[0]
     assert (claim.n, claim.count) == (300, (TRUTH != GUESS).sum())
     assert watch(SCORED[:160].sample(fraction=1, shuffle=True, seed=0), state=state).claims[0].n == 310
+
+
+def numbered(night):
+    rows = MIXED[:60].drop("id").with_row_index("question_no", 1).sample(fraction=1, shuffle=True, seed=night)
+    return rows.select(pl.format(f"r{night}-{{}}", pl.int_range(60)).alias("request_id"), pl.all())
+
+
+def test_a_frozen_state_knows_numbered_rows_again(piped, tmp_path):
+    """It was fed `numbered(0)` through a pipe."""
+    state = shutil.copy(FROZEN / "watch-state-2-numbered.json", tmp_path / "state.json")
+    with pytest.raises(InputError, match="repeat rows"):
+        piped(numbered(1).write_csv(), None, state=state)
+    assert piped("", None, state=state).claims[0].n == 60

@@ -308,3 +308,26 @@ def test_rows_that_are_their_own_nearest_neighbour_are_training_rows(shown):
         ]
 
     assert (doubted(SEEN), doubted(False)) == (["held-out"], [])
+
+
+@pytest.mark.parametrize("size", [N, 400_000])
+def test_filler_at_the_end_is_doubted_but_sorted_rows_are_not(tmp_path, size):
+    def doubted(frame):
+        frame.write_csv(path := tmp_path / "rows.csv")
+        return [doubt.assumption for doubt in certify_table(path).doubts]
+
+    random = np.random.default_rng(0)
+    label = random.integers(10, size=size)
+    frame = pl.DataFrame({"y_true": label, "y_pred": (label + (random.random(size) < 0.09)) % 10})
+    assert doubted(frame.with_columns(pl.all() * (pl.int_range(size) < 0.7 * size))) == ["true-labels"]
+    for order in (["y_true"], ["y_pred"], ["y_true", "y_pred"], [pl.col("y_true") == pl.col("y_pred"), "y_true"]):
+        assert doubted(frame.sort(order)) == []
+
+
+@pytest.mark.parametrize(("error", "shows_the_route"), [(0.01, True), (0.06, False)])
+def test_unsure_answers_that_are_all_right_were_mended(error, shows_the_route):
+    confidence, is_unsure = 0.5 + SURE / 2, SURE < 0.2
+    beside = {"route": np.where(is_unsure, "escalated", "auto")} if shows_the_route else {}
+    for unsure, doubted in ((TRUTH, ["fixed-models"]), (guesses(0.4), [])):
+        frame = rows(prediction=np.where(is_unsure, unsure, guesses(error)), confidence=confidence, **beside)
+        assert [doubt.assumption for doubt in certify_table(frame).doubts] == doubted

@@ -40,6 +40,7 @@ from pacwise.observations._doubts._repeats import repeated_examples
 from pacwise.observations._doubts._roles import Roles
 from pacwise.observations._doubts._runs_of_mistakes import runs_of_labels, runs_of_mistakes
 from pacwise.observations._doubts._scores import copied_scores, floor_of_confidence, surest_rows, top_of_a_ranking
+from pacwise.observations._doubts._too_right import filler_at_the_end, unsure_yet_right
 from pacwise.observations._doubts._unchecked import (
     empty_answers,
     failed_grading,
@@ -91,7 +92,9 @@ def doubts_about(roles: Roles, notes: list[str]) -> list[Doubt]:
         doubts += _first(roles, *signs, contradicted_verdicts, unmerged_corrections, overruled_results)
     doubts = [*unchecked_rows(roles, " ".join(doubt.text for doubt in doubts)), *doubts]
     if not any(doubt.assumption == "true-labels" for doubt in doubts):
-        doubts += _first(roles, pending_labels, labels_from_models)
+        doubts += _first(roles, pending_labels, labels_from_models, filler_at_the_end)
+    if not any(doubt.assumption == "fixed-models" for doubt in doubts):
+        doubts += unsure_yet_right(roles)
     if not any(doubt.assumption == "held-out" for doubt in doubts):
         doubts += memorised_rows(roles, " ".join(doubt.text for doubt in doubts))
     for where, own in inner_tables(roles):

@@ -9,7 +9,7 @@ from pacwise.certificate import Settings
 from pacwise.observations._doubts._features import likely_features
 from pacwise.observations._doubts._key_samples import KeyReader, keep_keys
 from pacwise.observations._doubts._keys import key_columns, survey_of
-from pacwise.observations._doubts._opening import Opening, keep_opening
+from pacwise.observations._doubts._opening import Opening, keep_ending, keep_opening
 from pacwise.observations._doubts._roles import Roles, keep_constants
 from pacwise.observations._doubts._spread import MOST_GLANCED, MOST_SPREAD, Spread, batches_with_files, keep_spread
 from pacwise.observations._rows._views import View, stored
@@ -35,17 +35,19 @@ def while_counting(table: Table, keys: Mapping[str, str], results: Sequence[str]
 
 
 class _GatheringOpening(View):
-    """With nothing beside the labels and results, only their order can show repeats."""
+    """With nothing beside the labels and results, only their order can show anything."""
 
     def __init__(self, inner: Table, column: str) -> None:
         super().__init__(inner, [], lambda frame, start: frame)
         self._column = column
 
     def batches(self, columns: Sequence[str] | None = None) -> Iterator[pl.DataFrame]:
-        opening = Opening(self._column)
+        opening, batch = Opening(self._column), None
         for batch in self.inner.batches(columns):
             opening.add(batch)
             yield batch
+        if batch is not None:
+            keep_ending(opening, batch)
         keep_opening(self.inner, opening)
 
 

@@ -1,4 +1,4 @@
-"""The first quarter of a million cells of a column, as codes, in which a recurring order is looked for."""
+"""The first quarter of a million cells of a column, as codes, to look for a recurring order; and how it ends."""
 
 import weakref
 
@@ -9,7 +9,7 @@ from pacwise.observations._doubts._spread import batches_with_files
 from pacwise.observations._rows._sequences import Codes, codes_of
 from pacwise.tables import Table
 
-_SEARCHED_ROWS = 2**18
+_SEARCHED_ROWS, _LAST_ROWS = 2**18, 300
 
 
 class Opening:
@@ -18,6 +18,7 @@ class Opening:
     def __init__(self, column: str) -> None:
         self.column = column
         self.codes: Codes = np.empty(0, np.uint64)
+        self.ends_mixed = False  # known only after a whole pass
 
     @property
     def is_full(self) -> bool:
@@ -34,6 +35,14 @@ _READ: weakref.WeakKeyDictionary[Table, Opening] = weakref.WeakKeyDictionary()
 def keep_opening(table: Table, opening: Opening) -> None:
     """After a whole pass, so that `opening_codes` need not begin another."""
     _READ[table] = opening
+
+
+def keep_ending(opening: Opening, last_batch: pl.DataFrame) -> None:
+    opening.ends_mixed = last_batch.tail(_LAST_ROWS)[opening.column].drop_nulls().n_unique() > 1
+
+
+def is_known_to_end_mixed(table: Table, column: str) -> bool:
+    return (known := _READ.get(table)) is not None and known.column == column and known.ends_mixed
 
 
 def opening_codes(table: Table, column: str) -> Codes:

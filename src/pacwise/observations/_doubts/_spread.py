@@ -145,3 +145,9 @@ def glance(table: Table, columns: Sequence[str]) -> pl.DataFrame:
 def first_rows(table: Table, columns: Sequence[str]) -> pl.DataFrame:
     """For the signs that go by neighbouring rows."""
     return table.head()[list(columns)]
+
+
+@functools.singledispatch
+def glance_in_order(table: Table, columns: Sequence[str]) -> pl.DataFrame:
+    """A glance, where the rows have an order that it keeps."""
+    return glance(table, columns)

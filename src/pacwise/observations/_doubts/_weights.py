@@ -23,6 +23,7 @@ _OF_A_MASS = re.compile(r"^(body|birth)_weight|weight_(kg|g|grams|lbs?|oz)$")
 _MAY_BE_WEIGHT = re.compile(
     r"weight|wgt|^wt|wts?(_|$)|^(w|n|total|cases|rows)$"
     "|^((n|num)_)?(counts?|cnt|freq|frequency|impressions|hits|occurrences|traffic)$|^count_(star|1)$"
+    "|(search|query|request|traffic)_volume$"
 )
 _ROWS = "(row|record|example|sample|case|item|message|email|request|query|querie|call|event|ticket|transaction)s?"
 _COUNT_OF_ROWS = re.compile(f"(n|num|total)_{_ROWS}|{_ROWS}_(count|cnt)")

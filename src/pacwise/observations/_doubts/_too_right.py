@@ -1,0 +1,79 @@
+"""Signs of rows that are right where nothing says that they should be: filler at the end, and mended answers."""
+
+import re
+from collections.abc import Iterator
+
+import numpy as np
+
+from pacwise._printing import listed, percent
+from pacwise.bounds import Mask
+from pacwise.certificate import Doubt
+from pacwise.observations._columns import _names as names
+from pacwise.observations._doubts._effects import MANY_DUE, Effects
+from pacwise.observations._doubts._opening import is_known_to_end_mixed
+from pacwise.observations._doubts._roles import Roles
+from pacwise.observations._doubts._spread import glance, glance_in_order
+from pacwise.observations._rows._sequences import is_distinctive
+from pacwise.tables import as_text, words
+
+_SHORTEST_TAIL, _ROWS_BEFORE = 30, 100
+_OF_A_CONFIDENCE = re.compile(r"(^|_)(conf|confidence|certainty)(_|$)")
+
+
+def filler_at_the_end(roles: Roles) -> Iterator[Doubt]:
+    """Mixed classes, and then only one, always right, as in arrays that were made larger than they were filled."""
+    if roles.label is None or not roles.settings.prediction:
+        return
+    if is_known_to_end_mixed(roles.table, roles.label):
+        return
+    labels = as_text(glance_in_order(roles.table, [roles.label])[roles.label]).drop_nulls()
+    if labels.n_unique() < 2:
+        return
+    is_last_class = (labels == labels[-1]).to_numpy()
+    start = int(np.flatnonzero(~is_last_class)[-1]) + 1
+    before, length = labels[:start].tail(_ROWS_BEFORE), labels.len() - start
+    # In sorted rows the classes come in blocks, or the last one takes over little by little.
+    was_mixed = is_distinctive(before) and is_last_class[:start].any()
+    is_abrupt = length >= _SHORTEST_TAIL and (before == labels[-1]).to_numpy().mean() ** length < 1e-9
+    beside = [name for name in roles.others if name in roles.glance]
+    if not (was_mixed and is_abrupt) or (effects := Effects.of(roles, beside, sample=glance_in_order)) is None:
+        return
+    tail = effects.rows.tail(length // 2)
+    others = [name for name in beside if not effects.rows[name].is_unique().all()]
+    # An id that stands still is one example again, which `repeated_examples` sees to.
+    says_nothing = all(tail[name].n_unique() == 1 and not (names.is_id(name) and tail[name].count()) for name in others)
+    if says_nothing and effects.losses.any() and not effects.losses[-tail.height :].any():
+        text = (
+            f"The rows end in a long run in which label and prediction are all {listed([labels[-1]])}, after mixed "
+            "classes. If that is only filler, leave it out."
+        )
+        yield Doubt(assumption="true-labels", text=text)
+
+
+def unsure_yet_right(roles: Roles) -> Iterator[Doubt]:
+    """The answers that the model was least sure of are flawless, while surer ones are wrong."""
+    columns = [name for name in roles.examined if _OF_A_CONFIDENCE.search(words(name))][:1]
+    if not columns or not (roles.settings.prediction or roles.settings.correct) or len(roles.results) > 1:
+        return
+    few = [name for name in roles.unused if name in roles.few_values]
+    if (effects := Effects.of(roles, [*columns, *few], sample=glance)) is None or not effects.losses.any():
+        return
+    sure = roles.table.try_numbers(effects.rows[columns[0]])
+    if sure is None or not ((sure >= 0) & (sure <= 1)).all():
+        return
+    is_unsure = sure < sure[effects.losses > 0].min()
+    if (1 - sure[is_unsure]).sum() < MANY_DUE:
+        return
+    is_no_chance = (1 - is_unsure.mean()) ** np.count_nonzero(effects.losses) < 1e-4
+    if is_no_chance or any(_marks_off(effects, name, is_unsure) for name in few):
+        text = (
+            f"The {percent(is_unsure.mean())} of the rows with the lowest {listed(columns)} are all right, while surer "
+            "ones are wrong. If a person answered in the model's place there, put the model's own answers back."
+        )
+        yield Doubt(assumption="fixed-models", text=text)
+
+
+def _marks_off(effects: Effects, column: str, part: Mask) -> bool:
+    """Whether some values of a column, such as 'escalated', stand in most of these rows and in no other."""
+    cells = as_text(effects.rows[column]).fill_null("")
+    return bool(2 * (~cells.is_in(cells.filter(~part).unique().implode())).sum() > part.sum())
