@@ -393,3 +393,12 @@ def test_coarse_readings_recur_by_chance_but_a_resample_recurs_more(digits, is_r
     )
     frame = frame.head(500).sample(ROW.size, with_replacement=True, seed=0) if is_resampled else frame
     assert bool(certify_table(frame).doubts) == is_resampled
+
+
+@pytest.mark.parametrize("ending", ["_{:03}s-{:03}s.wav", "_{}_{}.wav", "_x{}_y{}.png", "#{}.5-{}.5"])
+def test_windows_that_are_named_by_two_numbers_are_rows_of_one_recording(ending):
+    source, start = ROW[:1200] // 30, 3 * (ROW[:1200] % 30)
+    paths = [f"clips/rec{5189 + 7 * own}{ending.format(at, at + 3)}" for own, at in zip(source, start, strict=True)]
+    frame = {"path": paths, "label": TRUTH[source], "prediction": TRUTH[source] ^ (source == 3)}
+    assert [doubt.assumption for doubt in certify_table(frame).doubts] == ["independent-rows"]
+    assert certify_table(frame | {"label": TRUTH[:1200], "prediction": guesses(0.03)[:1200]}).doubts == ()

@@ -750,3 +750,12 @@ def test_overruling_another_doubt_about_the_old_model_does_not_hide_its_mined_mi
     frame = frame.with_columns(old=frame["old"].set(pl.Series(ROW >= 1800), None), quelle=np.where(is_mined, "x", "y"))
     with pytest.raises(InputError, match="nearly all the 150 rows"):
         compared(frame, assume="true-labels")
+
+
+def test_a_prediction_that_repeats_the_best_run_of_a_sweep_pays_for_the_sweep():
+    runs = {f"lr{seed}": guesses(0.04, seed=seed) for seed in range(1, 9)}
+    best, *_, worst = sorted(runs.values(), key=lambda run: (run != TRUTH).sum())
+    with pytest.raises(InputError, match=r"the best of 8 columns on these rows.*--candidates 8"):
+        certify_table(rows(prediction=best, **runs), require="error<=0.05")
+    assert certify_table(rows(prediction=best, **runs), candidates=8).doubts == ()
+    assert certify_table(rows(prediction=worst, **runs)).doubts == ()

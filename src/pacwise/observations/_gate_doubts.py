@@ -8,7 +8,7 @@ import polars as pl
 from pacwise.certificate import Doubt, settle
 from pacwise.observations._doubts._agreements import unchecked_agreements
 from pacwise.observations._doubts._all import doubts_about
-from pacwise.observations._doubts._choices import picked_by_result
+from pacwise.observations._doubts._choices import copy_of_the_best, picked_by_result
 from pacwise.observations._doubts._flagged import only_flagged_rows
 from pacwise.observations._doubts._guesses import former_model, key_among_models, reversed_order, suspicious_models
 from pacwise.observations._doubts._labels import label_counts, placeholders
@@ -60,6 +60,7 @@ def with_best(found: Predictions, winner: str, unproven: Collection[str], *, pay
         doubts += former_model(winner, found.models, found.mistakes, unproven, f"--{found.kind}")
     if not pays_for_others:
         doubts += picked_by_result(found.roles_for([winner]))
+        doubts += copy_of_the_best(found.roles_for([winner]), found.others)
     return _judging(replace(found, doubts=doubts), winner)
 
 

@@ -2,7 +2,8 @@
 
 import contextlib
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 import polars as pl
@@ -100,6 +101,23 @@ def picked_by_result(roles: Roles) -> Iterator[Doubt]:
         text = (
             f"--where keeps the value of {listed([column])} that does best on these rows, of {tried:,}. If it was "
             f"picked for that, give --candidates {tried}."
+        )
+        yield Doubt(assumption="fixed-models", text=text)
+
+
+def copy_of_the_best(roles: Roles, others: Sequence[str]) -> Iterator[Doubt]:
+    """The one model in `roles` only repeats the best of many `others` that were left out."""
+    (model,), head = roles.results, roles.table.head()
+    others = [name for name in others if name in head.columns]
+    if len(others) < _MANY_MODELS or model not in head.columns:
+        return
+    copies = [name for name in others if as_text(head[name]).equals(as_text(head[model]))]
+    rest = [name for name in others if name not in copies]
+    own, best = (Effects.of(replace(roles, results=each), []) if copies and rest else None for each in ([model], rest))
+    if own and best and own.losses.sum() <= best.losses.sum():
+        text = (
+            f"{listed([model])} repeats {listed(copies[:1])}, the best of {len(others):,} columns on these rows. If it "
+            f"was picked for that, give --candidates {len(others)}."
         )
         yield Doubt(assumption="fixed-models", text=text)
 
