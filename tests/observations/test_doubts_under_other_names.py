@@ -331,3 +331,17 @@ def test_unsure_answers_that_are_all_right_were_mended(error, shows_the_route):
     for unsure, doubted in ((TRUTH, ["fixed-models"]), (guesses(0.4), [])):
         frame = rows(prediction=np.where(is_unsure, unsure, guesses(error)), confidence=confidence, **beside)
         assert [doubt.assumption for doubt in certify_table(frame).doubts] == doubted
+
+
+@pytest.mark.parametrize("name", ["scored_trainset_2025-03-01", "traindata2", "trainsplit_v1"])
+def test_a_training_file_is_known_whatever_follows_in_its_name(tmp_path, name):
+    rows().write_csv(tmp_path / f"{name}.csv")
+    assert [doubt.assumption for doubt in certify_table(tmp_path / f"{name}.csv").doubts] == ["held-out"]
+
+
+@pytest.mark.parametrize("spelling", ["p_{}", "P({})"])
+def test_the_chance_of_the_positive_class_is_found_under_a_bare_p(spelling):
+    chances = {spelling.format("ham"): 1 - SCORED["score"], spelling.format("spam"): SCORED["score"]}
+    frame = {"label": np.where(TRUTH, "spam", "ham"), **chances}
+    found = pacwise.threshold_table(frame, positive="spam", require="recall>=0.9", seed=0)
+    assert (found.passed, found.settings["score"]) == (True, spelling.format("spam"))

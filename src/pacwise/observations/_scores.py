@@ -156,7 +156,7 @@ def _columns(table: Table, score: str | None, label: str | None, positive: objec
 
 def _chance_of_the_positive(table: Table, columns: Sequence[str], positive: object) -> str | None:
     """Of scores such as 'proba_0' and 'proba_1', which add up to 1, the one that is named for the positive class."""
-    scores = list(filter(names.is_score, columns))
+    scores = list(filter(names.is_score, columns)) or [name for name in columns if words(name).startswith("p_")]
     numbers = [own for name in scores if (own := table.try_numbers(table.head()[name])) is not None]
     if not 1 < len(scores) == len(numbers) or (np.abs(np.sum(numbers, axis=0) - 1) > 0.02).any():
         return None

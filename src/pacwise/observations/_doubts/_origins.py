@@ -24,7 +24,7 @@ _SHORT_FOR_FOLD = re.compile(r"(^|_)((k|cv)_?fo?ld|fld_(no|nr|num)$|(cv|xval)(_(
 _OUT_OF_FOLD = re.compile(
     r"(^|_)(oof|oob|out_of_(fold|bag)|cross_?val(idat(ed|ion))?|loocv|cv_pred[a-z]*|pred[a-z]*_cv)(_|$)"
 )
-_TRAINING = re.compile(rf"(.+_)?({TRAINING_WORDS}|trn|tr|fit|fitted|fitting|in_?sample|seen)(_?\d+|_.+|set|val)?")
+_TRAINING = re.compile(rf"(.+_)?({TRAINING_WORDS}|trn|tr|fit|fitted|fitting|in_?sample|seen)(set|val)?(_?\d+|_.+)?")
 _TESTING = re.compile(
     r"(.+_)?(test|testing|tst|te|val|valid|validation|dev|eval|evaluation|hold_?out|held_?out|out_?of_?(sample|time)"
     r"|oot|oos|unseen|calib|calibration|assessment|external|test(e|daten|menge)|toets|prueba|тест\w*"

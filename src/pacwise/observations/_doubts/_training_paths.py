@@ -69,7 +69,7 @@ def training_files(table: Table) -> Iterator[Doubt]:
     for path in paths:
         stem = re.sub("(after|post|pre|re)_train(ing)?", "", words(path.stem))
         in_folder = any(_TRAINING_FOLDER.fullmatch(words(folder)) for folder in path.parent.parts[-3:])
-        is_named = re.fullmatch(rf"(.+_)?({TRAINING_WORDS})(_?\d+|_.+|set)?", stem) or in_folder
+        is_named = re.fullmatch(rf"(.+_)?({TRAINING_WORDS})(set|data|split)?(_?\d+|_.+)?", stem) or in_folder
         if is_named and not re.search(r"(^|_)(test|val|valid|validation|dev|hold_?out|held_?out)(_|\d|$)", stem):
             text = f"The name of {path} says that it holds training rows. Use unseen rows."
             yield Doubt(assumption="held-out", text=text)
