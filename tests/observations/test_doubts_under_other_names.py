@@ -345,3 +345,19 @@ def test_the_chance_of_the_positive_class_is_found_under_a_bare_p(spelling):
     frame = {"label": np.where(TRUTH, "spam", "ham"), **chances}
     found = pacwise.threshold_table(frame, positive="spam", require="recall>=0.9", seed=0)
     assert (found.passed, found.settings["score"]) == (True, spelling.format("spam"))
+
+
+@pytest.mark.parametrize(
+    ("column", "values"), [("review_status", ("reviewed", "pending")), ("reviewed", (True, False))]
+)
+@pytest.mark.parametrize("waiting", [0.3, 0.85])
+def test_a_default_label_on_rows_that_wait_for_review_is_doubted(monkeypatch, column, values, waiting):
+    truth, is_waiting = (SURE[::-1] < 0.12).astype(int), waiting > SURE
+    prediction = guesses(0.01, truth * (ROW % 3 == 0))
+    frame = pl.DataFrame({"label": truth, "prediction": prediction, column: np.where(is_waiting, *values[::-1])})
+    assert certify_table(frame).doubts == ()
+    frame = frame.with_columns(label=truth * ~is_waiting)
+    pipe(monkeypatch, frame)
+    for run, source in ((certify_table, frame), (pacwise.watch, "-")):
+        with pytest.raises(InputError, match="all have the label '0'"):
+            run(source, require="error<=0.15")

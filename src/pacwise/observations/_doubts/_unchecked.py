@@ -67,7 +67,7 @@ def unchecked_rows(roles: Roles, said: str) -> Iterator[Doubt]:
 
 
 def pending_labels(roles: Roles) -> Iterator[Doubt]:
-    """Most labelled rows still wait for their review, and none of those is wrong. The others may be too few to tell."""
+    """Labelled rows still wait for their review: most rows, and none is wrong; or many, all with one label."""
     if roles.label is None:
         return
     states = {name: values for name in roles.examined if (values := _states_of_waiting(roles, name))}
@@ -80,8 +80,23 @@ def pending_labels(roles: Roles) -> Iterator[Doubt]:
                 f"{listed([column])} says that most rows have not been reviewed, and none of those is wrong. If their "
                 "labels were copied from the model, empty those labels."
             )
-            yield Doubt(assumption="true-labels", text=text)
-            return
+        elif default := _default_label(as_text(effects.rows[roles.label]), is_waiting):
+            text = (
+                f"The rows that {listed([column])} calls not reviewed all have the label {listed([default])}. If that "
+                "is only a default, empty those labels."
+            )
+        else:
+            continue
+        yield Doubt(assumption="true-labels", text=text)
+        return
+
+
+def _default_label(labels: pl.Series, is_waiting: Mask) -> str | None:
+    """The one label of the rows that wait, unless other labels are too rare elsewhere to be missed there."""
+    own, others = labels.filter(is_waiting), labels.filter(~is_waiting)
+    if own.len() < _FEWEST_WAITING or own.n_unique() > 1:
+        return None
+    return str(own[0]) if own.len() * (others != own[0]).sum() >= MISTAKES_DUE * max(others.len(), 1) else None
 
 
 def labels_from_models(roles: Roles) -> Iterator[Doubt]:
