@@ -80,8 +80,9 @@ def doubts_about(roles: Roles, notes: list[str]) -> list[Doubt]:
     repeats = []
     if not (roles.table.scores or roles.is_inner):
         repeats = list(repeated_examples(roles, notes)) or _first(roles, _repeats_in_fields)
-    repeats = repeats or _first(roles, runs_of_mistakes, runs_of_labels, marked_rows, names_of_versions, copied_scores)
-    repeats = repeats or list(probes(roles))
+    repeats = repeats or _first(
+        roles, runs_of_mistakes, runs_of_labels, marked_rows, names_of_versions, copied_scores, probes
+    )
     doubts += _first(roles, swapped_columns, upside_down, shifted_predictions)
     doubts += _first(roles, surest_rows, floor_of_confidence, top_of_a_ranking)
     doubts += _first(roles, borrowed_answers, copied_results, stale_predictions, names_of_retries, best_of_the_others)

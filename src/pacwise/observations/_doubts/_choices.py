@@ -113,7 +113,9 @@ def copy_of_the_best(roles: Roles, others: Sequence[str]) -> Iterator[Doubt]:
         return
     copies = [name for name in others if as_text(head[name]).equals(as_text(head[model]))]
     rest = [name for name in others if name not in copies]
-    own, best = (Effects.of(replace(roles, results=each), []) if copies and rest else None for each in ([model], rest))
+    if not (copies and rest):
+        return
+    own, best = Effects.of(roles, []), Effects.of(replace(roles, results=rest), [])
     if own and best and own.losses.sum() <= best.losses.sum():
         text = (
             f"{listed([model])} repeats {listed(copies[:1])}, the best of {len(others):,} columns on these rows. If it "

@@ -7,7 +7,14 @@ import narwhals as nw
 import polars as pl
 
 from pacwise.observations._doubts._key_samples import Survey, sample_keys
-from pacwise.observations._doubts._spread import batches_with_files, glance, glance_in_order, in_one_file, spread_rows
+from pacwise.observations._doubts._spread import (
+    batches_with_files,
+    first_rows,
+    glance,
+    glance_in_order,
+    in_one_file,
+    spread_rows,
+)
 from pacwise.tables import FILE, EngineTable
 
 _ROWS, _SPREAD_ROWS = 1000, 5000
@@ -43,9 +50,7 @@ def _glance_in_engine(table: EngineTable, columns: Sequence[str]) -> pl.DataFram
     return spread_rows(table, columns).drop(FILE)
 
 
-@glance_in_order.register
-def _first_rows_in_engine(table: EngineTable, columns: Sequence[str]) -> pl.DataFrame:
-    return table.head()[list(columns)]
+glance_in_order.register(EngineTable, first_rows)  # an engine's sample has no order
 
 
 @spread_rows.register

@@ -9,7 +9,7 @@ from pacwise.certificate import Settings
 from pacwise.observations._doubts._features import likely_features
 from pacwise.observations._doubts._key_samples import KeyReader, keep_keys
 from pacwise.observations._doubts._keys import key_columns, survey_of
-from pacwise.observations._doubts._opening import Opening, keep_ending, keep_opening
+from pacwise.observations._doubts._opening import Opening, keep_opening
 from pacwise.observations._doubts._roles import Roles, keep_constants
 from pacwise.observations._doubts._spread import MOST_GLANCED, MOST_SPREAD, Spread, batches_with_files, keep_spread
 from pacwise.observations._rows._views import View, stored
@@ -47,7 +47,7 @@ class _GatheringOpening(View):
             opening.add(batch)
             yield batch
         if batch is not None:
-            keep_ending(opening, batch)
+            opening.end_with(batch)
         keep_opening(self.inner, opening)
 
 

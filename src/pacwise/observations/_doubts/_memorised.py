@@ -38,8 +38,9 @@ def memorised_rows(roles: Roles, said: str) -> Iterator[Doubt]:
             continue  # where most of the other rows are wrong, the column is a remark on the mistakes
         part = (as_text(effects.rows[column]).fill_null("") == contrast.easy).to_numpy()
         is_most = part.mean() >= 0.5 and part.sum() * contrast.other_rate >= MANY_DUE
-        is_a_band = any(_divides(roles, effects, name, part) for name in scores)
-        if is_most and lacks_due_mistakes(roles, effects, part) and not is_a_band:
+        if not (is_most and lacks_due_mistakes(roles, effects, part)):
+            continue
+        if not any(_divides(roles, effects, name, part) for name in scores):
             text = (
                 f"Where {listed([column])} is {listed([contrast.easy])}, there is no mistake in "
                 f"{counted(int(part.sum()), 'row')}, yet {percent(contrast.other_rate)} of the others are wrong. If "

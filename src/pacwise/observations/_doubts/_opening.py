@@ -28,6 +28,9 @@ class Opening:
         if not self.is_full:
             self.codes = np.concatenate([self.codes, codes_of(batch[self.column])])
 
+    def end_with(self, last_batch: pl.DataFrame) -> None:
+        self.ends_mixed = last_batch.tail(_LAST_ROWS)[self.column].drop_nulls().n_unique() > 1
+
 
 _READ: weakref.WeakKeyDictionary[Table, Opening] = weakref.WeakKeyDictionary()
 
@@ -35,10 +38,6 @@ _READ: weakref.WeakKeyDictionary[Table, Opening] = weakref.WeakKeyDictionary()
 def keep_opening(table: Table, opening: Opening) -> None:
     """After a whole pass, so that `opening_codes` need not begin another."""
     _READ[table] = opening
-
-
-def keep_ending(opening: Opening, last_batch: pl.DataFrame) -> None:
-    opening.ends_mixed = last_batch.tail(_LAST_ROWS)[opening.column].drop_nulls().n_unique() > 1
 
 
 def is_known_to_end_mixed(table: Table, column: str) -> bool:

@@ -182,10 +182,12 @@ def filled_in_answers(roles: Roles) -> Iterator[Doubt]:
 
 def _is_the_raw_answer(cells: pl.Series, predictions: pl.Series) -> bool:
     """By a name such as 'raw_output', or as a copy with gaps. A bare 'reply' may be a person's, to the ticket."""
-    if is_a_response(cells.name):
+    if words(cells.name) in ("reply", "response"):
         texts, answers = (as_text(own).str.to_lowercase() for own in (cells, predictions))
         holds_them = pl.select(pl.lit(texts).str.contains(pl.lit(answers), literal=True)).to_series()
-        return words(cells.name) not in ("reply", "response") or 2 * holds_them.sum() > holds_them.count()
+        return bool(2 * holds_them.sum() > holds_them.count())
+    if is_a_response(cells.name):
+        return True
     is_a_label = names.is_another_label(cells.name) or is_person_like(cells.name)
     are_equal = (as_text(cells) == as_text(predictions)).drop_nulls()
     return not is_a_label and 2 * are_equal.len() > cells.len() and are_equal.all()
