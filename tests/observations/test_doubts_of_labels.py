@@ -493,3 +493,29 @@ def test_padding_may_be_left_out_by_its_label_but_not_the_rows_on_which_a_model_
     frame = rows().select(pl.when(pl.Series(FAILED)).then(pl.lit(filler)).otherwise(pl.all().cast(str)).name.keep())
     found = certify_table(frame, unlabelled=filler)
     assert (found.claims[0].n, bool(found.doubts)) == ((~FAILED).sum(), is_doubted)
+
+
+@pytest.mark.parametrize("is_piped", [True, False])
+@pytest.mark.parametrize(
+    ("status", "error", "is_doubted"),
+    [
+        ("needs_adjudication", 0.01, True),
+        ("needs_review", 0, True),
+        ("sent to tier 2", 0, True),
+        ("sent to tier 2", 0.02, False),
+        ("pending", 0, False),
+        ("not sampled", 0, False),
+    ],
+)
+def test_labels_that_were_held_back_for_a_reason_may_be_the_mistakes(monkeypatch, status, error, is_doubted, is_piped):
+    frame = rows(prediction=guesses(error), status=np.where(FAILED, status, "done"))
+    pipe(monkeypatch, frame := frame.with_columns(label=pl.when(pl.Series(~FAILED)).then("label")))
+
+    def gate():
+        return pacwise.watch("-", require="error<=8%") if is_piped else certify_table(frame, require="error<=8%")
+
+    if is_doubted:
+        with pytest.raises(InputError, match=f"'status' is '{status}'"):
+            gate()
+    else:
+        assert gate().passed

@@ -759,3 +759,27 @@ def test_a_prediction_that_repeats_the_best_run_of_a_sweep_pays_for_the_sweep():
         certify_table(rows(prediction=best, **runs), require="error<=0.05")
     assert certify_table(rows(prediction=best, **runs), candidates=8).doubts == ()
     assert certify_table(rows(prediction=worst, **runs)).doubts == ()
+
+
+def test_it_does_not_matter_which_model_leads_if_the_successor_passes_too():
+    frame = {"label": TRUTH, "pred_teacher": guesses(0.002), "pred_student": guesses(0.03)}
+    assert certify_table(frame, require="error<=5%").passed
+    with pytest.raises(InputError, match="'pred_student' is to replace"):
+        certify_table(frame, require="error<=2%")
+
+
+@pytest.mark.parametrize("named", [{}, {"prediction": "prediction"}])
+@pytest.mark.parametrize("first", ["wrong", "sometimes wrong", "unreadable"])
+def test_tries_that_follow_the_label_do_not_pass_for_a_few_mistakes(first, named):
+    is_retried, final = SURE < 0.3, guesses(0.004)
+    at_first = {"wrong": 1 - TRUTH, "sometimes wrong": guesses(0.5, seed=2), "unreadable": np.full(TRUTH.size, -1)}[
+        first
+    ]
+    frame = {
+        "label": TRUTH,
+        "prediction": final,
+        "first_prediction": np.where(is_retried, at_first, final),
+        "n_tries": 1 + is_retried,
+    }
+    doubts = certify_table(frame, **named).doubts
+    assert ["further tries just where" in doubt.text for doubt in doubts] == [True] * (first == "wrong")

@@ -16,12 +16,13 @@ from pacwise._printing import counted
 from pacwise.bounds import Mask
 from pacwise.certificate import Data, Doubt
 from pacwise.observations._columns import _names as names
-from pacwise.observations._doubts._keys import numberings, second_keys
+from pacwise.observations._doubts._keys import coded_columns, numberings, second_keys
 from pacwise.observations._doubts._labels import blank_marks
 from pacwise.observations._doubts._roles import MOST_COLUMNS
 from pacwise.observations._doubts._streams import Ranges, model_names, score_ranges
 from pacwise.observations._gate_doubts import settled_doubts
 from pacwise.observations._identities import Row, identities
+from pacwise.observations._inner_codes import inner_codes
 from pacwise.observations._live import OutcomeStream, starts_with_outcome
 from pacwise.observations._one_model import (
     OneModel,
@@ -45,7 +46,7 @@ class Batch:
     Attributes:
         by_contents: The same rows with other cells in place of an id: once for each of their `second_keys`, or else
             once with all the cells that tell them apart, if there are any.
-        by_numbers: The same for each of their `numberings` that is not the id.
+        by_numbers: The same for each of their `numberings` that is not the id, and of their `coded_columns`.
         open_ended: The last line has no line end, so it may be half written.
         gaps: Rows without a mark that stand before the last marked row. They are among the mistakes.
         model_names: What the rows call the model, such as 'model_version=v2'.
@@ -98,8 +99,12 @@ def read_batch(source: object, options: OneModel, progress: bool, *, metric: str
     keys = second_keys((table.head()[name] for name in cells), found.given.id)
     unnamed = [] if found.given.id else [name for name in others[:MOST_COLUMNS] if name not in id_columns]
 
-    def rows(columns: Sequence[str] = id_columns) -> Iterator[Row]:
-        yield from itertools.islice(_rows(found, columns), n - waiting)
+    numbered = numberings(table.head()[name] for name in unnamed)
+    labels = found.table.head()[found.keys.get("label", found.models[0])]
+    coded = coded_columns((table.head()[name] for name in (id_columns if found.given.id else cells)), labels)
+
+    def rows(columns: Sequence[str] = id_columns, *, by_inner_codes: bool = False) -> Iterator[Row]:
+        yield from itertools.islice(_rows(found, columns, by_inner_codes=by_inner_codes), n - waiting)
         table.data(n)  # raises if the file has changed since it was counted
 
     return Batch(
@@ -109,7 +114,7 @@ def read_batch(source: object, options: OneModel, progress: bool, *, metric: str
         rows=rows,
         by_contents=[functools.partial(rows, columns) for columns in [[key] for key in keys] or [cells] if columns],
         has_second_keys=bool(keys),
-        by_numbers=[functools.partial(rows, [name]) for name in numberings(table.head()[name] for name in unnamed)],
+        by_numbers=[functools.partial(rows, [name], by_inner_codes=name in coded) for name in (*numbered, *coded)],
         id_columns=id_columns,
         open_ended=_is_open_ended(table),
         gaps=gaps,
@@ -185,10 +190,11 @@ def _id_columns(found: Predictions, others: Sequence[str]) -> tuple[str, ...]:
     return tuple(named or others[:1])
 
 
-def _rows(found: Predictions, ids: Sequence[str]) -> Iterator[Row]:
+def _rows(found: Predictions, ids: Sequence[str], *, by_inner_codes: bool) -> Iterator[Row]:
     table, (model,), label = found.table, found.models, found.keys.get("label")
     for batch in table.batches([model, *([label] if label else []), *ids]):
-        identity = identities([batch[name] for name in ids], batch.height)
+        cells = [inner_codes(as_text(batch[name])) if by_inner_codes else batch[name] for name in ids]
+        identity = identities(cells, batch.height)
         values, wrong = pl.repeat("", batch.height, eager=True), mistakes_in(found, batch)
         if found.classes and label:
             values = found.classes.keys_of(batch[label]) + "\t" + found.classes.keys_of(batch[model]).fill_null("")

@@ -33,9 +33,10 @@ def settled_doubts(
     yet get a class that they lack.
     """
     doubts = list(found.doubts)
-    if found.labelling is not None:
-        doubts += found.labelling.doubts(metrics, found.given, may_grow=may_grow)
     winners = winners or [_with_fewest_mistakes(found)]
+    if found.labelling is not None:
+        is_flawless = not all(found.mistakes.get(position) for position in range(len(found.models)))
+        doubts += found.labelling.doubts(metrics, found.given, may_grow=may_grow, is_flawless=is_flawless)
     if not found.table.scores:
         roles = found.roles_for(list(dict.fromkeys([*winners[:1], *found.models])))
         doubts += only_flagged_rows(roles, metrics, are_scores=found.kind == "score")
@@ -53,8 +54,10 @@ def settled_doubts(
     return settle(doubts, found.given.assume, refuse=gated)
 
 
-def with_best(found: Predictions, winner: str, unproven: Collection[str], *, pays_for_others: bool) -> Predictions:
-    """With the doubts about a claim for the best model alone. `unproven` fail a gate that it passes."""
+def with_best(
+    found: Predictions, winner: str, unproven: Collection[str] | None, *, pays_for_others: bool
+) -> Predictions:
+    """With the doubts about a claim for the best model alone. If it passes a gate, `unproven` are those that do not."""
     doubts = list(found.doubts)
     if found.models_are_guess:
         doubts += former_model(winner, found.models, found.mistakes, unproven, f"--{found.kind}")

@@ -6,14 +6,15 @@ from collections.abc import Callable, Mapping
 
 import polars as pl
 
-from pacwise.observations._doubts._keys import FEWEST_KEYS, Key, numberings, second_keys
+from pacwise.observations._doubts._keys import FEWEST_KEYS, Key, coded_columns, numberings, second_keys
 from pacwise.observations._identities import Row, identities
+from pacwise.observations._inner_codes import inner_codes
 
 _ROWS_AT_A_TIME = 100
 
 
 class KeptRows:
-    """The outcome and the ids of each row, its `numberings`, and a hash of its `second_keys`.
+    """The outcome and the ids of each row, its `numberings` and `coded_columns`, and a hash of its `second_keys`.
 
     The first rows show which those are. `ids` and `others` are columns, each with its place in a row.
     """
@@ -31,6 +32,7 @@ class KeptRows:
         self._ids: dict[str, list[str]] = {name: [] for name in ids}
         self._others: dict[str, list[str]] = {name: [] for name in others}  # of the rows not hashed yet
         self._numbers: dict[str, list[str]] | None = None
+        self._coded: list[str] = []  # those of them that hold codes
         self._hash_of = hash_of
         self._hashes: dict[str, array[int]] = {}
         self._values: list[str] = []
@@ -66,15 +68,21 @@ class KeptRows:
         return [[*self._hashes.get(key, ()), *self._latest_hashes(key)] for key in self._second_keys()]
 
     def numbers(self) -> list[list[str]]:
-        columns = (pl.Series(cells, dtype=pl.String) for cells in self._numberings().values())
-        return [identities([cells], len(self._wrong)).to_list() for cells in columns]
+        columns = (pl.Series(name, cells, dtype=pl.String) for name, cells in self._numberings().items())
+        numbers = (inner_codes(cells) if cells.name in self._coded else cells for cells in columns)
+        return [identities([cells], len(self._wrong)).to_list() for cells in numbers]
 
     def _numberings(self) -> dict[str, list[str]]:
         if self._numbers is not None:
             return self._numbers
         unnamed = [name for name in self._others if self._ids_are_guessed or name not in self._ids]
         found = [] if self._given_id else numberings(map(self._waiting, unnamed))
-        return {name: list(self._others[name]) for name in found}
+        rows = zip(self._values, self._wrong, strict=True)
+        labels = pl.Series([values.partition("\t")[0] or str(wrong) for values, wrong in rows], dtype=pl.String)
+        self._coded = coded_columns(
+            (self._waiting(name) for name in self._others if self._given_id in (None, name)), labels
+        )
+        return {name: list(self._others[name]) for name in (*found, *self._coded)}
 
     def _second_keys(self) -> list[str]:
         if self._hashes:

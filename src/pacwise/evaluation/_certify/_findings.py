@@ -24,12 +24,13 @@ def with_findings(certificate: Certificate, found: "Predictions") -> Certificate
     metrics = {claim.metric for claim in certificate.claims}
     pays = any(certificate.settings.get(name) is not None for name in ("candidates", "bits", "vc_dim"))
     unproven = {verdict.model or "" for verdict in certificate.requirements if verdict.status != "proven"}
-    doubted = observations.with_best(found, leader, unproven if certificate.passed else (), pays_for_others=pays)
+    has_passed = bool(certificate.requirements) and certificate.passed
+    doubted = observations.with_best(found, leader, unproven if has_passed else None, pays_for_others=pays)
     doubts = observations.settled_doubts(
         doubted, gated=bool(certificate.requirements), winners=[leader], metrics=metrics
     )
     details: dict[str, Any] = {**certificate.details, **found.guesses, **drawing_details(found, certificate)}
-    if certificate.requirements and certificate.passed and (baseline := _baseline(own, leader)):
+    if has_passed and (baseline := _baseline(own, leader)):
         details["baseline"] = baseline
     # The doubts stand among the notes too, for programs that look for warnings there.
     notes = (*certificate.notes, *_measure_notes(certificate, found), *(doubt.text for doubt in doubts))

@@ -2,6 +2,7 @@
 
 import base64
 import hashlib
+import itertools
 import math
 import zlib
 from array import array
@@ -10,13 +11,16 @@ from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
+import polars as pl
 from numpy.typing import NDArray
 
 from pacwise.bounds import Mask
-from pacwise.observations import Batch, Row, in_one_case
+from pacwise.observations import Batch, Row, are_sparse, in_one_case
 
 Outcomes = NDArray[np.uint32]
 Ids = NDArray[np.uint64]
+
+_FIRST_ROWS = 1000
 
 
 def line_of(values: str, wrong: bool) -> bytes:
@@ -55,7 +59,8 @@ class Fingerprint:
         outcomes: A hash of each row's label and prediction, or of its mark.
         ids: A hash of each row's id. None unless they are all distinct.
         contents: A column of hashes for each second key; or with no ids but other columns, one for the whole rows.
-        numbers: A column of hashes for each further column that numbers the rows, made as those of ids are.
+        numbers: A column of hashes for each further column that numbers the rows, or that has numbers within its
+            codes. They are made as those of ids are.
         id_columns: Where the ids stood.
         weak_ids: Whether other examples may have the same ids: they number the rows, or are fractions such as scores.
         open_ended: The last line has no line end, so it may be half written.
@@ -82,8 +87,16 @@ class Fingerprint:
         return replace(self, contents=np.column_stack(columns)) if columns else self
 
     def with_numbers(self, numberings: Sequence[Iterable[str]]) -> Self:
-        columns = [np.fromiter((hash_of(text.encode()) for text in texts), dtype=np.uint64) for texts in numberings]
-        return replace(self, numbers=np.column_stack(columns)) if columns else self
+        """Numbers that other examples would hardly have are a second key as well."""
+        columns, keys = [], [] if self.contents is None else list(self.contents.T)
+        for texts in map(iter, numberings):
+            first = list(itertools.islice(texts, _FIRST_ROWS))
+            columns.append(np.fromiter((hash_of(text.encode()) for text in itertools.chain(first, texts)), np.uint64))
+            if first and are_sparse(pl.Series(first).str.strip_chars(), self.size):
+                keys.append(columns[-1] ^ self.outcomes)
+        if not columns:
+            return self
+        return replace(self, numbers=np.column_stack(columns), contents=np.column_stack(keys) if keys else None)
 
     @property
     def numberings(self) -> list[Ids]:

@@ -80,9 +80,10 @@ class StreamRun(Run):
         if self._held_back_for is not None and not self._has_told_of_waiting:
             self._has_told_of_waiting = True
             note = (
-                "Note: The lines so far would prove the requirement, but they may be sorted by "
-                f"{listed([self._held_back_for])}. Reading on until its values mix or the lines end. If the order is "
-                "random, --assume random-sample saves the wait."
+                "Note: The lines so far would prove the requirement, but "
+                f"{listed([self._held_back_for])} has changed seldom or never, as at the start of sorted lines. "
+                "Reading on until its values mix or the lines end. If the order is random, or it has only one value, "
+                "--assume random-sample saves the wait."
             )
             print(printable(note), file=sys.stderr, flush=True)
         if is_typed:

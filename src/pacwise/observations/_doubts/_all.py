@@ -36,6 +36,7 @@ from pacwise.observations._doubts._origins import (
 )
 from pacwise.observations._doubts._other_tables import uncounted_labels
 from pacwise.observations._doubts._probes import probes
+from pacwise.observations._doubts._renamed import renamed_copies
 from pacwise.observations._doubts._repeats import repeated_examples
 from pacwise.observations._doubts._roles import Roles
 from pacwise.observations._doubts._runs_of_mistakes import runs_of_labels, runs_of_mistakes
@@ -49,6 +50,7 @@ from pacwise.observations._doubts._unchecked import (
     names_of_retries,
     padding_tokens,
     pending_labels,
+    retried_mistakes,
     unchecked_rows,
 )
 from pacwise.observations._doubts._unread import unread_columns
@@ -81,11 +83,19 @@ def doubts_about(roles: Roles, notes: list[str]) -> list[Doubt]:
     if not (roles.table.scores or roles.is_inner):
         repeats = list(repeated_examples(roles, notes)) or _first(roles, _repeats_in_fields)
     repeats = repeats or _first(
-        roles, runs_of_mistakes, runs_of_labels, marked_rows, names_of_versions, copied_scores, probes
+        roles, runs_of_mistakes, runs_of_labels, marked_rows, names_of_versions, copied_scores, probes, renamed_copies
     )
     doubts += _first(roles, swapped_columns, upside_down, shifted_predictions)
     doubts += _first(roles, surest_rows, floor_of_confidence, top_of_a_ranking)
-    doubts += _first(roles, borrowed_answers, copied_results, stale_predictions, names_of_retries, best_of_the_others)
+    doubts += _first(
+        roles,
+        borrowed_answers,
+        copied_results,
+        stale_predictions,
+        names_of_retries,
+        retried_mistakes,
+        best_of_the_others,
+    )
     doubts += [*filter_on_results(roles), *odd_models(roles), *pooled_runs(roles, notes), *repeats]
     doubts = [*uneven_results(roles, doubts), *doubts]
     if not any(doubt.assumption == "true-labels" for doubt in doubts):

@@ -70,13 +70,20 @@ def key_among_models(winner: str, models: Sequence[str], mistakes: Mapping[int, 
 
 
 def former_model(
-    winner: str, models: Sequence[str], mistakes: Mapping[int, int], unproven: Collection[str], flag: str
+    winner: str, models: Sequence[str], mistakes: Mapping[int, int], unproven: Collection[str] | None, flag: str
 ) -> Iterator[Doubt]:
-    """A gate that takes the best model may be passed by the one in use, in place of the one that is to ship."""
+    """A gate that takes the best model may be passed by the one in use, in place of the one that is to ship.
+
+    `unproven` fail a gate that the winner passes. It is None if there is no such gate.
+    """
     errors = {model: mistakes.get(position, 0) for position, model in enumerate(models)}
     own, newer = errors[winner], (model for model in models if _NEWER.search(words(model)))
-    behind = [model for model in newer if model in unproven or errors[model] - own > 3 * math.sqrt(errors[model] + own)]
-    if _FORMER.search(words(winner)) and (successors := names.named(models, names.PREDICTIONS) or behind):
+    successors = names.named(models, names.PREDICTIONS)
+    if unproven is None:
+        successors = successors or [name for name in newer if errors[name] - own > 3 * math.sqrt(errors[name] + own)]
+    else:
+        successors = [name for name in (*successors, *newer) if name in unproven]
+    if _FORMER.search(words(winner)) and successors:
         text = (
             f"The best column, {listed([winner])}, is named like the model that {listed(successors[:1])} is to "
             f"replace. Name the one that is to be certified with {flag}."

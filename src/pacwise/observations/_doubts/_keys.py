@@ -12,6 +12,8 @@ from pacwise.observations._columns import _names as names
 from pacwise.observations._doubts._key_samples import ENDINGS, Survey, stem_of
 from pacwise.observations._doubts._roles import Roles
 from pacwise.observations._doubts._spread import glance
+from pacwise.observations._inner_codes import inner_codes
+from pacwise.observations._rows._sequences import is_periodic
 from pacwise.tables import as_text, words
 
 FEWEST_KEYS = 10  # fewer values than this are categories
@@ -94,6 +96,14 @@ def numberings(columns: Iterable[pl.Series]) -> list[str]:
     found = [key for key in keys if key.is_unique and key.is_whole and not key.is_serial]
     found.sort(key=lambda key: not key.counts_rows(key.distinct))
     return [key.name for key in found[:_MOST_NUMBERINGS]]
+
+
+def coded_columns(columns: Iterable[pl.Series], labels: pl.Series) -> list[str]:
+    """The columns of ids whose `inner_codes` number the rows. Where labels come in rounds, like codes show nothing."""
+    keys = (Key(cells.name, as_text(cells).drop_nulls(), cells.null_count()) for cells in columns)
+    codes = (key for key in keys if key.is_unique and key.is_code and not key.is_about_the_run)
+    found = [key.name for key in codes if 2 * inner_codes(key.cells).n_unique() > key.distinct]
+    return found[:_MOST_NUMBERINGS] if found and not is_periodic(labels) else []
 
 
 def key_columns(roles: Roles) -> dict[str, Key]:

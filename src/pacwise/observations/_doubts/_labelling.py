@@ -16,10 +16,11 @@ from pacwise.metrics import PRECISION
 from pacwise.observations._columns import _names as names
 from pacwise.observations._doubts._effects import Effects
 from pacwise.observations._doubts._labels import may_be_placeholder
-from pacwise.observations._doubts._roles import FALSE, Roles
+from pacwise.observations._doubts._roles import FALSE, TRUE, Roles
 from pacwise.observations._doubts._spread import glance, spread_rows
 from pacwise.observations._doubts._vocabulary import OF_A_GUESSED_LABEL, PADDING
 from pacwise.observations._labels import loose_key
+from pacwise.observations._rows._sequences import is_periodic
 from pacwise.observations._rows._views import Values
 from pacwise.tables import Table, as_text, is_plain, words
 
@@ -36,16 +37,21 @@ _OF_A_MISTAKE = (
 _OF_A_HARD_CASE = (
     r"too_hard|difficult|disputed?|contested|conflict(ing)?|disagree[a-z]*|no_(consensus|agreement)|ambiguous|unclear"
     r"|unsure|uncertain|borderline|escalat[a-z]+|can(no|_)?t_(tell|decide)|reject(ed)?|overturned|overruled|overridden"
-    r"|appeal(ed)?|complain[a-z]*"
+    r"|appeal(ed)?|complain[a-z]*|adjudicat[a-z]+|arbitrat[a-z]+|tie_?break[a-z]*|second_(opinion|look|review)"
 )
 # Anywhere in a phrase, unless it is denied there. The shortest words count only alone.
 _OF_TROUBLE = re.compile(f"(^|(?<!^no)(?<!not)(?<!non)_)({_OF_A_MISTAKE}|{_OF_A_HARD_CASE})(_|$)|^(fp|fn|miss|hard)$")
+_OF_NO_TURN_YET = re.compile(
+    r"pending|wait|queue|to_?do|backlog|progress|sampl|select|skip|assign|label|annot|unreview|uncheck|unrated|ungrad"
+    r"|(^|_)(not|no|new|open|none|na|n_a|unknown|missing|draft|ready|created|received|logged|predicted|scored)(_|$)"
+)
 _HTTP_CODE = r"^(20[01]|4(0\d|13|22|29|99)|5(0[0-4]|2\d))(\.0)?$"
 _HITS = {"tp", "tn", "true_positive", "true_negative", "correct", "match", "hit", "thumbs_up"}
 _QUANTILES = (0.02, 0.05, 0.1, 0.25, 0.5, 0.75, 0.9, 0.95, 0.98)
 _FEWEST_UNLABELLED = 10  # fewer are stray rows, which often have a stray prediction too
 _FEWEST_REMARKED = 4  # of those, where a column calls them failures or mistakes
 _MOST_REMARKS, _LONGEST_REMARK = 100, 200  # rows, characters
+_FIRST_ROWS = 1000
 _FALSE_ALARMS = 1e-4  # the chance that rows which were labelled at random raise the doubt
 
 
@@ -106,9 +112,13 @@ class Labelling:
             _blanks_are_examples(roles, table, label),
         )
 
-    def doubts(self, metrics: Collection[str], settings: Settings, *, may_grow: bool = False) -> list[Doubt]:
-        """Rows that `may_grow` may yet get a class that they lack."""
+    def doubts(
+        self, metrics: Collection[str], settings: Settings, *, may_grow: bool = False, is_flawless: bool = False
+    ) -> list[Doubt]:
+        """Rows that `may_grow` may yet get a class that they lack. `is_flawless` is whether some model never errs."""
         found = list(self._uneven_labels(metrics, settings))
+        if is_flawless and not found:
+            found += self._withheld_labels()
         return found if found or may_grow else list(self._blanks_for_a_class(metrics, settings))
 
     def _uneven_labels(self, metrics: Collection[str], settings: Settings) -> Iterator[Doubt]:
@@ -135,6 +145,25 @@ class Labelling:
                 "the others. Rows without one are skipped, so their mistakes go uncounted. Label a random sample, or "
                 "one in strata, as `pacwise sample` draws them.",
             )
+
+    def _withheld_labels(self) -> Iterator[Doubt]:
+        """Scattered rows lack a label and have a status of their own, other than that their turn is to come."""
+        if np.count_nonzero(np.diff(self.is_labelled)) < _FEWEST_UNLABELLED:
+            return
+        if is_periodic(pl.Series(self.is_labelled[:_FIRST_ROWS])):
+            return  # mistakes do not come at even steps
+        for cells in self.failures:
+            own = cells.filter(~cells.is_in(cells.filter(self.is_labelled).drop_nulls().unique().implode()))
+            for value in own.drop_nulls().mode().sort()[:1]:
+                is_a_reason = re.search("[a-z]{3}", words(value)) and not _OF_NO_TURN_YET.search(words(value))
+                if is_a_reason and (own == value).sum() >= _FEWEST_UNLABELLED and loose_key(value) not in TRUE | FALSE:
+                    yield Doubt(
+                        assumption="random-sample",
+                        text=f"No labelled row is wrong, and the rows where {listed([cells.name])} is "
+                        f"{listed([value])} have no label. If that is because the model's answer was questioned, its "
+                        "mistakes go uncounted. Label those rows too.",
+                    )
+                    return
 
     def _blanks_for_a_class(self, metrics: Collection[str], settings: Settings) -> Iterator[Doubt]:
         """People often write only 'fraud', and leave the rest empty. Among the flagged rows, those are the mistakes.

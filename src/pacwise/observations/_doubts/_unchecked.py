@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 import polars as pl
@@ -21,6 +22,7 @@ from pacwise.tables import as_text, words
 _OF_REVIEW = re.compile(f"{OF_LABELLING.pattern}|updated|edited|modified|corrected|overrid")
 _OF_PROGRESS = re.compile(r"(.+_)?(status|state|stage|queue|resolution|disposition)")
 _OF_TRIES = re.compile(r"(.+_)?(attempts?|retry|retries|try|tries)(_.+)?")
+_OF_A_FIRST_TRY = re.compile(r"(^|_)(first|initial|original|orig|draft)(_|$)")
 _OF_REMARKS = re.compile(r"(judge|grader?|grading|eval)_(reason|explanation|rationale|comment|note|error)|^reason$")
 _NOT_GRADED = r"(?i)default(ing|ed|s)? to (a )?(pass|true|correct|1)|(could not|failed to|unable to) (parse|grade)"
 _OF_MENDING = re.compile(
@@ -202,6 +204,29 @@ def names_of_retries(roles: Roles) -> Iterator[Doubt]:
     is_retried = as_text(effects.rows[columns[0]]).str.contains(_RETRIED).fill_null(False).to_numpy()
     if _FEWEST_MENDED <= is_retried.sum() < is_retried.size and not effects.losses[~is_retried].any():
         yield _tried_again(f"Where {listed(columns)} tells of no second try")
+
+
+def retried_mistakes(roles: Roles) -> Iterator[Doubt]:
+    """Further tries just where an earlier answer was wrong, which only the label could have told."""
+    counts = [name for name in roles.examined if _OF_TRIES.fullmatch(words(name)) and name in roles.few_values]
+    earlier = [name for name in (*roles.results, *roles.others) if _OF_A_FIRST_TRY.search(words(name))]
+    if not (roles.label and roles.settings.prediction and counts and earlier) or roles.results == earlier:
+        return
+    if (first := Effects.of(replace(roles, results=earlier[:1]), counts, sample=glance)) is None:
+        return
+    answers, labels = (as_text(first.rows[name]) for name in (earlier[0], roles.label))
+    # Anyone can see that an answer is no class at all.
+    is_wrong = (first.losses > 0) & answers.is_in(labels.unique().implode()).fill_null(False).to_numpy()
+    for column in counts:
+        tries = as_text(first.rows[column]).cast(pl.Int64, strict=False)
+        is_retried = (tries > tries.min()).fill_null(False).to_numpy() if tries.count() else np.zeros_like(is_wrong)
+        if is_retried.sum() >= _FEWEST_MENDED and 20 * (is_retried != is_wrong).sum() < is_retried.sum():
+            text = (
+                f"{listed([column])} tells of further tries just where {listed(earlier[:1])} is wrong. If the label "
+                "chose them, give the first try of each, since nobody will know in use which answers to try again."
+            )
+            yield Doubt(assumption="fixed-models", text=text)
+            return
 
 
 def padding_tokens(roles: Roles) -> Iterator[Doubt]:

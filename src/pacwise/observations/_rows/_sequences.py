@@ -30,11 +30,20 @@ def is_distinctive(cells: pl.Series) -> bool:
     return _bits(codes_of(cells)) >= _DISTINCTIVE_BITS
 
 
+def is_periodic(cells: pl.Series) -> bool:
+    """Whether the values come in rounds, as where examples are collected one of each class at a time."""
+    codes = codes_of(cells)
+    return 1 < _period(codes) < codes.size and _bits(codes) < _DISTINCTIVE_BITS
+
+
+def _period(codes: Codes) -> int:
+    shifts = range(1, codes.size // 2 + 1)
+    return next((shift for shift in shifts if (codes[shift:] == codes[:-shift]).all()), codes.size)
+
+
 def _bits(codes: Codes) -> float:
     """What it takes to describe one period of a sequence, given how often each value follows each other."""
-    period = next(
-        (shift for shift in range(1, codes.size // 2 + 1) if (codes[shift:] == codes[:-shift]).all()), codes.size
-    )
+    period = _period(codes)
     _, values = np.unique(codes[:period], return_inverse=True)
     pairs, pair_counts = np.unique(values[:-1] * period + values[1:], return_counts=True)
     first_counts = np.bincount(values[:-1], minlength=1)[pairs // max(period, 1)]

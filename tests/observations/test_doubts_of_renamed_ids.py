@@ -1,0 +1,86 @@
+"""Examples that come again under ids in another spelling are not new, and those that only share a number are."""
+
+import hashlib
+
+import numpy as np
+import polars as pl
+import pytest
+from doubt_samples import pipe
+
+import pacwise
+from pacwise import InputError, certify_table
+
+SPELLINGS = [
+    ("/mnt/data/val/img_{}.jpg", "/home/val/img_{}.jpg"),
+    ("val/{}.jpg", r"C:\data\val\{}.PNG"),
+    ("https://example.org/i/{}.jpg?signature=a1", "https://example.org/i/{}.jpg?signature=b2"),
+    ("run1-ex{}", "run2-ex{}"),
+]
+CODES = {
+    "dense": np.arange(60),
+    "sparse": np.random.default_rng(0).choice(90_000, 60, replace=False),
+    "digests": [hashlib.sha256(bytes([row])).hexdigest()[:12] for row in range(60)],
+}
+
+
+def flawless(spelling, codes, *, labels, order):
+    """`labels` is their seed, or None for marks alone."""
+    label = np.random.default_rng(labels).integers(4, size=len(codes))
+    results = {"correct": [True] * len(codes)} if labels is None else {"label": label, "prediction": label}
+    frame = pl.DataFrame({"path": [spelling.format(code) for code in codes], **results})
+    return frame.sample(fraction=1, shuffle=True, seed=order)
+
+
+def watch_both(days, are_piped, folder, monkeypatch):
+    for day, (frame, is_piped) in enumerate(zip(days, are_piped, strict=True)):
+        pipe(monkeypatch, frame)
+        frame.write_csv(path := folder / f"day-{day}.csv")
+        certificate = pacwise.watch("-" if is_piped else path, require="error<=1%", state=folder / "state.json")
+    return certificate.claims[0].n
+
+
+@pytest.mark.parametrize("spellings", SPELLINGS)
+@pytest.mark.parametrize(("codes", "labels"), [("dense", 0), ("sparse", 0), ("sparse", None), ("digests", None)])
+def test_one_table_does_not_hold_an_example_under_two_spellings(spellings, codes, labels):
+    both = pl.concat(flawless(text, CODES[codes], labels=labels, order=day) for day, text in enumerate(spellings))
+    with pytest.raises(InputError, match="end in the same code"):
+        certify_table(both, require="error<=3%")
+
+
+@pytest.mark.parametrize("are_piped", [(True, True), (True, False), (False, True), (False, False)])
+@pytest.mark.parametrize(
+    ("spellings", "codes", "labels"),
+    [
+        (SPELLINGS[0], "dense", 0),
+        (SPELLINGS[1], "sparse", None),
+        (SPELLINGS[2], "digests", None),
+        (SPELLINGS[3], "dense", 0),
+    ],
+)
+def test_a_state_knows_an_example_under_another_spelling(tmp_path, monkeypatch, are_piped, spellings, codes, labels):
+    days = [flawless(text, CODES[codes], labels=labels, order=day) for day, text in enumerate(spellings)]
+    with pytest.raises(InputError, match="--new-rows"):
+        watch_both(days, are_piped, tmp_path, monkeypatch)
+
+
+def numbered_anew(day, results):
+    frame = flawless(f"camera{day}/img_{{}}.jpg", range(60), labels=None if results == "marks" else day, order=day)
+    in_rounds = frame["path"].str.extract(r"_(\d+)").cast(pl.Int64) % 3
+    if results == "rounds":
+        return (
+            frame.with_columns(label=in_rounds, prediction=in_rounds, n=frame["path"].str.zfill(30)).sort("n").drop("n")
+        )
+    return frame
+
+
+@pytest.mark.parametrize("is_piped", [True, False])
+@pytest.mark.parametrize("results", ["labels", "marks", "rounds"])
+def test_each_folder_may_number_its_own_examples(tmp_path, monkeypatch, results, is_piped):
+    days = [numbered_anew(day, results) for day in range(2)]
+    assert certify_table(pl.concat(days), require="error<=3%").passed
+    assert watch_both(days, [is_piped] * 2, tmp_path, monkeypatch) == 120
+
+
+def test_renamed_copies_are_seen_in_a_long_table():
+    days = [flawless(text, range(150_000), labels=0, order=day) for day, text in enumerate(SPELLINGS[0])]
+    assert [doubt.assumption for doubt in certify_table(pl.concat(days)).doubts] == ["independent-rows"]
