@@ -39,6 +39,10 @@ def read_numbers(series: pl.Series, *, decimal_comma: bool) -> NDArray[np.float6
         raise InputError(f"holds {series.dtype} values, not numbers. Choose a column of numbers.")
     text = series.cast(pl.String)
     values = text.cast(pl.Float64, strict=False)
+    if values.null_count() > text.null_count():
+        first = text[(values.is_null() & text.is_not_null()).arg_max() or 0]
+        if first.isascii() and first[:1].isalpha() and first.isalnum() and first.lower() not in MISSING:
+            raise _no_number(first)  # trying every spelling of a number takes far longer
     if decimal_comma or values.null_count() > text.null_count():
         values = _spelled_numbers(text, decimal_comma)
     return values.to_numpy(writable=True)
@@ -52,13 +56,17 @@ def _spelled_numbers(text: pl.Series, decimal_comma: bool) -> pl.Series:
     values = plain.str.replace(r"%$", "e-2").cast(pl.Float64, strict=False)
     words = values.is_null() & ~cells.str.to_lowercase().is_in(MISSING)
     if words.any():
-        raise InputError(f"holds {listed(text.filter(words).head(1))}, which is not a number. Correct or empty it.")
+        raise _no_number(text.filter(words)[0])
     if unclear.any():
         raise InputError(
             f"holds {listed(text.filter(unclear).head(1))}, whose mark could set off decimals or thousands. "
             "Save the numbers with a decimal point and no thousands separators."
         )
     return values
+
+
+def _no_number(cell: str) -> InputError:
+    return InputError(f"holds {listed([cell])}, which is not a number. Correct or empty it.")
 
 
 def _without_thousands(cells: pl.Series, decimal_comma: bool) -> pl.Series:

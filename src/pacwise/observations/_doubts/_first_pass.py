@@ -78,9 +78,9 @@ class _Gathering(View):
         needed = list(dict.fromkeys([*wanted, *first.columns, *survey.columns]))
         batches = batches_with_files(self.inner, needed)
         yield from (batch[wanted] for batch in _shown_to(batches, keys.add_ids, keys.add_samples, sample_rows))
+        keep_keys(self.inner, keys)
         for kept in (spread, spread.thinned(MOST_GLANCED), *([glance] if long else [])):
             keep_spread(self.inner, kept)
-        keep_keys(self.inner, keys)
         keep_opening(self.inner, opening)
         keep_constants(self.inner, list(constants))
 

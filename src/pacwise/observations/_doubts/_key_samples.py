@@ -188,6 +188,8 @@ _READ: weakref.WeakKeyDictionary[Table, KeyReader] = weakref.WeakKeyDictionary()
 def keep_keys(table: Table, reader: KeyReader) -> None:
     """After a whole pass, so that `sample_keys` need not make another."""
     _READ[table] = reader
+    for finder in reader.finders.values():
+        finder.begin_comparing()
 
 
 @functools.singledispatch

@@ -1,6 +1,7 @@
 """The columns that may name examples, as a glance at a table shows them."""
 
 import re
+import string
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -20,6 +21,7 @@ FEWEST_KEYS = 10  # fewer values than this are categories
 WHOLE_ROW = "(the whole row)"
 _MOST_KEYS, _MOST_COMPANIONS, _FEWEST_SHARED, _MOST_NUMBERINGS = 6, 8, 3, 3
 _CODE = r"^[^\s]*(?:[A-Za-z][^\s]*\d|\d[^\s]*[A-Za-z])[^\s]*$"  # such as img_1081.jpg or P-0042
+_DATE = re.compile(r"^\d{4}-\d\d-\d\d")
 _OF_PROCESSING = re.compile(
     r"(batch|chunk|shard|worker|thread|step|page|job|gpu)(_?(id|idx|index|no|number))?|(.+_)?(rank|percentile|quantile|bin|bucket)"
 )
@@ -41,7 +43,7 @@ class Key:
 
     @cached_property
     def numbers(self) -> pl.Series | None:
-        numbers = self.cells.str.replace(",", ".").cast(pl.Float64, strict=False)
+        numbers = self.cells.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
         return None if numbers.has_nulls() or numbers.is_empty() else numbers
 
     @cached_property
@@ -65,14 +67,19 @@ class Key:
 
     @cached_property
     def is_sentences(self) -> bool:
-        return (
-            2 * ((self.cells.str.count_matches(" ") >= 3) & (self.cells.str.len_chars() >= 25)).sum() > self.cells.len()
-        )
+        long = self.cells.filter(self.cells.str.len_chars() >= 25)
+        return 2 * long.len() > self.cells.len() and 2 * (long.str.count_matches(" ") >= 3).sum() > self.cells.len()
 
-    @property
+    @cached_property
+    def is_one_series(self) -> bool:
+        """Such as 'ex_1' to 'ex_900', which differ only in the number at their end."""
+        return self.cells.str.strip_chars_end(string.digits).n_unique() == 1
+
+    @cached_property
     def is_about_the_run(self) -> bool:
         """A time, a batch or a bin, which equally many rows share by construction."""
-        return bool(_OF_PROCESSING.fullmatch(words(self.name)) or self.cells.str.contains(r"^\d{4}-\d\d-\d\d").all())
+        are_dates = all(map(_DATE.match, self.cells[:1])) and self.cells.str.contains(_DATE.pattern).all()
+        return bool(_OF_PROCESSING.fullmatch(words(self.name)) or are_dates)
 
     def counts_rows(self, distinct: int) -> bool:
         return self.is_whole and self.numbers is not None and self.numbers.to_numpy().max() <= 1.1 * distinct + 1
@@ -173,9 +180,13 @@ def _may_be_key(key: Key, given: str | None) -> bool:
 
 def _has_stems(key: Key, ending: str, roles: Roles) -> bool:
     """In a long table that was shuffled, a glance meets only a few rows of one stem."""
-    return key.is_code and any(
-        FEWEST_KEYS <= stem_of(cells, ending).n_unique() <= cells.n_unique() - _FEWEST_SHARED
-        for cells in (key.cells, roles.table.head()[key.name].drop_nulls())
+    return (
+        not key.is_one_series
+        and key.is_code
+        and any(
+            FEWEST_KEYS <= stem_of(cells, ending).n_unique() <= cells.n_unique() - _FEWEST_SHARED
+            for cells in (key.cells, roles.table.head()[key.name].drop_nulls())
+        )
     )
 
 

@@ -54,10 +54,8 @@ def names_of_versions(roles: Roles) -> Iterator[Doubt]:
     """Files such as 'part_7.png' and 'part_7_hflip.png', or 'clip_2/frame_1.jpg' and 'clip_2/frame_2.jpg'."""
     if roles.settings.cluster is not None:
         return
-    texts = (cells for name in roles.examined if (cells := roles.glance[name]).dtype == pl.String)
-    files = [
-        cells.name for cells in texts if cells.name not in roles.few_values and not cells.str.contains(" .* ").any()
-    ]
+    texts = (cells for cells in roles.worded if cells.name not in roles.few_values)
+    files = [cells.name for cells in texts if not cells.str.contains(" .* ").any()]
     files = [name for name in files if _bare(roles.glance[name]).str.contains(_ENDING).any()][:1]
     if not files:
         return

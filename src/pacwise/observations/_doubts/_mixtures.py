@@ -14,7 +14,7 @@ from pacwise.observations._columns import _names as names
 from pacwise.observations._doubts._effects import Contrast, Effects, are_wrong
 from pacwise.observations._doubts._guesses import is_cut_from
 from pacwise.observations._doubts._origins import is_split, is_training, may_be_a_split, split_doubt, tells_of_use
-from pacwise.observations._doubts._roles import FEW_VALUES, Roles, values_of
+from pacwise.observations._doubts._roles import FEW_VALUES, Roles, is_known_constant, values_of
 from pacwise.observations._doubts._vocabulary import (
     OF_LABELLING,
     is_an_advice,
@@ -85,6 +85,7 @@ def uneven_results(roles: Roles, raised: list[Doubt]) -> Iterator[Doubt]:
     """Columns and files that hint at a mixture, where the results bear the hint out."""
     said = " ".join(doubt.text for doubt in raised)
     few = [name for name in roles.unused if name in roles.few_values and listed([name]) not in said]
+    few = [name for name in few if not is_known_constant(roles.table, name)]
     few = [name for name in few if is_training(name) or tells_of_use(name) or not roles.is_a_rival(name)]
     columns = [
         name

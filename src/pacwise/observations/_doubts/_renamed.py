@@ -7,7 +7,7 @@ import polars as pl
 from pacwise._printing import listed
 from pacwise.certificate import Doubt
 from pacwise.observations._doubts._key_samples import Survey
-from pacwise.observations._doubts._keys import FEWEST_KEYS, key_columns
+from pacwise.observations._doubts._keys import FEWEST_KEYS, Key
 from pacwise.observations._doubts._roles import Roles
 from pacwise.observations._doubts._spread import spread_rows
 from pacwise.observations._doubts._statistics import Repeats
@@ -22,7 +22,8 @@ def renamed_copies(roles: Roles) -> Iterator[Doubt]:
     """Each folder or task may well number its own examples, so the labels or the mistakes must bear it out."""
     if roles.settings.cluster is not None or roles.is_inner:
         return
-    ids = [key for key in key_columns(roles).values() if key.is_unique and key.is_code and not key.is_about_the_run]
+    keys = (Key(cells.name, cells.drop_nulls(), cells.null_count()) for cells in roles.worded)
+    ids = [key for key in keys if key.is_unique and key.is_code and not key.is_about_the_run]
     survey = Survey(keys={}, label=roles.label, result=roles.results[0], companions=[])
     for key in ids[:_MOST_COLUMNS]:
         if not FEWEST_KEYS <= inner_codes(key.cells).n_unique() <= key.distinct - _FEWEST_GLANCED:

@@ -6,6 +6,7 @@ import weakref
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 from shlex import quote
+from string import digits
 
 import polars as pl
 
@@ -83,6 +84,12 @@ class Roles:
         return [column for column in self.unused if column in self.glance]
 
     @functools.cached_property
+    def worded(self) -> list[pl.Series]:
+        """The glance at each examined column of texts that differ in more than a number at their end."""
+        texts = (cells for name in self.examined if (cells := self.glance[name]).dtype == pl.String)
+        return [cells for cells in texts if cells.drop_nulls().str.strip_chars_end(f"{digits}.").n_unique() > 1]
+
+    @functools.cached_property
     def few_values(self) -> dict[str, set[str]]:
         """The columns that hold only a few different values, at least in their first rows, with those as words."""
         found, head = {}, self.table.head()
@@ -119,7 +126,11 @@ class Roles:
         return 5 * has_words(self.glance[column], strays).sum() < has_words(self.glance[column], values).sum()
 
     def is_flag(self, column: str) -> bool:
-        return self.holds_only(column, lambda value: loose_key(value) in TRUE | FALSE)
+        return column in self._flags
+
+    @functools.cached_property
+    def _flags(self) -> set[str]:
+        return {name for name in self.few_values if self.holds_only(name, _is_true_or_false)}
 
     @property
     def takes_model_column(self) -> bool:
@@ -132,6 +143,10 @@ class Roles:
 
     def cure_for_repeats(self, key: str) -> str:
         return f"give --cluster {quote(key)}" if self.can_cluster else "keep one random row of each"
+
+
+def _is_true_or_false(value: str) -> bool:
+    return loose_key(value) in TRUE | FALSE
 
 
 def _are_measurements(cells: pl.Series) -> bool:
@@ -147,7 +162,9 @@ def has_words(cells: pl.Series, values: Collection[str]) -> pl.Series:
 
 
 def holds_objects(cells: pl.Series) -> bool:
-    return cells.dtype == pl.Struct or (cells.dtype == pl.String and bool(cells.str.contains(r'^\{\s*"').any()))
+    if cells.dtype != pl.String:
+        return cells.dtype == pl.Struct
+    return bool(cells.str.starts_with("{").any() and cells.str.contains(r'^\{\s*"').any())
 
 
 _CONSTANTS: weakref.WeakKeyDictionary[Table, Collection[str]] = weakref.WeakKeyDictionary()
@@ -158,9 +175,13 @@ def keep_constants(table: Table, columns: Collection[str]) -> None:
     _CONSTANTS[table] = columns
 
 
+def is_known_constant(table: Table, column: str) -> bool:
+    return column in _CONSTANTS.get(table, ())
+
+
 def values_of(table: Table, column: str) -> set[str] | None:
     """All the values of a column, '' for an empty cell. None if there are very many."""
-    if column in _CONSTANTS.get(table, ()):
+    if is_known_constant(table, column):
         return {(as_text(table.head()[column])[0] or "").strip()}
     tally = tally_values(table, {}, [column], 1000)
     return None if tally.crowded else {value.strip() for value in tally.cells["value"].drop_nulls()} or {""}

@@ -80,7 +80,10 @@ def _drift(roles: Roles, is_in_a_run: Mask) -> str | None:
 
 
 def _may_be_a_clock(cells: pl.Series, rows: int | None) -> bool:
-    is_dated = cells.dtype.is_temporal() or (cells.dtype == pl.String and cells.head(5).str.contains(_MOMENT).all())
+    is_text = cells.dtype == pl.String
+    is_dated = cells.dtype.is_temporal() or (
+        is_text and all(re.search(_MOMENT, text) for text in cells.head(5).drop_nulls())
+    )
     if not (is_dated or _OF_TIME.fullmatch(words(cells.name))) or cells.n_unique() < 0.9 * cells.len():
         return False
     steps = np.diff(np.sort(_times(cells)))

@@ -30,7 +30,7 @@ def copied_scores(roles: Roles) -> Iterator[Doubt]:
     frame = (
         pl.DataFrame({"label": as_text(rows[label]), "score": numbers}).drop_nulls().filter(pl.col("score").is_finite())
     )
-    if not frame["score"].is_duplicated().any():
+    if np.unique(frame["score"].to_numpy()).size == frame.height:
         return
     if _recur_equally_often(frame):
         text = (
@@ -39,9 +39,7 @@ def copied_scores(roles: Roles) -> Iterator[Doubt]:
         )
         yield Doubt(assumption="independent-rows", text=text)
         return
-    by_class = {
-        name: own["score"].to_numpy() for (name,), own in frame.sort("label").group_by("label", maintain_order=True)
-    }
+    by_class = {name: own.to_numpy() for name, own in zip(*frame.group_by("label").all().sort("label"), strict=True)}
     control = max((own for own in by_class.values() if np.unique(own).size > 0.98 * own.size), key=len, default=None)
     for name, own in by_class.items():
         if control is not None and control.size >= _FEWEST_OTHERS and _are_copies(own, control):
@@ -129,8 +127,10 @@ def _falls(roles: Roles, column: str) -> bool:
 
 def _recur_equally_often(frame: pl.DataFrame) -> bool:
     scores = frame["score"].to_numpy()
+    if not _are_copies(scores, scores):
+        return False
     has_one_label_each = frame.n_unique() == frame["score"].n_unique()
-    return has_one_label_each and _are_copies(scores, scores) and Repeats(frame.select(key="score"), ()).is_designed
+    return has_one_label_each and Repeats(frame.select(key="score"), ()).is_designed
 
 
 def _are_copies(scores: Floats, control: Floats) -> bool:

@@ -197,8 +197,7 @@ def _is_the_raw_answer(cells: pl.Series, predictions: pl.Series) -> bool:
 
 def names_of_retries(roles: Roles) -> Iterator[Doubt]:
     """Ids such as 'q17-retry' on some rows, which hold every mistake."""
-    texts = (cells for name in roles.examined if (cells := roles.glance[name]).dtype == pl.String)
-    columns = [cells.name for cells in texts if cells.str.contains(_RETRIED).any()][:1]
+    columns = [cells.name for cells in roles.worded if cells.str.contains(_RETRIED).any()][:1]
     if not columns or (effects := Effects.of(roles, columns)) is None:
         return
     is_retried = as_text(effects.rows[columns[0]]).str.contains(_RETRIED).fill_null(False).to_numpy()
@@ -231,8 +230,8 @@ def retried_mistakes(roles: Roles) -> Iterator[Doubt]:
 
 def padding_tokens(roles: Roles) -> Iterator[Doubt]:
     """Rows for a token such as '[PAD]', which only fills a sentence up."""
-    texts = (roles.glance[name] for name in roles.examined if name not in roles.few_values)
-    columns = [cells.name for cells in texts if cells.dtype == pl.String and cells.str.contains(PADDING).any()][:1]
+    texts = (cells for cells in roles.worded if cells.name not in roles.few_values)
+    columns = [cells.name for cells in texts if cells.str.contains(PADDING).any()][:1]
     if not columns or (effects := Effects.of(roles, columns)) is None:
         return
     is_padding = as_text(effects.rows[columns[0]]).str.contains(PADDING).fill_null(False)

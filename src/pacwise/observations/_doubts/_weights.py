@@ -57,7 +57,8 @@ def sampling_weights(roles: Roles) -> Iterator[Doubt]:
     if roles.settings.to_dict().keys() & {"strata", "prevalence", "pool"}:
         return  # the options say how the rows were drawn
     # A weight for each class is for training. It says nothing of how the rows were drawn.
-    roles = replace(roles, taken=[*roles.taken, *names.named(roles.others, {"class_weight", "class_weights"})])
+    if class_weights := names.named(roles.others, {"class_weight", "class_weights"}):
+        roles = replace(roles, taken=[*roles.taken, *class_weights])
     few, taken = roles.few_values, set(roles.settings.groupings)
     candidates = [name for name in roles.others if name in roles.unused or name in taken]
     named = [name for name in candidates if is_about_sampling(name) and _has_strata(roles, name)]

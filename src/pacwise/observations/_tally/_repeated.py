@@ -5,6 +5,7 @@ import string
 import tempfile
 import weakref
 from collections.abc import Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 
 import numpy as np
@@ -30,23 +31,28 @@ def id_hashes(cells: pl.Series) -> pl.Series:
     So is a code in upper and in lower case.
     """
     ids = cells if cells.dtype.is_integer() or cells.dtype == pl.String else as_whole(cells)
-    numbers = ids.cast(pl.Int64, strict=False)
+    numbers = _whole_numbers(ids)
     if numbers.count() == ids.count():
         hashes = numbers.hash()
     else:
-        text = ids.str.join("|")[0] + "|"
-        if not _is_tidy(ids, text):
-            numbers = (ids := as_whole(ids)).cast(pl.Int64, strict=False)
-        if text != text.lower():
-            ids = ids.str.to_lowercase().zip_with(ids.str.contains(f"^({CASELESS_ID})$").fill_null(False), ids)
+        text = ids.str.join("|")[0] + "|" if ids.str.len_bytes().is_between(1, _LONGEST_CODE).all() else None
+        if text is None or not _is_tidy(text):
+            numbers = _whole_numbers(ids := as_whole(ids))
+        if text is None or text != text.lower():
+            is_caseless = ids.str.contains(f"^({CASELESS_ID})$").fill_null(False)
+            ids = ids.str.to_lowercase().zip_with(is_caseless, ids) if is_caseless.any() else ids
         hashes = numbers.hash().zip_with(numbers.is_not_null(), ids.hash()) if numbers.count() else ids.hash()
     return hashes.set(ids.is_null(), None) if ids.has_nulls() else hashes
 
 
-def _is_tidy(ids: pl.Series, text: str) -> bool:
+def _whole_numbers(ids: pl.Series) -> pl.Series:
+    """Null for any other cell. Failing to read each takes five times as long as seeing that none starts like one."""
+    are_words = ids.dtype == pl.String and ids.count() and str(ids[:1].min()) >= ":" and str(ids.min()) >= ":"
+    return pl.Series(ids.name, dtype=pl.Int64).clear(ids.len()) if are_words else ids.cast(pl.Int64, strict=False)
+
+
+def _is_tidy(text: str) -> bool:
     """Whether `as_whole` would change nothing. Searching the cells as one `text` takes a fifth of its time."""
-    if not ids.str.len_bytes().is_between(1, _LONGEST_CODE).all():
-        return False
     # One character is found many times quicker than three.
     endings = [f"{point}0|" for point in ".," if point in text]
     return text.isascii() and not any(mark in text for mark in (*string.whitespace, *endings))
@@ -68,6 +74,7 @@ class RepeatFinder:
         self._waiting: list[Hashes] = []
         self._runs: list[NDArray[np.intp]] = []  # for each, where every range of hashes begins and ends in the store
         self._store = tempfile.SpooledTemporaryFile(1)  # noqa: SIM115 - lives as long as the finder
+        self._comparing: Future[Repeated] | None = None
         weakref.finalize(self, self._store.close)
 
     def add(self, hashes: pl.Series) -> None:
@@ -75,7 +82,16 @@ class RepeatFinder:
         if sum(map(len, self._waiting)) > _KEPT_IN_MEMORY:
             self._store_run()
 
+    def begin_comparing(self) -> None:
+        """On another core, once no more hashes will be added."""
+        pool = ThreadPoolExecutor(1)
+        self._comparing = pool.submit(self._compared)
+        pool.shutdown(wait=False)
+
     def repeated(self) -> Repeated:
+        return self._compared() if self._comparing is None else self._comparing.result()
+
+    def _compared(self) -> Repeated:
         extra_rows, commonest, rows = 0, np.empty(0, np.uint64), np.empty(0, np.int64)
         for hashes in self._sorted_ranges():
             again, counts = np.unique(hashes[1:][hashes[1:] == hashes[:-1]], return_counts=True)

@@ -25,7 +25,7 @@ from pacwise.tables.files._text import Text
 from pacwise.tables.logs._weka import describe_weka_table
 
 BLOCK = 2**23
-_BLOCK_CELLS = 1_500_000  # each takes 16 bytes once parsed, so blocks of short cells are smaller
+_BLOCK_CELLS = 1_000_000  # each takes 16 bytes once parsed, so blocks of short cells are smaller
 _AHEAD = 2  # blocks
 _SAMPLE = 2**18
 _FEW_VALUES = 1000
