@@ -1,7 +1,7 @@
 """All the doubts that a table's rows can raise, in one call."""
 
 import itertools
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 
 from pacwise.certificate import Doubt, settle
@@ -57,6 +57,38 @@ from pacwise.observations._doubts._unread import unread_columns
 from pacwise.observations._doubts._weights import sampling_weights
 from pacwise.tables import FrameTable, Table
 
+_OF_REPEATS_WITHOUT_A_KEY = (
+    runs_of_mistakes,
+    runs_of_labels,
+    marked_rows,
+    names_of_versions,
+    copied_scores,
+    probes,
+    renamed_copies,
+)
+_OF_MISREAD_COLUMNS = (swapped_columns, upside_down, shifted_predictions)
+_OF_KEEPING_THE_SUREST = (surest_rows, floor_of_confidence, top_of_a_ranking)
+_OF_ANSWERS_FROM_ELSEWHERE = (
+    borrowed_answers,
+    copied_results,
+    stale_predictions,
+    names_of_retries,
+    retried_mistakes,
+    best_of_the_others,
+)
+_OF_UNEARNED_CREDIT = (
+    failed_grading,
+    empty_answers,
+    filled_in_answers,
+    padding_tokens,
+    credited_failures,
+    stale_marks,
+    contradicted_verdicts,
+    unmerged_corrections,
+    overruled_results,
+)
+_OF_LABELS_THAT_NOBODY_GAVE = (pending_labels, labels_from_models, filler_at_the_end)
+
 
 def refuse_void_rows(table: Table, label: str | None, assume: object, *, by_first_rows: bool = False) -> None:
     """Where a column's name and its values both say that no bound holds, there is no certificate, gate or not."""
@@ -79,35 +111,21 @@ def doubts_about(roles: Roles, notes: list[str]) -> list[Doubt]:
     ]
     if not roles.may_be_training_rows:
         doubts += [*unnamed_folds(roles), *training_rows(roles)]
-    repeats = []
-    if not (roles.table.scores or roles.is_inner):
-        repeats = list(repeated_examples(roles, notes)) or _first(roles, _repeats_in_fields)
-    repeats = repeats or _first(
-        roles, runs_of_mistakes, runs_of_labels, marked_rows, names_of_versions, copied_scores, probes, renamed_copies
-    )
-    doubts += _first(roles, swapped_columns, upside_down, shifted_predictions)
-    doubts += _first(roles, surest_rows, floor_of_confidence, top_of_a_ranking)
-    doubts += _first(
-        roles,
-        borrowed_answers,
-        copied_results,
-        stale_predictions,
-        names_of_retries,
-        retried_mistakes,
-        best_of_the_others,
-    )
+    repeats = _repeats(roles, notes)
+    for signs in (_OF_MISREAD_COLUMNS, _OF_KEEPING_THE_SUREST, _OF_ANSWERS_FROM_ELSEWHERE):
+        doubts += _first(roles, signs)
     doubts += [*filter_on_results(roles), *odd_models(roles), *pooled_runs(roles, notes), *repeats]
     doubts = [*uneven_results(roles, doubts), *doubts]
-    if not any(doubt.assumption == "true-labels" for doubt in doubts):
-        signs = (failed_grading, empty_answers, filled_in_answers, padding_tokens, credited_failures, stale_marks)
-        doubts += _first(roles, *signs, contradicted_verdicts, unmerged_corrections, overruled_results)
-    doubts = [*unchecked_rows(roles, " ".join(doubt.text for doubt in doubts)), *doubts]
-    if not any(doubt.assumption == "true-labels" for doubt in doubts):
-        doubts += _first(roles, pending_labels, labels_from_models, filler_at_the_end)
-    if not any(doubt.assumption == "fixed-models" for doubt in doubts):
+    # The remaining signs would only say again, less exactly, what a doubt so far may have said.
+    if not _is_doubted("true-labels", doubts):
+        doubts += _first(roles, _OF_UNEARNED_CREDIT)
+    doubts = [*unchecked_rows(roles, _text_of(doubts)), *doubts]
+    if not _is_doubted("true-labels", doubts):
+        doubts += _first(roles, _OF_LABELS_THAT_NOBODY_GAVE)
+    if not _is_doubted("fixed-models", doubts):
         doubts += unsure_yet_right(roles)
-    if not any(doubt.assumption == "held-out" for doubt in doubts):
-        doubts += memorised_rows(roles, " ".join(doubt.text for doubt in doubts))
+    if not _is_doubted("held-out", doubts):
+        doubts += memorised_rows(roles, _text_of(doubts))
     for where, own in inner_tables(roles):
         # Repeats were judged by the examples' key, which these columns lack.
         known = {"independent-rows", *(doubt.assumption for doubt in doubts)}
@@ -116,9 +134,23 @@ def doubts_about(roles: Roles, notes: list[str]) -> list[Doubt]:
     return doubts
 
 
-def _first(roles: Roles, *signs: Callable[[Roles], Iterator[Doubt]]) -> list[Doubt]:
-    """Of signs against one assumption, the first that shows is enough."""
+def _first(roles: Roles, signs: Iterable[Callable[[Roles], Iterator[Doubt]]]) -> list[Doubt]:
+    """Of signs of one fault, the first that shows is enough."""
     return list(itertools.islice((doubt for sign in signs for doubt in sign(roles)), 1))
+
+
+def _is_doubted(assumption: str, doubts: Iterable[Doubt]) -> bool:
+    return any(doubt.assumption == assumption for doubt in doubts)
+
+
+def _text_of(doubts: Iterable[Doubt]) -> str:
+    return " ".join(doubt.text for doubt in doubts)
+
+
+def _repeats(roles: Roles, notes: list[str]) -> list[Doubt]:
+    if roles.table.scores or roles.is_inner:
+        return _first(roles, _OF_REPEATS_WITHOUT_A_KEY)
+    return list(repeated_examples(roles, notes)) or _first(roles, [_repeats_in_fields, *_OF_REPEATS_WITHOUT_A_KEY])
 
 
 def _repeats_in_fields(roles: Roles) -> Iterator[Doubt]:
