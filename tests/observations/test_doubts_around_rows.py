@@ -8,7 +8,7 @@ import polars as pl
 import pytest
 import xlsxwriter
 
-from pacwise import certify_table, watch
+from pacwise import InputError, certify_table, watch
 
 ROWS = pl.DataFrame({"id": [f"d{row}" for row in range(200)], "correct": [row % 37 > 0 for row in range(200)]})
 
@@ -167,3 +167,10 @@ def test_a_remark_that_rows_were_removed_is_read_wherever_it_stands(tmp_path, pl
         aside.write_column(0, 0, ["Remarks", remark] if place == "a column" else [remark])
     doubts = certify_table(path, sheet="Scores" if place == "a chosen sheet" else None).doubts
     assert [doubt.assumption for doubt in doubts] == ["random-sample"] * is_doubted
+
+
+def test_failures_in_a_list_of_their_own_are_named(tmp_path):
+    document = {"results": [{"label": 1, "prediction": 1}] * 99, "failures": [{"error": "timeout"}] * 20}
+    (path := tmp_path / "run.json").write_text(json.dumps(document))
+    with pytest.raises(InputError, match="several lists of rows: 'results', 'failures'"):
+        certify_table(path)

@@ -519,3 +519,9 @@ def test_labels_that_were_held_back_for_a_reason_may_be_the_mistakes(monkeypatch
             gate()
     else:
         assert gate().passed
+
+
+@pytest.mark.parametrize(("error", "doubts"), [(0, 1), (0.02, 0)])
+def test_marks_that_nobody_reviewed_may_be_a_default(error, doubts):
+    frame = {"correct": guesses(error) == TRUTH, "reviewed": [False] * N}
+    assert ["not been reviewed" in doubt.text for doubt in certify_table(frame).doubts] == [True] * doubts

@@ -783,3 +783,29 @@ def test_tries_that_follow_the_label_do_not_pass_for_a_few_mistakes(first, named
     }
     doubts = certify_table(frame, **named).doubts
     assert ["further tries just where" in doubt.text for doubt in doubts] == [True] * (first == "wrong")
+
+
+@pytest.mark.parametrize(("rows_kept", "right_too"), [(40, 0), (N, 0), (N, 0.02)])
+@pytest.mark.parametrize("has_labels", [True, False])
+def test_a_table_of_one_models_mistakes_does_not_prove_another_better(rows_kept, right_too, has_labels):
+    frame = pl.DataFrame({"label": TRUTH, "old": guesses(0.2), "new": guesses(0.3, seed=2)})
+    frame = frame.filter((pl.col("old") != pl.col("label")) | (right_too > SURE))[:rows_kept]
+    if not has_labels:
+        frame = frame.select(pl.col("old", "new") == pl.col("label"))
+    options = {"require": "error_difference>=0", **({} if has_labels else {"correct": ["old", "new"]})}
+    if has_labels or not right_too:
+        with pytest.raises(InputError, match="picked for being its mistakes"):
+            compare_table(frame, **options)
+    else:  # on hard questions a weak model may well be right only now and then
+        assert compare_table(frame, **options).passed
+
+
+@pytest.mark.parametrize("has_labels", [True, False])
+def test_rows_that_either_model_got_wrong_do_not_prove_a_large_difference(has_labels):
+    frame = pl.DataFrame({"label": TRUTH, "old": guesses(0.2), "new": guesses(0.15, seed=2)})
+    frame = frame.filter((pl.col("old") != pl.col("label")) | (pl.col("new") != pl.col("label")))
+    named = {"prediction" if has_labels else "correct": ["old", "new"]}
+    if not has_labels:
+        frame = frame.select(pl.col("old", "new") == pl.col("label"))
+    with pytest.raises(InputError, match="never both right"):
+        compare_table(frame, require="error_difference>=8%", **named)

@@ -189,3 +189,9 @@ def test_coded_text_is_counted_as_plain_text_is(tmp_path, classes):
     frame.write_parquet(tmp_path / "rows.parquet", row_group_size=5000)
     (claim,) = certify_table(tmp_path / "rows.parquet").claims
     assert (claim.count, claim.n) == (frame["label"].ne_missing(frame["pred"]).sum(), n)
+
+
+def test_a_count_of_batches_is_no_model_that_was_left_out():
+    label = [row * 7 % 10 for row in range(300)]
+    frame = {"label": label, "prediction": label, "batch": [row // 64 for row in range(300)]}
+    assert not any("--candidates" in note for note in certify_table(frame, prediction="prediction").notes)

@@ -12,7 +12,7 @@ from pacwise.observations._doubts._choices import copy_of_the_best, picked_by_re
 from pacwise.observations._doubts._flagged import only_flagged_rows
 from pacwise.observations._doubts._guesses import former_model, key_among_models, reversed_order, suspicious_models
 from pacwise.observations._doubts._labels import label_counts, placeholders
-from pacwise.observations._doubts._mined import mined_mistakes
+from pacwise.observations._doubts._mined import mined_mistakes, never_both_right
 from pacwise.observations._doubts._miscounts import failed_calls, handicap, missing_predictions, missing_results
 from pacwise.observations._doubts._rebalanced import rebalanced_classes
 from pacwise.observations._outcomes import Predictions
@@ -80,6 +80,10 @@ def with_handicap_of(found: Predictions, model: str, rival: str) -> Predictions:
     roles = found.roles_for([model])
     doubts = [*found.doubts, *(list(signs) or failed_calls(roles, rival))]
     doubts += mined_mistakes(roles, rival, " ".join(doubt.text for doubt in doubts))
+    may_lack_easy_rows = own["count"].sum() + rivals["count"].sum() >= found.rows["count"].sum()
+    is_doubted = any(doubt.assumption == "random-sample" for doubt in doubts)
+    if may_lack_easy_rows and not (found.has_losses or found.given.pool is not None or is_doubted):
+        doubts += never_both_right(roles, rival)
     return _judging(replace(found, doubts=doubts), rival)
 
 

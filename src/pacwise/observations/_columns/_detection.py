@@ -17,6 +17,7 @@ from pacwise.tables import Table, as_text, is_plain, words
 
 MOST_VALUES = 20_000  # a column with more is not taken for predictions unless it is named
 _CHANCE_LEVEL = 0.2  # Cohen's kappa, below which a column follows the label too little to be taken for a model
+_OF_BOOKKEEPING = {"stratum", "batch", "shard", "chunk", "worker", "page", "retries", "attempt", "attempts"}
 
 
 def cannot_tell(table: Table, what: str, cure: str) -> InputError:
@@ -137,7 +138,7 @@ def is_a_setting(cells: pl.Series) -> bool:
     return (
         is_zero
         or (is_constant and words(cells.name).startswith(("n_", "num_", "max_", "top_")))
-        or words(cells.name) == "stratum"
+        or words(cells.name) in _OF_BOOKKEEPING
     )
 
 

@@ -1,4 +1,4 @@
-"""The sign that a model's known mistakes were added to the rows on which another is compared with it."""
+"""Signs that the rows on which two models are compared were picked, or added, for being mistakes."""
 
 import re
 from collections.abc import Iterator
@@ -10,7 +10,7 @@ from pacwise._printing import counted, listed
 from pacwise.bounds import Mask
 from pacwise.certificate import Doubt
 from pacwise.observations._columns import _names as names
-from pacwise.observations._doubts._effects import Effects
+from pacwise.observations._doubts._effects import MISTAKES_DUE, Effects
 from pacwise.observations._doubts._roles import Roles
 from pacwise.observations._doubts._vocabulary import tells_of_a_trait, tells_of_difficulty
 from pacwise.tables import FILE, as_text, words
@@ -50,6 +50,20 @@ def mined_mistakes(roles: Roles, rival: str, said: str) -> Iterator[Doubt]:
             )
             yield Doubt(assumption="random-sample", text=text)
             return
+
+
+def never_both_right(roles: Roles, rival: str) -> Iterator[Doubt]:
+    """Only rows that one of two models got wrong, as are kept to study mistakes. A difference is far larger on them."""
+    own, rivals = (Effects.of(each, []) for each in (roles, replace(roles, results=[rival])))
+    if own is None or rivals is None:
+        return
+    is_right, rival_is_right = own.losses == 0, rivals.losses == 0
+    if not (is_right & rival_is_right).any() and is_right.sum() * rival_is_right.mean() >= MISTAKES_DUE:
+        yield Doubt(
+            assumption="random-sample",
+            text=f"{listed([*roles.results, rival])} are never both right. If the rows that both got right were left "
+            "out, the difference looks far larger than it is. Give all the rows.",
+        )
 
 
 def _may_name_a_source(roles: Roles, column: str) -> bool:

@@ -23,6 +23,7 @@ _ROUNDED = r"^\s*(\d[.,]\d{1,6}[eE]\+?[1-3]\d|[1-9]\d{5}0{6,}([.,]0)?)\s*$"
 _OF_A_FAILED_CALL = re.compile(r"(?i)rate.?limit|timed.?out|\werror\b|exception|traceback|unavailable")
 _OF_GUESSING = re.compile("rand|dummy|chance|shuffl|naive|coin|guess|untrained|prior|stratified|uniform")
 _FEWEST_TO_TELL_GUESSING = 150
+_NEAR_CHANCE = 3  # standard deviations
 _MIXED_CASE = r"^\S*[a-z]\S*[A-Z]\S*$"
 
 
@@ -78,9 +79,19 @@ def missing_results(model: str, missing: int, rivals_missing: int, mistakes: int
 def handicap(model: str, own: pl.DataFrame, rivals: pl.DataFrame, rows: pl.DataFrame) -> Iterator[Doubt]:
     """Mistakes of `model` that are faults of the file, and so flatter its rival."""
     yield from missing_predictions(model, own, rivals, rows)
-    if "label" not in own.columns:
+    sizes = dict(rows.group_by("label").agg(pl.sum("count")).iter_rows()) if "label" in own.columns else {}
+    size, wrong, rivals_wrong = (int(each["count"].sum()) for each in (rows, own, rivals))
+    is_never_right = wrong == size >= rivals_wrong + _FEWEST
+    is_below_chance = bool(sizes) and _lead_over_chance(own, sizes) <= -_NEAR_CHANCE and rivals_wrong < wrong
+    if (is_never_right or is_below_chance) and 2 * _without_result(own, rows) < wrong:
+        text = (
+            f"{listed([model])} is wrong in {percent(wrong / size)} of the rows. If they were picked for being its "
+            "mistakes, or if its classes are mixed up, that flatters the other model. Give rows that were drawn at "
+            "random."
+        )
+        yield Doubt(assumption="random-sample", text=text)
+    if not sizes:
         return
-    sizes = dict(rows.group_by("label").agg(pl.sum("count")).iter_rows())
     pairs = own.drop_nulls("value").group_by("label", "value").agg(pl.sum("count")).sort("count", "label", "value")
     for label, value, count in pairs.tail(1).iter_rows():
         if count >= _FEWEST and value not in sizes and 2 * count > sizes[label]:
@@ -89,7 +100,7 @@ def handicap(model: str, own: pl.DataFrame, rivals: pl.DataFrame, rows: pl.DataF
                 f"{listed([label])}. That flatters the other model. If both name one class, spell them alike."
             )
             yield Doubt(assumption="true-labels", text=text)
-    is_guessing = abs(_lead_over_chance(own, sizes)) < 3 and 9 < _lead_over_chance(rivals, sizes) < math.inf
+    is_guessing = abs(_lead_over_chance(own, sizes)) < _NEAR_CHANCE and 9 < _lead_over_chance(rivals, sizes) < math.inf
     if is_guessing and not _OF_GUESSING.search(words(model)):
         text = (
             f"{listed([model])} does no better than guessing, as when its rows are in another order than the labels. "

@@ -69,20 +69,19 @@ def unchecked_rows(roles: Roles, said: str) -> Iterator[Doubt]:
 
 
 def pending_labels(roles: Roles) -> Iterator[Doubt]:
-    """Labelled rows still wait for their review: most rows, and none is wrong; or many, all with one label."""
-    if roles.label is None:
-        return
+    """Counted rows still wait for their review: most rows, and none is wrong; or many, all with one label."""
     states = {name: values for name in roles.examined if (values := _states_of_waiting(roles, name))}
     if not states or (effects := Effects.of(roles, list(states))) is None:
         return
+    cure = "empty those labels" if roles.label else "or their marks are a default, mark them afresh"
     for column, values in states.items():
         is_waiting = has_words(effects.rows[column], values).to_numpy()
         if is_waiting.sum() >= max(_FEWEST_WAITING, is_waiting.size / 2) and not effects.losses[is_waiting].any():
             text = (
                 f"{listed([column])} says that most rows have not been reviewed, and none of those is wrong. If their "
-                "labels were copied from the model, empty those labels."
+                f"labels were copied from the model, {cure}."
             )
-        elif default := _default_label(as_text(effects.rows[roles.label]), is_waiting):
+        elif roles.label is not None and (default := _default_label(as_text(effects.rows[roles.label]), is_waiting)):
             text = (
                 f"The rows that {listed([column])} calls not reviewed all have the label {listed([default])}. If that "
                 "is only a default, empty those labels."

@@ -173,6 +173,11 @@ def _from_object(document: dict[str, Any], where: str) -> tuple[list[Any], Itera
         if all(map(str.isdigit, inner)) or (len(inner) > len(values) and not all(map(str.isdigit, document))):
             return ["", *document], [inner, *([column.get(row) for row in inner] for column in values)]
         return ["", *inner], [list(document), *([row.get(key) for row in values] for key in inner)]
+    if len(lists := [key for key, value in document.items() if _all(dict, value)]) > 1:
+        raise InputError(
+            f"{where} has several lists of rows: {listed(lists)}. Give one list with all the rows of the test, those "
+            "that failed included."
+        )
     if any(isinstance(value, list | dict) for value in values):
         raise _no_table(where)
     return _columns([document], where)
