@@ -802,7 +802,8 @@ def test_a_table_of_one_models_mistakes_does_not_prove_another_better(rows_kept,
 
 @pytest.mark.parametrize("has_labels", [True, False])
 def test_rows_that_either_model_got_wrong_do_not_prove_a_large_difference(has_labels):
-    frame = pl.DataFrame({"label": TRUTH, "old": guesses(0.2), "new": guesses(0.15, seed=2)})
+    label, old, new = (cells + 2 * (ROW % 5) for cells in (TRUTH, guesses(0.2), guesses(0.15, seed=2)))
+    frame = pl.DataFrame({"label": label, "old": old, "new": new})
     frame = frame.filter((pl.col("old") != pl.col("label")) | (pl.col("new") != pl.col("label")))
     named = {"prediction" if has_labels else "correct": ["old", "new"]}
     if not has_labels:

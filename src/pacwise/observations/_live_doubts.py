@@ -134,8 +134,6 @@ class Review:
         ]
         if is_final:
             doubts += self._distant_repeats(used)
-            if self.model_names and not self.options.get("where"):
-                notes.append(f"The lines that were counted have {listed(self.model_names)}.")
         assumptions = {doubt.assumption for doubt in doubts}
         self._found = [*(old for old in self._found if old.assumption not in assumptions), *doubts]
 

@@ -63,7 +63,8 @@ class StreamRun(Run):
                 waiting.append(outcome)  # one at a time, since reading the next one may empty the list
             self._count_waiting(stream, waiting, taken, is_last=True)
         except _FinishedError:
-            pass
+            if stream.model_names:  # the lines still to come may be another model's
+                self.notes.append(f"The lines that were counted have {listed(stream.model_names)}.")
         except _RepeatError:
             raise
         except InputError as error:
