@@ -7,6 +7,7 @@ import sys
 import polars as pl
 import pytest
 import xlsxwriter
+from doubt_samples import SURE, rows
 
 from pacwise import InputError, certify_table, watch
 
@@ -174,3 +175,23 @@ def test_failures_in_a_list_of_their_own_are_named(tmp_path):
     (path := tmp_path / "run.json").write_text(json.dumps(document))
     with pytest.raises(InputError, match="several lists of rows: 'results', 'failures'"):
         certify_table(path)
+
+
+@pytest.mark.parametrize(("tested", "doubts"), [(600, 0), (900, 1)])
+def test_a_total_of_all_splits_is_no_sign_beside_the_size_of_the_test_set(tmp_path, tested, doubts):
+    sizes = {"total": 3000, "train": 3000 - tested, "test": tested}
+    (path := tmp_path / "run.json").write_text(json.dumps({"dataset": sizes, "rows": rows()[:600].to_dicts()}))
+    assert len(certify_table(path).doubts) == doubts
+
+
+@pytest.mark.parametrize(
+    ("record", "is_read"),
+    [({"epoch": 1, "loss": 0.3}, True), ({"label": 1}, False), ({"doc_id": 7}, False), ({"exception": "x"}, False)],
+)
+def test_a_list_beside_the_rows_is_passed_over_only_if_it_holds_no_examples(tmp_path, record, is_read):
+    (path := tmp_path / "run.json").write_text(json.dumps({"more": [record] * 5, "rows": rows(loss=SURE).to_dicts()}))
+    if is_read:
+        assert certify_table(path).claims[0].n == rows().height
+    else:
+        with pytest.raises(InputError, match="several lists of rows"):
+            certify_table(path)

@@ -525,3 +525,27 @@ def test_labels_that_were_held_back_for_a_reason_may_be_the_mistakes(monkeypatch
 def test_marks_that_nobody_reviewed_may_be_a_default(error, doubts):
     frame = {"correct": guesses(error) == TRUTH, "reviewed": [False] * N}
     assert ["not been reviewed" in doubt.text for doubt in certify_table(frame).doubts] == [True] * doubts
+
+
+@pytest.mark.parametrize(
+    ("remark", "doubts"),
+    [
+        *((remark, 1) for remark in ("wrong, should be 2", "Incorrect", "actually a dog", "mislabelled")),
+        *((remark, 0) for remark in ("wrong item delivered", "label was wrong, fixed", "blurry", "should be fine")),
+    ],
+)
+def test_remarks_may_overrule_rows_that_count_as_right(remark, doubts):
+    frame = rows(notes=[remark if failed else None for failed in FAILED])
+    assert ["'notes' says" in doubt.text for doubt in certify_table(frame).doubts] == [True] * doubts
+
+
+@pytest.mark.parametrize(("score", "is_doubted"), [(999.0, True), (1.0, False)])
+def test_a_score_off_the_scale_is_a_default_even_if_only_one_class_has_it(score, is_doubted):
+    has_failed = FAILED & (TRUTH == 1)
+    frame = {
+        "label": TRUTH,
+        "score": np.where(has_failed, score, 0.6 * TRUTH + 0.39 * SURE),
+        "scoring_failed": has_failed,
+    }
+    doubts = certify_table(frame, score="score", metric="roc_auc").doubts
+    assert any("tells of a failure" in doubt.text for doubt in doubts) == is_doubted

@@ -810,3 +810,28 @@ def test_rows_that_either_model_got_wrong_do_not_prove_a_large_difference(has_la
         frame = frame.select(pl.col("old", "new") == pl.col("label"))
     with pytest.raises(InputError, match="never both right"):
         compare_table(frame, require="error_difference>=8%", **named)
+
+
+@pytest.mark.parametrize("name", ["pred_best_of_5", "pred_top5", "pred_top_k"])
+def test_the_best_of_several_guesses_does_not_pass_for_a_model(name):
+    frame = {"label": TRUTH, "pred_top1": guesses(0.2), name: guesses(0.01, seed=2)}
+    with pytest.raises(InputError, match="one of several guesses"):
+        certify_table(frame, require="error<=5%")
+    assert certify_table({**frame, "pred_top1": guesses(0.001)}, require="error<=5%").passed
+
+
+@pytest.mark.parametrize(("name", "doubts"), [("attempts", 1), ("self_repair_attempts", 1), ("login_attempts", 0)])
+def test_only_a_models_own_tries_speak_against_flawless_results(name, doubts):
+    assert len(certify_table(rows(prediction=TRUTH, **{name: 1 + FAILED})).doubts) == doubts
+
+
+@pytest.mark.parametrize("lines_at_a_time", [3, 1000])
+@pytest.mark.parametrize("ever_errs", [True, False])
+def test_a_pipe_with_retries_waits_for_its_first_mistake(monkeypatch, lines_at_a_time, ever_errs):
+    frame = rows(prediction=TRUTH ^ (ever_errs & ~FAILED & (ROW % 50 == 7) & (ROW > 130)), retries=1 * FAILED)[:300]
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BufferedReader(Trickle(frame.write_csv(), lines_at_a_time))))
+    if ever_errs:
+        assert pacwise.watch("-", require="error<=5%").passed
+    else:
+        with pytest.raises(InputError, match="whatever 'retries' is"):
+            pacwise.watch("-", require="error<=5%")

@@ -91,6 +91,10 @@ class OutcomeStream:
             self._accept(self._review.doubts(self.notes, is_final=is_final))
         return tuple(self._doubts.values())
 
+    def awaits_a_mistake(self) -> bool:
+        """Whether there is an open doubt, but only one that a mistake among the next lines may lay to rest."""
+        return self._review is not None and self._review.awaits_a_mistake()
+
     def read(self, rows: Iterator[list[str]]) -> Iterator[Outcome]:
         """An outcome for each row, as soon as the row is there."""
         titles, mark = 0, self._options.get("correct")

@@ -17,6 +17,7 @@ from pacwise.observations._columns._detection import has_marks
 from pacwise.observations._columns._names import is_model
 from pacwise.observations._doubts._labels import blank_marks
 from pacwise.observations._doubts._streams import model_names, sorted_lines
+from pacwise.observations._doubts._vocabulary import NO_MISTAKE_YET
 from pacwise.observations._gate_doubts import settled_doubts
 from pacwise.observations._live_matching import UNLABELLED, Outcome
 from pacwise.observations._one_model import OneModel, read_one_model, with_positive
@@ -115,11 +116,20 @@ class Review:
         self._outside.add(_Line(self._seen, cells, is_right=False), self._most)
 
     def doubts(self, notes: list[str], *, is_final: bool) -> tuple[Doubt, ...]:
+        self._look_if_due(notes, is_final=is_final)
+        return settle(self._found, self.options.get("assume"), refuse=True)
+
+    def awaits_a_mistake(self) -> bool:
+        """Whether the only open doubts are about rows that are all right, as a good model's first ones may be."""
+        self._look_if_due([], is_final=False)
+        settled = settle(self._found, self.options.get("assume"), refuse=False)
+        return {_is_provisional(doubt) for doubt in settled if not doubt.accepted} == {True}
+
+    def _look_if_due(self, notes: list[str], *, is_final: bool) -> None:
         is_new = 10 * self._unseen >= len(self._counted) or (self._unseen and len(self._counted) <= _ALWAYS_UP_TO)
         has_skipped = any(10 * rows.unseen > len(rows.lines) for rows in (self._unlabelled, self._outside))
         if self._counted and (is_final or is_new or has_skipped):
             self._look(notes, is_final=is_final)
-        return settle(self._found, self.options.get("assume"), refuse=True)
 
     def _look(self, notes: list[str], *, is_final: bool) -> None:
         if self._new_ids:
@@ -135,7 +145,8 @@ class Review:
         if is_final:
             doubts += self._distant_repeats(used)
         assumptions = {doubt.assumption for doubt in doubts}
-        self._found = [*(old for old in self._found if old.assumption not in assumptions), *doubts]
+        standing = (old for old in self._found if old.assumption not in assumptions and not _is_provisional(old))
+        self._found = [*standing, *doubts]
 
     def _frame(self, lines: Collection[_Line]) -> pl.DataFrame:
         for line in lines:  # it may have come before some of the keys
@@ -193,3 +204,7 @@ class Review:
         if are_unique and (repeats := self._all_ids.repeated().extra_rows):
             text = f"{counted(repeats, 'line')} had the {listed(self.id_columns)} of an earlier one."
             yield Doubt(assumption="independent-rows", text=f"{text} Give each example once.")
+
+
+def _is_provisional(doubt: Doubt) -> bool:
+    return doubt.text.startswith(NO_MISTAKE_YET)

@@ -101,6 +101,13 @@ def is_named_for_failures(sheet: str) -> bool:
     return bool(_OF_FAILURES.search(words(sheet)) or _OF_MISTAKES.search(words(sheet)))
 
 
+def may_list_examples(name: str, records: list[dict[str, Any]], rows: list[dict[str, Any]]) -> bool:
+    """Whether a list beside the `rows` may hold further ones, or failures, unlike the losses of each epoch."""
+    keys = {key for record in records for key, value in record.items() if not isinstance(value, float)}
+    tells_of_failures = any(map(is_named_for_failures, (name, *keys))) or "exception" in keys
+    return tells_of_failures or any(words(key).endswith("id") for key in keys) or any(keys & row.keys() for row in rows)
+
+
 def signs_in_sheets(sheets: Mapping[str, pl.DataFrame], rows: pl.DataFrame, where: str) -> Iterator[Sign]:
     """`sheets` are named for failures. That is harmless if they only list some of the `rows` again."""
     for title, aside in sheets.items():
@@ -129,7 +136,7 @@ def signs_beside_rows(document: Mapping[str, Any], key: str, where: str) -> Iter
     """A setting that calls the rows under `key` training rows; a total or a list of failures that they leave out."""
     rows, beside = document[key], {name: value for name, value in document.items() if name != key}
     for inner in [value for value in beside.values() if isinstance(value, dict)]:
-        beside = inner | beside
+        beside = _without_the_total_of_all_splits(inner, len(rows)) | beside
     for name, value in beside.items():
         if _OF_A_SPLIT.fullmatch(words(name)) and isinstance(value, str) and _OF_TRAINING.search(words(value)):
             text = f"{where} gives {listed([name])} as {listed([value])}, so it holds training rows."
@@ -149,6 +156,14 @@ def signs_beside_rows(document: Mapping[str, Any], key: str, where: str) -> Iter
             continue
         yield Sign("random-sample", text, _ADD_THEM)
         return
+
+
+def _without_the_total_of_all_splits(sizes: dict[str, Any], rows: int) -> dict[str, Any]:
+    """In {"total": 3000, "train": 2400, "test": 600}, the total says nothing against 600 rows."""
+    has_training_rows = any(re.search(TRAINING_WORDS, words(name)) for name in sizes)
+    if has_training_rows and any(_OF_TESTING.search(words(name)) and size == rows for name, size in sizes.items()):
+        return {name: value for name, value in sizes.items() if not _OF_A_TOTAL.fullmatch(words(name))}
+    return sizes
 
 
 def _counts_failures(name: str, value: object) -> bool:

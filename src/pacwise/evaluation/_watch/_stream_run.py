@@ -24,6 +24,15 @@ from pacwise.tables import stream_rows
 
 _ALWAYS_UP_TO, _MOST_AHEAD = 10_000, 100_000  # rows
 _LONGEST_AHEAD = 2.0  # seconds
+_UNTIL_MIXED = (
+    "The lines so far would prove the requirement, but {} has changed seldom or never, as at the start of sorted "
+    "lines. Reading on until its values mix or the lines end. If the order is random, or it has only one value, "
+    "--assume random-sample saves the wait."
+)
+_UNTIL_A_MISTAKE = (
+    "No line so far is wrong, and another column suggests that mistakes may be hidden. Reading on until one comes or "
+    "the lines end."
+)
 
 
 class _RepeatError(InputError):
@@ -40,7 +49,7 @@ class StreamRun(Run):
     _piped: Tally = field(default_factory=Tally)  # what this run has added to the state
     _remembered: int = 0
     _reading_since: float = 0.0  # when the first of the lines that wait was seen
-    _held_back_for: str | None = None  # a column whose values must mix before a verdict is given
+    _why_waiting: str | None = None  # for more lines, before a verdict is given
     _has_told_of_waiting: bool = False
 
     def follow(self, source: IO[bytes], stream: OutcomeStream, progress: bool) -> Certificate:
@@ -78,15 +87,9 @@ class StreamRun(Run):
         return self._stream_certificate(taken)
 
     def _show_progress(self, *, is_typed: bool) -> None:
-        if self._held_back_for is not None and not self._has_told_of_waiting:
+        if self._why_waiting is not None and not self._has_told_of_waiting:
             self._has_told_of_waiting = True
-            note = (
-                "Note: The lines so far would prove the requirement, but "
-                f"{listed([self._held_back_for])} has changed seldom or never, as at the start of sorted lines. "
-                "Reading on until its values mix or the lines end. If the order is random, or it has only one value, "
-                "--assume random-sample saves the wait."
-            )
-            print(printable(note), file=sys.stderr, flush=True)
+            print(printable(f"Note: {self._why_waiting}"), file=sys.stderr, flush=True)
         if is_typed:
             print(f"[{self.state.mistakes:,} wrong of {self.state.n:,}] ", end="", file=sys.stderr, flush=True)
 
@@ -161,11 +164,15 @@ class StreamRun(Run):
         arrived, is_whole = waiting.copy(), is_last and not is_cut
         waiting.clear()  # after an error, none is left to be added
         self._reading_since = 0.0
+        if not is_last and stream.awaits_a_mistake() and self._may_read_on(arrived):
+            self._why_waiting = _UNTIL_A_MISTAKE
+            waiting += arrived
+            return False
         with self.store.locked():
             used = self._feed(monitor := self._reload(), arrived)
             is_proven = used > 0 and monitor.status == "proven"
             if (unmixed := self._unmixed(stream)) and is_proven and not is_whole and self._may_read_on(arrived):
-                self._held_back_for = unmixed[0].column
+                self._why_waiting = _UNTIL_MIXED.format(listed([unmixed[0].column]))
                 stream.doubts(is_final=False)
                 waiting += arrived
                 if is_cut and self._is_due(self._piped.labels, is_final=True):

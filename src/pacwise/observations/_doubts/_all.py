@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from pacwise.certificate import Doubt, settle
 from pacwise.observations._doubts._choices import filtered_files
-from pacwise.observations._doubts._corrections import overruled_results, unmerged_corrections
+from pacwise.observations._doubts._corrections import corrections_in_remarks, overruled_results, unmerged_corrections
 from pacwise.observations._doubts._credit import (
     best_of_the_others,
     borrowed_answers,
@@ -86,6 +86,7 @@ _OF_UNEARNED_CREDIT = (
     contradicted_verdicts,
     unmerged_corrections,
     overruled_results,
+    corrections_in_remarks,
 )
 _OF_LABELS_THAT_NOBODY_GAVE = (pending_labels, labels_from_models, filler_at_the_end)
 

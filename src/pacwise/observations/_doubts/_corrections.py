@@ -18,6 +18,13 @@ from pacwise.tables import as_text, words
 _FEWEST = 5
 _OF_A_VERDICT = re.compile(r"(^|_)(correct|right|verdict|grade|judge?ment|mark|pass(ed)?|result)(_|$)")
 _OF_A_SECOND_CLASS = re.compile(r"(^|_)(second(ary)?|alt(ernat(e|ive))?|runner|also|other|extra|additional|top)|2")
+_OF_REMARKS = re.compile(r"(^|_)(notes?|comments?|remarks?|feedback|review)(_|$)")
+_OBJECTS = (
+    r"(?i)^\W*(wrong|incorrect|mistake|no|false (positive|negative)|fp|fn)\s*([,:;.!(-]|$)"
+    r"|should (be|have been)|actually|mis(label|class)|not (correct|right)"
+    r"|(label|prediction|answer|model) (is )?(wrong|incorrect)|wrong (label|class|answer)"
+)
+_IS_SETTLED = r"(?i)fixed|corrected|changed|updated|relabell?ed|\bwas\b|(be|is|are|actually) (right|correct|fine|ok)"
 
 
 def unmerged_corrections(roles: Roles) -> Iterator[Doubt]:
@@ -63,6 +70,25 @@ def overruled_results(roles: Roles) -> Iterator[Doubt]:
             text = (
                 f"{listed([column])} says {listed(sorted(wrong)[:1])} in {counted(lowered, 'row')} that count as "
                 "right. If it overrules the results, merge it into them."
+            )
+            yield Doubt(assumption="true-labels", text=text)
+            return
+
+
+def corrections_in_remarks(roles: Roles) -> Iterator[Doubt]:
+    """Remarks such as 'wrong, should be cat' on rows that count as right."""
+    columns = [
+        name for name in roles.examined if _OF_REMARKS.search(words(name)) and is_mostly_empty(roles.glance[name])
+    ]
+    if not columns or roles.settings.loss or roles.settings.reward or (effects := Effects.of(roles, columns)) is None:
+        return
+    for column in columns:
+        remarks = as_text(effects.rows[column]).filter(effects.losses == 0).drop_nulls()
+        found = remarks.filter(remarks.str.contains(_OBJECTS) & ~remarks.str.contains(_IS_SETTLED))
+        if found.len() >= max(_FEWEST, effects.losses.sum() / 2):
+            text = (
+                f"{listed([column])} says such things as {listed([found[0]])} in {counted(found.len(), 'row')} that "
+                "count as right. If those remarks overrule the results, merge them in."
             )
             yield Doubt(assumption="true-labels", text=text)
             return

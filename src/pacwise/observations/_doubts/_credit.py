@@ -179,9 +179,11 @@ def _have_the_top_score(roles: Roles, effects: Effects, part: Mask) -> bool:
     """Such as 999, with which a row counts as flagged at any cut-off."""
     if roles.label is None or roles.settings.prediction or part.sum() < _DIFFERENCES_DUE:
         return False
-    if effects.rows[roles.label].filter(part).n_unique() < 2:
-        return False  # a feature such as 'failed_logins', which the model rightly goes by
     scores = np.nan_to_num(roles.table.numbers(effects.rows[roles.results[0]]), nan=-np.inf)
+    others = scores[~part & np.isfinite(scores)]
+    is_off_the_scale = others.size and scores[part].min() > others.max() + np.ptp(others)
+    if effects.rows[roles.label].filter(part).n_unique() < 2 and not is_off_the_scale:
+        return False  # a feature such as 'failed_logins', which the model rightly goes by
     return bool(scores[part].min() == scores[part].max() > np.quantile(scores[~part], 0.99, method="lower"))
 
 

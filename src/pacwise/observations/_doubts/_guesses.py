@@ -27,6 +27,7 @@ _OF_THE_KEY = re.compile(
     r"(^|_)(ref|reference|gold(en)?|(ground)?truth|gt|key|solutions?|canonical|expected|targets?|labels?|oracle|ideal"
     r"|perfect|ceiling|upper_?bound|sanity|cheat)(_|$)"
 )
+_OF_SEVERAL_GUESSES = re.compile(r"(^|_)((best|any)_of|(top|pass_at|pass|hit_at|hits?)_?([2-9]|[1-9]\d+|k)(_|$))")
 _CORRECTIONS = re.compile(r"(^|_)(corrected|fixed|revised|amended|override)(_|$)")
 _FLAG_LIKE = re.compile(
     r"(?!is_correct_)(is|has|was|needs|should)_.+|valid|active|done|complete|(?!.*(tun|train|quantiz|prun|distill))\w{3,}ed"
@@ -118,6 +119,8 @@ def _reason(model: str, name: str, mistakes: int, next_best: int | None, rows: i
         return "is named like a person's verdict or a label"
     if re.search(r"(^|_)train(ing)?(_|$)", name):
         return "is named as if it came from training"
+    if _OF_SEVERAL_GUESSES.search(words(model)) and not is_alone:
+        return "is named as if it were right whenever one of several guesses is"
     if names.is_model(model) or names.is_mark(model):
         return None
     if _FLAG_LIKE.fullmatch(name) and not is_alone:

@@ -18,7 +18,7 @@ from pacwise.observations._doubts._effects import Effects
 from pacwise.observations._doubts._labels import may_be_placeholder
 from pacwise.observations._doubts._roles import FALSE, TRUE, Roles
 from pacwise.observations._doubts._spread import glance, spread_rows
-from pacwise.observations._doubts._vocabulary import OF_A_GUESSED_LABEL, PADDING
+from pacwise.observations._doubts._vocabulary import NO_MISTAKE_YET, OF_A_GUESSED_LABEL, PADDING
 from pacwise.observations._labels import loose_key
 from pacwise.observations._rows._sequences import is_periodic
 from pacwise.observations._rows._views import Values
@@ -159,7 +159,7 @@ class Labelling:
                 if is_a_reason and (own == value).sum() >= _FEWEST_UNLABELLED and loose_key(value) not in TRUE | FALSE:
                     yield Doubt(
                         assumption="random-sample",
-                        text=f"No labelled row is wrong, and the rows where {listed([cells.name])} is "
+                        text=f"{NO_MISTAKE_YET}, and the rows where {listed([cells.name])} is "
                         f"{listed([value])} have no label. If that is because the model's answer was questioned, its "
                         "mistakes go uncounted. Label those rows too.",
                     )

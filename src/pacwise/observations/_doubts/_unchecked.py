@@ -15,13 +15,21 @@ from pacwise.observations._doubts._agreements import flags_of_disagreement
 from pacwise.observations._doubts._effects import MISTAKES_DUE, Contrast, Effects, lacks_due_mistakes
 from pacwise.observations._doubts._roles import FALSE, TRUE, Roles, has_words
 from pacwise.observations._doubts._spread import glance
-from pacwise.observations._doubts._vocabulary import OF_LABELLING, PADDING, is_a_response, is_an_advice, is_person_like
+from pacwise.observations._doubts._vocabulary import (
+    NO_MISTAKE_YET,
+    OF_LABELLING,
+    PADDING,
+    is_a_response,
+    is_an_advice,
+    is_person_like,
+)
 from pacwise.observations._labels import ABSENT
 from pacwise.tables import as_text, words
 
 _OF_REVIEW = re.compile(f"{OF_LABELLING.pattern}|updated|edited|modified|corrected|overrid")
 _OF_PROGRESS = re.compile(r"(.+_)?(status|state|stage|queue|resolution|disposition)")
 _OF_TRIES = re.compile(r"(.+_)?(attempts?|retry|retries|try|tries)(_.+)?")
+_OF_OTHER_TRIES = re.compile(r"log_?[io]n|sign_?in|password|payment|delivery|contact|http|network|connect")
 _OF_A_FIRST_TRY = re.compile(r"(^|_)(first|initial|original|orig|draft)(_|$)")
 _OF_REMARKS = re.compile(r"(judge|grader?|grading|eval)_(reason|explanation|rationale|comment|note|error)|^reason$")
 _NOT_GRADED = r"(?i)default(ing|ed|s)? to (a )?(pass|true|correct|1)|(could not|failed to|unable to) (parse|grade)"
@@ -77,8 +85,9 @@ def pending_labels(roles: Roles) -> Iterator[Doubt]:
     for column, values in states.items():
         is_waiting = has_words(effects.rows[column], values).to_numpy()
         if is_waiting.sum() >= max(_FEWEST_WAITING, is_waiting.size / 2) and not effects.losses[is_waiting].any():
+            seen = "No row that waits for its review is wrong" if effects.losses.any() else NO_MISTAKE_YET
             text = (
-                f"{listed([column])} says that most rows have not been reviewed, and none of those is wrong. If their "
+                f"{seen}, and {listed([column])} says that most rows have not been reviewed. If their "
                 f"labels were copied from the model, {cure}."
             )
         elif roles.label is not None and (default := _default_label(as_text(effects.rows[roles.label]), is_waiting)):
@@ -201,7 +210,7 @@ def names_of_retries(roles: Roles) -> Iterator[Doubt]:
         return
     is_retried = as_text(effects.rows[columns[0]]).str.contains(_RETRIED).fill_null(False).to_numpy()
     if _FEWEST_MENDED <= is_retried.sum() < is_retried.size and not effects.losses[~is_retried].any():
-        yield _tried_again(f"Where {listed(columns)} tells of no second try")
+        yield _tried_again(f"Where {listed(columns)} tells of no second try, no row is wrong")
 
 
 def retried_mistakes(roles: Roles) -> Iterator[Doubt]:
@@ -269,14 +278,15 @@ def _of_empty_cells(roles: Roles, column: str, effects: Effects) -> Doubt | None
 def _of_step(roles: Roles, column: str, effects: Effects) -> Doubt | None:
     cells = as_text(effects.rows[column]).fill_null("")
     if _OF_TRIES.fullmatch(words(column)) and (last := _last_try_of_all_mistakes(cells, effects)):
-        return _tried_again(f"Where {listed([column])} is under {last}")
-    if _OF_TRIES.fullmatch(words(column)) and not effects.losses.any() and _were_tried_again(cells):
-        return _tried_again(f"Whatever {listed([column])} is")
+        return _tried_again(f"Where {listed([column])} is under {last}, no row is wrong")
+    are_own_tries = _OF_TRIES.fullmatch(words(column)) and not _OF_OTHER_TRIES.search(words(column))
+    if are_own_tries and not effects.losses.any() and _were_tried_again(cells):
+        return _tried_again(f"{NO_MISTAKE_YET}, whatever {listed([column])} is")
     for contrast in effects.contrasts(column):
         if contrast.other_rate < 0.5 and lacks_due_mistakes(roles, effects, (cells == contrast.easy).to_numpy()):
             where = f"Where {listed([column])} is {listed([contrast.easy])}"
             if _OF_TRIES.fullmatch(words(column)):
-                return _tried_again(where)
+                return _tried_again(f"{where}, no row is wrong")
             return _doubt(where, contrast, contrast.cure_for_unchecked(column))
     return None
 
@@ -293,10 +303,10 @@ def _were_tried_again(cells: pl.Series) -> bool:
     return (tries > tries.min()).sum() >= MISTAKES_DUE if tries.len() else False
 
 
-def _tried_again(where: str) -> Doubt:
+def _tried_again(seen: str) -> Doubt:
     return Doubt(
         assumption="fixed-models",
-        text=f"{where}, no row is wrong. If the wrong ones were tried again, give the first try of each, since nobody "
+        text=f"{seen}. If the wrong ones were tried again, give the first try of each, since nobody "
         "will know in use which answers to try again.",
     )
 

@@ -10,6 +10,7 @@ OF_LABELLING = re.compile(
     r"review|verif|check(?!point|out|sum)|confirm|audit|investigat|inspect|annot|label|prefill|pseudo|human|manual|accepted|_by$"
 )
 OF_A_GUESSED_LABEL = re.compile("pseudo|weak|auto|suggest|judge|silver")
+NO_MISTAKE_YET = "No counted row is wrong"  # how a doubt begins that a stream's later lines may lay to rest
 PADDING = r"(?i)^\s*(\[pad\]|<\|?pad(ding)?\|?>|_+pad_*)\s*$"
 _FAMILY = re.compile(
     r"bert|gpt|llama|claude|gemini|gemma|mistral|qwen|net(\d|_|$)|former|xgb|boost|gbm|forest|tree|bayes|logistic|logreg"
