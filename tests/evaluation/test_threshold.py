@@ -185,3 +185,9 @@ def test_of_a_chance_for_each_class_that_of_the_positive_one_is_the_score(column
     assert threshold_table(frame, positive=positive, require="recall>=0.8").settings["score"] == columns[1]
     with pytest.raises(InputError, match="Name it with --score"):
         threshold_table(frame | {columns[0]: chances**2}, positive=positive, require="recall>=0.8")
+
+
+def test_a_column_of_words_is_no_second_score(tmp_path):
+    lines = (f"{row % 2},{0.6 * (row % 2) + row / 1000},model\n" for row in range(300))
+    (path := tmp_path / "scores.csv").write_text("label,score,score_source\n" + "".join(lines))
+    assert "Took 'score' for the scores." in threshold_table(path, require="precision>=80%").notes

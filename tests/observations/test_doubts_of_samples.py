@@ -326,3 +326,12 @@ def test_counts_of_any_name_are_a_sign_if_the_mistakes_carry_them(name, heavy_ar
     wrong = np.isin(ROW, [0, 2, 3, 7] if heavy_are_wrong else [500, 700]) | (ROW % 300 == 299)
     frame = rows(prediction=TRUTH ^ wrong, **{name: np.maximum(1, 3000 // (ROW + 1))})
     assert len(certify_table(frame).doubts) == doubts
+
+
+@pytest.mark.parametrize(("name", "doubts"), [("http_status", 0), ("status_code", 0), ("weight", 1)])
+def test_the_status_of_a_failed_call_is_no_weight(name, doubts):
+    has_failed = ROW % 90 == 0
+    frame = rows(**{name: np.where(has_failed, 504, 200)}).with_columns(
+        pl.when(pl.Series(~has_failed)).then("prediction")
+    )
+    assert len(certify_table(frame).doubts) == doubts

@@ -17,7 +17,7 @@ from pacwise._printing import counted, listed
 from pacwise.bounds import Floats, Mask
 from pacwise.certificate import Data, Doubt, Settings
 from pacwise.observations._columns import _names as names
-from pacwise.observations._columns._detection import cannot_tell
+from pacwise.observations._columns._detection import cannot_tell, has_numbers
 from pacwise.observations._doubts._all import doubts_about, refuse_void_rows
 from pacwise.observations._doubts._choices import (
     graders_score,
@@ -170,7 +170,10 @@ def _chance_of_the_positive(table: Table, columns: Sequence[str], positive: obje
 
 def _score_column(table: Table, score: str | None, taken: list[str | None], notes: list[str]) -> str:
     if score is None:
-        if len(found := [name for name in table.columns if name not in taken and names.is_score(name)]) != 1:
+        found = [name for name in table.columns if name not in taken and names.is_score(name)]
+        if len(found) > 1:  # one such as 'score_source' may hold words
+            found = [name for name in found if has_numbers(table.head()[name]) or not table.head()[name].count()]
+        if len(found) != 1:
             raise cannot_tell(table, "which column holds the scores", "Name it with --score.")
         notes.append(f"Took {listed(found)} for the scores.")
         return found[0]

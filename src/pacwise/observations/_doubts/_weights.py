@@ -11,6 +11,7 @@ from pacwise._printing import listed
 from pacwise.certificate import Doubt
 from pacwise.observations._columns import _names as names
 from pacwise.observations._doubts._effects import Effects
+from pacwise.observations._doubts._labelling import holds_http_codes
 from pacwise.observations._doubts._roles import FEW_VALUES, Roles, values_of
 from pacwise.observations._strata._splitters import DIFFERENT, JUDGED_RIGHT, JUDGED_WRONG
 from pacwise.observations._tally._tally import tally_values
@@ -30,6 +31,7 @@ _COUNT_OF_ROWS = re.compile(f"(n|num|total)_{_ROWS}|{_ROWS}_(count|cnt)")
 _OF_A_GROUPS_SIZE = re.compile("n|count|cnt|count_star|count_1|freq|frequency|rows|events|cases")
 _COUNT = re.compile(r"(n|num|total|count)_.+|.+_(count|cnt)|len|size")  # the last two are those of Polars and pandas
 _MAY_BE_CHANCE = re.compile(r"(^|_)(rate|frac|fraction|ratio|propensity|keep|kept|sampled?|pi)(_|$)")
+_OF_A_STATUS = re.compile("status|http|code|response")
 _OF_A_PRICE = re.compile("cost|price|fee|amount|loss|reward|time")
 _OF_A_MEASURE = re.compile(
     r"cost|price|amount|latency|duration|(^|_)(ms|time|cents|usd|eur|len|length|size|bytes)(_|$)"
@@ -57,8 +59,9 @@ def sampling_weights(roles: Roles) -> Iterator[Doubt]:
     if roles.settings.to_dict().keys() & {"strata", "prevalence", "pool"}:
         return  # the options say how the rows were drawn
     # A weight for each class is for training. It says nothing of how the rows were drawn.
-    if class_weights := names.named(roles.others, {"class_weight", "class_weights"}):
-        roles = replace(roles, taken=[*roles.taken, *class_weights])
+    aside = names.named(roles.others, {"class_weight", "class_weights"})
+    if aside := [*aside, *(name for name in roles.examined if _is_the_status_of_a_call(roles, name))]:
+        roles = replace(roles, taken=[*roles.taken, *aside])
     few, taken = roles.few_values, set(roles.settings.groupings)
     candidates = [name for name in roles.others if name in roles.unused or name in taken]
     named = [name for name in candidates if is_about_sampling(name) and _has_strata(roles, name)]
@@ -79,6 +82,10 @@ def sampling_weights(roles: Roles) -> Iterator[Doubt]:
             text=f"By {listed(found)}, it seems that some kinds of row were drawn more often than others, and then the "
             f"plain rates are not the true ones. {_cure(roles, found[0])}",
         )
+
+
+def _is_the_status_of_a_call(roles: Roles, column: str) -> bool:
+    return bool(_OF_A_STATUS.search(words(column))) and holds_http_codes(roles.glance[column])
 
 
 def _cure(roles: Roles, column: str) -> str:
