@@ -232,35 +232,33 @@ def test_a_further_file_with_its_columns_in_another_order_is_refused(piped):
     assert piped("\ufeffcorrect\n1\n\ufeffcorrect\n0\n").claims[0].n == 2
 
 
-@pytest.mark.parametrize("rule", ["error<=0.01", "recall>=0.99"])
-def test_a_file_may_go_on_from_piped_lines_that_have_ids(piped, tmp_path, rule):
-    frame = rows(prediction=TRUTH ^ (ROW % 70 == 5), id=[f"mail-{7 * row}" for row in ROW])
-    options = {"require": rule, "state": tmp_path / "state.json"}
-    piped(frame[:30].write_csv(), **options)
-    piped(frame[30:50].write_csv(), **options)
-    for size in (120, 120, 200):
-        frame[:size].sample(fraction=1, shuffle=True, seed=size).write_csv(path := tmp_path / "grown.csv")
-        (claim,), (at_once,) = watch(path, **options).claims, watch(path, require=rule).claims
-        assert (claim.n, claim.count) == (at_once.n, at_once.count)
-
-
-def test_a_file_that_changes_a_piped_line_is_refused(piped, tmp_path):
-    frame = rows(prediction=TRUTH, id=[f"mail-{7 * row}" for row in ROW])
-    options = {"require": "error<=0.01", "state": tmp_path / "state.json"}
-    piped(frame.with_columns(prediction=TRUTH ^ (ROW == 3))[:50].write_csv(), **options)
-    with pytest.raises(InputError, match="repeats lines that were piped"):
-        watch(frame[:120], **options)
-
-
-def test_a_file_does_not_go_on_from_piped_lines_that_are_not_all_on_record(piped, tmp_path):
-    frame = rows(prediction=TRUTH, id=[f"mail-{7 * row}" for row in ROW])
-    options = {"require": "error<=0.01", "state": (state := tmp_path / "state.json")}
-    piped(frame[:50].write_csv(), **options)
-    state.write_text(json.dumps(json.loads(state.read_text()) | {"n": 60}))
-    with pytest.raises(InputError, match="repeats lines that were piped"):
-        watch(frame[:120], **options)
-
-
 def test_a_verdict_on_lines_says_which_model_they_name(piped):
     notes = piped(rows(prediction=TRUTH, model_version=["v7"] * ROW.size).write_csv()).notes
     assert "The lines that were counted have 'model_version=v7'." in notes
+
+
+def test_a_state_knows_another_model_under_any_usual_name(piped, tmp_path):
+    options = {"require": "error<=0.01", "state": tmp_path / "state.json"}
+    piped(rows(engine=["gpt-4o"] * ROW.size)[:40].write_csv(), **options)
+    with pytest.raises(InputError, match="engine=gpt-4o-mini"):
+        piped(rows(engine=["gpt-4o-mini"] * ROW.size)[40:50].write_csv(), **options)
+
+
+@pytest.mark.parametrize(("status", "counted"), [("timeout", (600, 120)), ("queued", (480, 0))])
+def test_last_rows_without_a_mark_are_mistakes_if_they_tell_of_a_failure(status, counted):
+    frame = {"correct": [True] * 480 + [None] * 120, "status": ["ok"] * 480 + [status] * 120}
+    (claim,) = watch(frame, require="error<=5%").claims
+    assert (claim.n, claim.count) == counted
+
+
+def test_the_only_line_of_a_file_is_not_lost_when_that_is_overwritten(tmp_path):
+    options, path = {"require": "error<=0.01", "state": tmp_path / "state.json"}, tmp_path / "rows.csv"
+    path.write_text("id,label,prediction\nmail-1,spam,spam\nmail-2,ham,ham\n")
+    watch(path, **options)
+    path.write_text("id,label,prediction\nmail-2,ham,ham\nmail-3,spam,ham")
+    assert watch(path, **options).claims[0].count == 1
+    path.write_text("id,label,prediction\nmail-4,ham,ham\nmail-5,spam,spam\n")
+    with pytest.raises(InputError, match="--new-rows"):
+        watch(path, **options)
+    claim = watch(path, new_rows=True, **options).claims[0]
+    assert (claim.n, claim.count) == (5, 1)

@@ -179,17 +179,11 @@ def test_piped_rows_are_not_counted_twice_and_new_ones_are_added(feed, pipe, sha
     ways = {"pipe": pipe, "file": lambda rows, shape, **more: feed(f"{rows['id'][0]}.csv", rows, shape, **more)}
     first, second = map(ways.get, order.split())
     first(OLD, shape)
-    can_tell_the_new_rows = (order, shape) == ("pipe file", "ids")
-    for again in (OLD, OLD[40:]) if can_tell_the_new_rows else (OLD, RETURNS["ten on top"], OLD[40:]):
+    for again in (OLD, RETURNS["ten on top"], OLD[40:]):
         with pytest.raises(InputError, match=r"repeat.*Nothing was added"):
             second(again, shape)
     assert second(MANY, shape) == 500
     assert second(OLD[:150], shape, new_rows=True) == 650
-
-
-def test_a_file_with_ten_rows_on_top_of_piped_ones_adds_just_those(feed, pipe):
-    pipe(OLD, "ids")
-    assert feed("more.csv", RETURNS["ten on top"], "ids") == 210
 
 
 def test_lines_that_were_counted_before_the_repeat_showed_are_taken_back(pipe):

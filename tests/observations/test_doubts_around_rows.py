@@ -185,11 +185,23 @@ def test_a_total_of_all_splits_is_no_sign_beside_the_size_of_the_test_set(tmp_pa
 
 
 @pytest.mark.parametrize(
-    ("record", "is_read"),
-    [({"epoch": 1, "loss": 0.3}, True), ({"label": 1}, False), ({"doc_id": 7}, False), ({"exception": "x"}, False)],
+    ("name", "record", "is_read"),
+    [
+        ("history", {"epoch": 1, "loss": 0.3}, True),
+        ("per_class", {"label": 1, "precision": 0.9, "support": 40}, True),
+        ("history", {"step": 1, "doc_id": 7}, False),
+        ("history", {"text": "No."}, False),
+        ("refusals", {"prompt": "Why?"}, False),
+        ("test", {"y": 1.0, "y_hat": 0.0}, False),
+    ],
 )
-def test_a_list_beside_the_rows_is_passed_over_only_if_it_holds_no_examples(tmp_path, record, is_read):
-    (path := tmp_path / "run.json").write_text(json.dumps({"more": [record] * 5, "rows": rows(loss=SURE).to_dicts()}))
+@pytest.mark.parametrize("length", [5, 3000])
+def test_a_list_beside_the_rows_is_passed_over_only_if_it_plainly_holds_no_examples(
+    tmp_path, name, record, is_read, length
+):
+    (path := tmp_path / "run.json").write_text(
+        json.dumps({name: [record] * length, "rows": rows(loss=SURE).to_dicts()})
+    )
     if is_read:
         assert certify_table(path).claims[0].n == rows().height
     else:

@@ -84,3 +84,43 @@ def test_each_folder_may_number_its_own_examples(tmp_path, monkeypatch, results,
 def test_renamed_copies_are_seen_in_a_long_table():
     days = [flawless(text, range(150_000), labels=0, order=day) for day, text in enumerate(SPELLINGS[0])]
     assert [doubt.assumption for doubt in certify_table(pl.concat(days)).doubts] == ["independent-rows"]
+
+
+@pytest.mark.parametrize(
+    "codes",
+    [
+        [300 * row for row in range(60)],
+        [*range(59), 999_999],
+        [f"sample{row:04}x" for row in range(60)],
+        [100_000 * (row % 3) + row for row in range(60)],
+    ],
+)
+def test_regular_numbers_are_no_sign_however_far_apart(tmp_path, monkeypatch, codes):
+    days = [flawless(f"camera{day}_{{}}.jpg", codes, labels=None, order=day) for day in range(2)]
+    assert certify_table(pl.concat(days), require="error<=3%").passed
+    assert watch_both(days, [False, True], tmp_path, monkeypatch) == 120
+
+
+def test_digests_that_read_as_huge_numbers_stay_apart(tmp_path):
+    frame = flawless("{}", ["48482e584976", "9e3712715771", *CODES["digests"]], labels=0, order=0).rename(
+        {"path": "id"}
+    )
+    options = {"require": "error<=1%", "state": tmp_path / "state.json"}
+    frame.filter(pl.col("id").str.contains("e")).write_csv(path := tmp_path / "sheet.csv")
+    pacwise.watch(path, **options)
+    frame.reverse().write_csv(path)
+    assert pacwise.watch(path, **options).claims[0].n == 62
+
+
+@pytest.mark.parametrize("are_piped", [(True, True), (False, False)])
+@pytest.mark.parametrize("is_replay", [True, False])
+def test_short_questions_are_known_again_under_new_ids(tmp_path, monkeypatch, are_piped, is_replay):
+    def night(day):
+        questions = [f"What is {row + (0 if is_replay else 30 * day)} + 5?" for row in range(30)]
+        return pl.DataFrame({"request_id": CODES["digests"][30 * day :][:30], "text": questions, "correct": True})
+
+    if is_replay:
+        with pytest.raises(InputError, match="--new-rows"):
+            watch_both([night(0), night(1)], are_piped, tmp_path, monkeypatch)
+    else:
+        assert watch_both([night(0), night(1)], are_piped, tmp_path, monkeypatch) == 60

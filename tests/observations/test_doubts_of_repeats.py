@@ -1,5 +1,7 @@
 """One example in several rows does not pass a gate."""
 
+import itertools
+
 import numpy as np
 import polars as pl
 import pytest
@@ -7,6 +9,7 @@ from doubt_samples import ROW, SURE, TRUTH, N, guesses, pipe, rows
 
 import pacwise
 from pacwise import InputError, certify_table
+from pacwise.observations._doubts._statistics import Repeats
 
 
 @pytest.mark.parametrize(("error", "is_doubted"), [(0.2, True), (0.02, False)])
@@ -402,3 +405,17 @@ def test_windows_that_are_named_by_two_numbers_are_rows_of_one_recording(ending)
     frame = {"path": paths, "label": TRUTH[source], "prediction": TRUTH[source] ^ (source == 3)}
     assert [doubt.assumption for doubt in certify_table(frame).doubts] == ["independent-rows"]
     assert certify_table(frame | {"label": TRUTH[:1200], "prediction": guesses(0.03)[:1200]}).doubts == ()
+
+
+def test_agreement_within_keys_is_its_mean_over_all_pairs_in_any_order():
+    random = np.random.default_rng(0)
+    frame = pl.DataFrame({"key": random.integers(20, size=90), "label": random.integers(3, size=90)})
+    shares = [
+        (group.height - 1) * np.mean([one == other for one, other in itertools.combinations(group["label"], 2)])
+        for group in frame.partition_by("key")
+        if group.height > 1
+    ]
+    for seed in range(3):
+        hashed = frame.sample(fraction=1, shuffle=True, seed=seed).select(pl.all().hash())
+        found = Repeats(hashed, [])._labels
+        assert (found.pairs, found.observed) == (90 - frame["key"].n_unique(), pytest.approx(sum(shares) / found.pairs))

@@ -835,3 +835,24 @@ def test_a_pipe_with_retries_waits_for_its_first_mistake(monkeypatch, lines_at_a
     else:
         with pytest.raises(InputError, match="whatever 'retries' is"):
             pacwise.watch("-", require="error<=5%")
+
+
+def test_a_crash_does_not_count_as_no_loss():
+    frame = {
+        "old": 0.28 * SURE[::-1],
+        "new": np.where(ROW % 4 == 0, 0, 0.32 * SURE),
+        "status_new": np.where(ROW % 4 == 0, "crashed", "ok"),
+    }
+    with pytest.raises(InputError, match="'status_new' tells of a failure"):
+        compare_table(frame, loss=["old", "new"], require="loss_difference>=0")
+
+
+def test_scores_that_a_person_filled_in_are_not_the_models():
+    by_hand = FAILED & (TRUTH == 1)
+    frame = {
+        "label": TRUTH,
+        "score": np.where(by_hand, 1, 0.6 * TRUTH + 0.39 * SURE),
+        "score_source": np.where(by_hand, "manual_backfill", "model"),
+    }
+    with pytest.raises(InputError, match="a person overruled"):
+        pacwise.threshold_table(frame, require="recall>=90%")

@@ -335,3 +335,24 @@ def test_the_status_of_a_failed_call_is_no_weight(name, doubts):
         pl.when(pl.Series(~has_failed)).then("prediction")
     )
     assert len(certify_table(frame).doubts) == doubts
+
+
+@pytest.mark.parametrize(
+    ("folders", "doubts"),
+    [
+        (("pets_train", "pets_val"), 1),
+        (("pets_train", "pets_train"), 1),
+        (("pets_val", "pets_test"), 0),
+        (("toy_train", "toy_car"), 0),
+        (("pets_train/val", "pets_train/val"), 0),
+    ],
+)
+def test_a_folder_may_end_in_the_name_of_its_split(folders, doubts):
+    paths = [f"data/{folders[row % 7 == 0]}/{row}.jpg" for row in range(N)]
+    assert len(certify_table(rows(path=paths)).doubts) == doubts
+
+
+@pytest.mark.parametrize(("first", "doubts"), [(N, 1), (500, 0)])
+def test_a_list_of_failed_ids_beside_the_rows_must_be_among_them(first, doubts):
+    failed = [f"T-{first + row}" if row < 110 else None for row in range(N)]
+    assert len(certify_table(rows(id=[f"T-{row}" for row in range(N)], failed_id=failed)).doubts) == doubts

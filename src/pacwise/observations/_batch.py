@@ -17,6 +17,7 @@ from pacwise.bounds import Mask
 from pacwise.certificate import Data, Doubt
 from pacwise.observations._columns import _names as names
 from pacwise.observations._doubts._keys import coded_columns, numberings, second_keys
+from pacwise.observations._doubts._labelling import may_tell_of_failures, tell_of_failure
 from pacwise.observations._doubts._labels import blank_marks
 from pacwise.observations._doubts._roles import MOST_COLUMNS
 from pacwise.observations._doubts._streams import Ranges, model_names, score_ranges
@@ -159,12 +160,14 @@ def _bare_batch(table: Table, options: OneModel) -> Batch:
 
 
 def _unmarked(found: Predictions) -> tuple[int, int]:
-    """The rows with no mark after the last that has one, and those before it."""
+    """The rows with no mark after the last that has one or tells of a failure, and those before it."""
     if found.kind != "correct" or found.table.scores or not found.losses["value"].has_nulls():
         return 0, 0
     waiting, (column,) = 0, found.models
-    for batch in found.table.batches([column]):
-        marked = np.flatnonzero(marks_of(found.table, as_text(batch[column]), column).is_not_null().to_numpy())
+    states = [name for name in _other_columns(found) if may_tell_of_failures(found.table, name)]
+    for batch in found.table.batches([column, *states]):
+        has_mark = marks_of(found.table, as_text(batch[column]), column).is_not_null().to_numpy()
+        marked = np.flatnonzero(np.any([has_mark, *(tell_of_failure(as_text(batch[name])) for name in states)], axis=0))
         waiting = batch.height - 1 - int(marked[-1]) if marked.size else waiting + batch.height
     return waiting, int(found.losses.filter(pl.col("value").is_null())["count"].sum()) - waiting
 

@@ -28,5 +28,6 @@ def _steady(cells: pl.Series) -> pl.Series:
     """Ids as text that survives a spreadsheet, which drops leading zeros and the last digits of fractions."""
     text = as_text(cells).str.strip_chars().fill_null("")
     fractions = text.str.replace(",", ".").cast(pl.Float64, strict=False)
-    rounded = fractions.round_sig_figs(8).cast(pl.String).zip_with((fractions % 1 != 0).fill_null(False), text)
+    is_fraction = fractions.is_finite() & (fractions % 1 != 0)  # the digest 9e3712715771 reads as infinity
+    rounded = fractions.round_sig_figs(8).cast(pl.String).zip_with(is_fraction.fill_null(False), text)
     return rounded.str.replace(r"^0*(\d+?)(\.0+|,00?)?$", "$1")

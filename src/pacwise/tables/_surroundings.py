@@ -56,6 +56,9 @@ _OF_MORE_PAGES = re.compile(
 )
 _OF_A_REMARK = re.compile(r"(^|_)(note|message|warning|comment|title|description|filter)s?$")
 _OF_A_SPLIT = re.compile(r"((data|dataset|eval|evaluation|test)_)?(split|subset|partition|set)(_name)?")
+_OF_A_SUMMARY = re.compile(r"(.+_)?(history|epochs|steps|logs?|curves?|metrics|classes|report|summary)|(per|by)_.+")
+_OF_A_STEP_OR_CLASS = re.compile(r"epoch|(global_)?step|iter(ation)?|threshold|support|precision|f1")
+_OF_AN_EXAMPLE = re.compile(r"(^|_)(u?id|preds?|predictions?|predicted|correct|exception|reason)$")
 _FAILURES = "failed|failures|errors|errored|rejected|skipped|timeouts?|timed_out"
 _OF_FAILURES = re.compile(rf"(^|_)({_FAILURES}|failure|error)(_|$)")
 _OF_A_NUMBER_OF_FAILURES = re.compile(
@@ -101,11 +104,12 @@ def is_named_for_failures(sheet: str) -> bool:
     return bool(_OF_FAILURES.search(words(sheet)) or _OF_MISTAKES.search(words(sheet)))
 
 
-def may_list_examples(name: str, records: list[dict[str, Any]], rows: list[dict[str, Any]]) -> bool:
-    """Whether a list beside the `rows` may hold further ones, or failures, unlike the losses of each epoch."""
-    keys = {key for record in records for key, value in record.items() if not isinstance(value, float)}
-    tells_of_failures = any(map(is_named_for_failures, (name, *keys))) or "exception" in keys
-    return tells_of_failures or any(words(key).endswith("id") for key in keys) or any(keys & row.keys() for row in rows)
+def is_about_the_run(name: str, records: list[dict[str, Any]]) -> bool:
+    """Whether a list in a JSON document is plainly no list of examples: it has a record for each epoch or class."""
+    keys = {words(key) for record in records for key in record}
+    if is_named_for_failures(name) or any(_OF_AN_EXAMPLE.search(key) for key in keys):
+        return False
+    return bool(_OF_A_SUMMARY.fullmatch(words(name))) and any(map(_OF_A_STEP_OR_CLASS.fullmatch, keys))
 
 
 def signs_in_sheets(sheets: Mapping[str, pl.DataFrame], rows: pl.DataFrame, where: str) -> Iterator[Sign]:

@@ -6,7 +6,7 @@ Where that cannot be told, it is an error: counting twice and leaving out would 
 
 import contextlib
 import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -86,13 +86,11 @@ class Arrival:
         self.fingerprint = Fingerprint.of(batch)
         self._old_hashes = _first_format.Rows(batch, self.fingerprint)
 
-    def entered(
-        self, earlier: Sequence[Entry], piped: Iterable[Fingerprint], *, new_rows: bool
-    ) -> tuple[list[Entry], list[str]]:
-        """The entries with this table last among them, and notes on what was done. It may go on from `piped` rows."""
+    def entered(self, earlier: Sequence[Entry], *, new_rows: bool) -> tuple[list[Entry], list[str]]:
+        """The entries with this table last among them, and notes on what was done."""
         name, size = self._batch.name, self.fingerprint.size
         matches = [self._match(old) for old in earlier]
-        if not new_rows and (counted_rows := self._counted_before(matches, list(self._held(piped)))) is not None:
+        if not new_rows and (counted_rows := self._counted_before(matches)) is not None:
             return self._with_the_rest(earlier, counted_rows)
         places = self._replaced(earlier, matches, new_rows=new_rows)
         replaced = [earlier[place] for place in places]
@@ -123,23 +121,16 @@ class Arrival:
         )
         return [*kept, entry], notes
 
-    def _held(self, piped: Iterable[Fingerprint]) -> Iterator[Match]:
-        """The runs that ids show to be here whole. Unlike files, they stay on record beside it."""
-        for run in (run for run in piped if run.has_own_ids and self.fingerprint.has_own_ids):
-            match = compare(run, self.fingerprint, same_name=False)
-            if match.relation is Relation.HOLDS and match.by_ids:
-                yield match
-
-    def _counted_before(self, matches: Sequence[Match], held_runs: Sequence[Match]) -> Mask | None:
-        """The rows that were counted, where ids show that this file goes on from piped lines or a part of another."""
-        shared = [match for match in (*matches, *held_runs) if match.relation is not Relation.APART]
+    def _counted_before(self, matches: Sequence[Match]) -> Mask | None:
+        """The rows that were counted, where ids show that this file goes on from a part of another."""
+        shared = [match for match in matches if match.relation is not Relation.APART]
         masks = [match.rows for match in shared if match.by_ids and match.rows is not None and not match.is_mended]
         if len(masks) < len(shared):
             return None
-        if not (held_runs or any(match.relation is Relation.OVERLAPS for match in shared)):
+        if not any(match.relation is Relation.OVERLAPS for match in shared):
             return None
         known: Mask = np.logical_or.reduce(masks)
-        is_only_cut = known.all() and not any(match.relation is Relation.HOLDS for match in matches)
+        is_only_cut = known.all() and not any(match.relation is Relation.HOLDS for match in shared)
         return None if is_only_cut else known
 
     def _with_the_rest(self, earlier: Sequence[Entry], known: Mask) -> tuple[list[Entry], list[str]]:

@@ -52,6 +52,8 @@ def compare(old: Fingerprint, new: Fingerprint, *, same_name: bool) -> Match:
     if old.open_ended and match.relation is not Relation.HOLDS and (old.size > 1 or same_name):
         mended = _compare(old.part(slice(-1)), new, same_name)
         if mended.relation in (Relation.HOLDS, Relation.MAY_HOLD) and _has_the_whole_line(old, new, mended.rows):
+            if old.size == 1 and old.has_own_ids and match.relation is Relation.APART:
+                return Match(Relation.MAY_OVERLAP)  # its id was cut short, or the file was overwritten
             return replace(mended, is_mended=True)
     if match.relation is Relation.APART and (_share_whole_rows(old, new) or _agree_by_number(old, new)):
         return Match(Relation.OVERLAPS)

@@ -12,7 +12,6 @@ from pacwise.bounds import Mask
 from pacwise.certificate import Certificate, Doubt, settle
 from pacwise.designs import Counts, Independent
 from pacwise.evaluation._flags import refuse_missing_flags
-from pacwise.evaluation._watch._fingerprint import Fingerprint
 from pacwise.evaluation._watch._ledger import Arrival, Entry
 from pacwise.evaluation._watch._piped import repeats_piped_rows
 from pacwise.evaluation._watch._run import Run
@@ -96,10 +95,9 @@ class TableRun(Run):
 
     def _with_file(self, batch: Batch, tally: Tally, path: str) -> State:
         arrival = Arrival(batch, tally, path, functools.partial(self._tally_of_rows, batch))
-        files, notes = arrival.entered(self.state.files, self._piped_rows(), new_rows=self.new_rows)
+        files, notes = arrival.entered(self.state.files, new_rows=self.new_rows)
         adds_rows = sum(entry.size for entry in files) > sum(entry.size for entry in self.state.files)
-        latest = files[-1].rows if adds_rows and self.state.piped and not self.new_rows else None
-        if latest is not None and repeats_piped_rows(latest.opened(), self.state.piped):
+        if adds_rows and not self.new_rows and repeats_piped_rows(arrival.fingerprint, self.state.piped):
             raise InputError(
                 f"{batch.name} repeats lines that were piped into {self.store.path}. Nothing was added. Give only the "
                 "new rows; or --new-rows if none was piped; or feed all the rows to a new --state file."
@@ -111,11 +109,6 @@ class TableRun(Run):
         if batch.open_ended and state.monitor().done and _may_end_in_a_cut_line(files[-1]):
             state = self._minding_the_last_line(batch, state)
         return self._minding_unseen_overlaps(state) if state.monitor().done else state
-
-    def _piped_rows(self) -> Iterator[Fingerprint]:
-        """None of them unless all are on record. A long run that was killed has counted more than it has left there."""
-        on_record = sum(run.rows.size for run in self.state.piped) + sum(entry.size for entry in self.state.files)
-        return (run.rows.opened() for run in self.state.piped if on_record == self.state.labels)
 
     def _minding_unseen_overlaps(self, state: State) -> State:
         *others, latest = state.files

@@ -34,7 +34,7 @@ from pacwise.observations._doubts._origins import (
     training_rows,
     unnamed_folds,
 )
-from pacwise.observations._doubts._other_tables import uncounted_labels
+from pacwise.observations._doubts._other_tables import failures_beside, uncounted_labels
 from pacwise.observations._doubts._probes import probes
 from pacwise.observations._doubts._renamed import renamed_copies
 from pacwise.observations._doubts._repeats import repeated_examples
@@ -107,6 +107,7 @@ def doubts_about(roles: Roles, notes: list[str]) -> list[Doubt]:
         *unread_columns(roles.table),
         *filtered_files(roles),
         *uncounted_labels(roles),
+        *failures_beside(roles),
         *sampling_weights(roles),
         *cross_validation(roles.table, roles.label),
     ]

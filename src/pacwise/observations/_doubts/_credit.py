@@ -42,6 +42,7 @@ _OF_A_REFERENCE = re.compile(
     r"(^|_)(reference|ref|expected|gold|gt|target|truth|true|solution|label|key)(_|$)|^((correct|right)_)?answer$"
 )
 _OF_ANSWERS = ("answer", "pred", "prediction", "output")
+_OF_A_STATE = re.compile(r"(status|state)$|(^|_)(status|state)_")
 _NEGATED = re.compile(r"(^|_)(no|not|non|without|avoids?|avoided|never|minus)_")
 _MOST_COLUMNS, _DIFFERENCES_DUE, _MISTAKES_DUE = 10, 5, 3
 _FEWEST_LENT, _FEWEST_AHEAD = 10, 10  # rows
@@ -194,7 +195,7 @@ def _states_of_failure(roles: Roles, column: str) -> set[str]:
         return {"left_only", "right_only"}  # the rows for which a join by pandas found no match
     if values and holds_http_codes(roles.glance[column]):
         return {value for value in values if not value.startswith(_ANSWERED)}
-    values = values if words(column).endswith(("status", "state")) else set()
+    values = values if _OF_A_STATE.search(words(column)) else set()
     failures = {value for value in values if _OF_FAILING.search(value) and not _NEGATED.search(value)}
     return failures - roles.few_values.get(roles.label or "", set())
 

@@ -70,6 +70,12 @@ class Key:
         long = self.cells.filter(self.cells.str.len_chars() >= 25)
         return 2 * long.len() > self.cells.len() and 2 * (long.str.count_matches(" ") >= 3).sum() > self.cells.len()
 
+    @property
+    def is_phrases(self) -> bool:
+        """Sentences, or shorter texts such as 'What is 7 + 5?'."""
+        are_words = 2 * self.cells.str.contains(r"\p{L}{2}.* .* | .* .*\p{L}{2}").sum() > self.cells.len()
+        return self.is_sentences or (are_words and not self.is_about_the_run)
+
     @cached_property
     def is_one_series(self) -> bool:
         """Such as 'ex_1' to 'ex_900', which differ only in the number at their end."""
@@ -88,11 +94,11 @@ class Key:
 def second_keys(columns: Iterable[pl.Series], given_id: str | None) -> list[str]:
     """The columns that may show an example which has come again under a new id.
 
-    They hold sentences, many of them different, or distinct codes such as a ticket's. Nothing tells which of them are
+    They hold phrases, many of them different, or distinct codes such as a ticket's. Nothing tells which of them are
     new with each export, so all are kept. So is the id, since the next file may have another beside it.
     """
     keys = [Key(cells.name, as_text(cells).drop_nulls(), cells.null_count()) for cells in columns]
-    texts = [key.name for key in keys if key.is_sentences and 4 * key.distinct > key.cells.len()]
+    texts = [key.name for key in keys if key.is_phrases and 4 * key.distinct > key.cells.len()]
     codes = (key for key in keys if key.is_unique and (key.is_code or key.is_serial) and not key.is_about_the_run)
     return list(dict.fromkeys([*texts, *(key.name for key in codes if given_id in (None, key.name))]))
 

@@ -7,9 +7,9 @@ from functools import cached_property
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
 _SIGMAS = 4  # how far beyond chance a sign must be. Many columns are looked at, and a false alarm stops a release
+_OF_THE_VALUE = np.uint64(2**20 - 1)  # the bits of a key's hash that give way to a value's, so that one sort does both
 _SKEWED_SIGMAS = 6  # the same for a sum of squares, to which a single large key gives a long tail
 
 
@@ -182,14 +182,16 @@ class Repeats:
         return self._agreement("outcome")
 
     def _agreement(self, column: str) -> Agreement:
-        # In a file that is sorted by label or score, neighbours agree whatever their key. So the pairs are mixed up.
+        """Each key of m rows gives m - 1 pairs, which agree as often as all its pairs do, so no order matters."""
         rows = self.rows.select("key", column).drop_nulls()
-        keys, values = rows["key"].to_numpy(), rows[column].to_numpy()
-        order = _shuffled_by_key(keys)
-        keys, values = keys[order], values[order]
-        alike = (values[1:] == values[:-1])[keys[1:] == keys[:-1]]
-        shares = np.unique(values, return_counts=True)[1] / max(values.size, 1)
-        return Agreement(alike.size, float(alike.mean()) if alike.size else 1.0, float(shares @ shares) or 1.0)
+        if rows.is_empty():
+            return Agreement(0, 1.0, 1.0)
+        values = rows[column].to_numpy().astype(np.uint64) & _OF_THE_VALUE
+        cells, alike = np.unique(rows["key"].to_numpy() & ~_OF_THE_VALUE | values, return_counts=True)
+        starts = np.flatnonzero(np.append(True, np.diff(cells & ~_OF_THE_VALUE)))
+        agreeing = np.add.reduceat(alike * (alike - 1), starts) / np.add.reduceat(alike, starts)
+        pairs, shares = rows.height - starts.size, np.unique(values, return_counts=True)[1] / rows.height
+        return Agreement(pairs, float(agreeing.sum() / pairs) if pairs else 1.0, float(shares @ shares))
 
     @cached_property
     def crossing(self) -> list[str]:
@@ -217,10 +219,3 @@ class Repeats:
         rates = self.rows.group_by(column).agg(rate=is_usual.mean(), n=pl.len()).sort("rate").drop(column)
         (low, n_low), (high, n_high), overall = rates.row(0), rates.row(-1), self.rows.select(is_usual.mean()).item()
         return bool(high - low > (_SIGMAS - 1) * math.sqrt(overall * (1 - overall) * (1 / n_low + 1 / n_high)))
-
-
-def _shuffled_by_key(hashes: NDArray[np.uint64]) -> NDArray[np.intp]:
-    """Places with like hashes together, in random order. Sorting numbers is ten times quicker than sorting places."""
-    shuffle, bits = pl.int_range(hashes.size, eager=True).shuffle(0).to_numpy(), hashes.size.bit_length()
-    marked = hashes[shuffle] >> bits << bits | np.arange(hashes.size, dtype=np.uint64)
-    return np.asarray(shuffle[np.sort(marked) & (1 << bits) - 1])

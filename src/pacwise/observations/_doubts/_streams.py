@@ -10,13 +10,14 @@ from pacwise.bounds import Mask
 from pacwise.certificate import Doubt
 from pacwise.observations._columns import _names as names
 from pacwise.observations._doubts._roles import MOST_COLUMNS
-from pacwise.observations._doubts._vocabulary import tells_of_difficulty
+from pacwise.observations._doubts._vocabulary import is_model_family, tells_of_difficulty
 from pacwise.tables import Table, as_text, is_plain, words
 
 _OF_A_CLOCK = re.compile(
     r"time|elapsed|clock|date|cumul|running|total|progress|offset|so_far|spent"
     r"|(^|_)(t|ts|at|s|ms|secs?|seconds?|minutes?|hours?|days?|start|end|step|epoch|cum|sum|version)(_|$)"
 )
+_OF_WHAT_ANSWERED = re.compile(r"(engine|llm|deployment|backend|system|variant|classifier|arch)(_name|_id)?|served_by")
 
 Ranges = dict[str, tuple[float, float]]
 _MOST_RANGES, _FEWEST_MISTAKES = 5, 8
@@ -26,9 +27,12 @@ _FEWEST_IN_A_RANGE = 12  # two such draws lie apart by chance less than once in 
 def model_names(table: Table, others: Iterable[str]) -> tuple[str, ...]:
     """Such as 'model_version=v2', for each column that names one model in all the first rows."""
     head = table.head()
-    columns = (head[name] for name in others if names.names_a_model(name) and is_plain(head[name].dtype))
-    values = {words(cells.name): as_text(cells).drop_nulls().unique() for cells in columns}
-    return tuple(f"{name}={seen[0].strip()}" for name, seen in values.items() if seen.len() == 1)
+    named = (name for name in others if names.names_a_model(name) or _OF_WHAT_ANSWERED.fullmatch(words(name)))
+    values = {name: as_text(head[name]).drop_nulls().unique() for name in named if is_plain(head[name].dtype)}
+    only = {name: seen[0].strip() for name, seen in values.items() if seen.len() == 1}
+    return tuple(
+        f"{words(name)}={value}" for name, value in only.items() if names.names_a_model(name) or is_model_family(value)
+    )
 
 
 def score_ranges(table: Table, others: Iterable[str], label: str | None, rows: Mask | None) -> Ranges:

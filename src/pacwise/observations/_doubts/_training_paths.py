@@ -13,6 +13,9 @@ from pacwise.observations._doubts._spread import spread_rows
 from pacwise.tables import TRAINING_WORDS, Table, as_text, words
 
 _SPLIT_IN_NAME = r"(?i)^(\S*?[_-])(train(?:ing)?|test|val|valid|validation|dev|eval|holdout)(\d{4})?[_-]\S*\d\S*$"
+_SPLITS = ["train", "test", "val", "dev", "holdout"]
+_SPLIT_IN_FOLDER = r"(?i)(?:^|[/\\])([^/\\\s]+[_-](train(?:ing)?|test|val|valid|validation|dev|eval|holdout))[/\\]\S+$"
+_TEST_IN_PATH = r"(?i)(^|[/\\_-])(test|val|valid|validation|dev|eval|holdout)"
 _OF_A_FOLDER = r"([_-]?(set|data|split|images|imgs))?([_-]?v?\d+)?"  # the end of train2017 or train_images
 _TRAINING_IN_PATH = rf"(?i)^(\S*[/\\])?train(ing)?({_OF_A_FOLDER}[/\\]\S*\d|[_-]\d)\S*$"
 _TEST_FOLDERS = {"test", "val", "valid", "validation", "dev", "eval", "holdout"}
@@ -39,11 +42,15 @@ def training_paths(roles: Roles) -> Iterator[Doubt]:
     # Paths that name any split at a glance may name the training split in a few other rows.
     texts = [cells for cells in texts if cells.name not in roles.few_values]
     columns = [
-        cells.name for cells in texts if (cells.str.contains(_SPLIT_IN_PATH) | cells.str.contains(_SPLIT_IN_NAME)).any()
+        cells.name
+        for cells in texts
+        if cells.str.contains_any(_SPLITS, ascii_case_insensitive=True).any()
+        and any(cells.str.contains(pattern).any() for pattern in (_SPLIT_IN_PATH, _SPLIT_IN_NAME, _SPLIT_IN_FOLDER))
     ]
     for cells in spread_rows(roles.table, columns)[columns] if columns else ():
         column, is_tested = cells.name, cells.str.contains(test_inside_training)
         is_training = (cells.str.contains(_TRAINING_IN_PATH) & ~is_tested) | _have_training_in_their_name(cells)
+        is_training |= _are_in_a_training_folder(cells, classes) & ~is_tested
         for cell in cells.filter(is_training).head(1):
             text = f"The column {listed([column])} names training rows, as in {listed([cell])}. Certify on other rows."
             yield Doubt(assumption="held-out", text=text)
@@ -54,6 +61,16 @@ def _have_training_in_their_name(cells: pl.Series) -> pl.Series:
     start, split, year = cells.str.extract_groups(_SPLIT_IN_NAME).struct.unnest()
     is_training = split.str.to_lowercase().str.starts_with("train")
     return is_training & (year.is_not_null() | start.is_in(start.filter(~is_training).unique().implode()))
+
+
+def _are_in_a_training_folder(cells: pl.Series, classes: set[str | None]) -> pl.Series:
+    """Such as 'pets_train/'. 'freight_train/' is a class, if the labels have it."""
+    folder, split = cells.str.extract_groups(_SPLIT_IN_FOLDER).struct.unnest()
+    is_a_class = folder.str.to_lowercase().str.replace_all("[ -]", "_").is_in([words(name) for name in classes if name])
+    is_training = split.str.to_lowercase().str.starts_with("train") & ~is_a_class
+    has_other_splits = (~split.str.to_lowercase().str.starts_with("train")).any()
+    is_everywhere = folder.n_unique() == 1 and not cells.str.contains(_TEST_IN_PATH).any()
+    return (is_training & bool(has_other_splits or is_everywhere)).fill_null(False)
 
 
 def training_files(table: Table) -> Iterator[Doubt]:

@@ -38,7 +38,7 @@ _OF_MENDING = re.compile(
 )
 _OF_OVERRULERS = re.compile(r"(.+_)?(overridden|overruled|override)_(by|user|reason|at)")
 _OF_AUTHORS = re.compile(
-    r"(pred|prediction|answer|output|decision)_(source|origin|author)|(predicted|answered|decided)_by"
+    r"(pred|prediction|answer|output|decision|score)_(source|origin|author)|(predicted|answered|decided)_by"
 )
 _RETRIED = r"(?i)^\S+[-_#:./ ](re-?(try|tried|run|do)[-_]?\d*|(attempt|try)[-_]?[2-9])$"
 _FEWEST_MENDED, _FEWEST_WAITING = 10, 30
@@ -205,7 +205,8 @@ def _is_the_raw_answer(cells: pl.Series, predictions: pl.Series) -> bool:
 
 def names_of_retries(roles: Roles) -> Iterator[Doubt]:
     """Ids such as 'q17-retry' on some rows, which hold every mistake."""
-    columns = [cells.name for cells in roles.worded if cells.str.contains(_RETRIED).any()][:1]
+    texts = (cells for name in roles.examined if (cells := roles.glance[name]).dtype == pl.String)
+    columns = [cells.name for cells in texts if cells.str.contains(_RETRIED).any()][:1]
     if not columns or (effects := Effects.of(roles, columns)) is None:
         return
     is_retried = as_text(effects.rows[columns[0]]).str.contains(_RETRIED).fill_null(False).to_numpy()

@@ -11,7 +11,7 @@ from pacwise._errors import InputError
 from pacwise._printing import counted, listed
 from pacwise.tables._limits import HEAD_ROWS, MAX_CELLS, batch_rows
 from pacwise.tables._names import check_width, folded, name_columns
-from pacwise.tables._surroundings import may_list_examples, signs_beside_rows
+from pacwise.tables._surroundings import is_about_the_run, signs_beside_rows
 from pacwise.tables.delimited._header import bare
 from pacwise.tables.files._sources import Source
 from pacwise.tables.files._stored import Advance, HeldTable, StoredTable
@@ -149,11 +149,10 @@ def _key_of_rows(document: Any) -> str | None:
     """Where an object holds its one list of rows, beside settings and totals."""
     if not isinstance(document, dict) or _is_split(document) or (len(document) > 1 and _holds_columns(document)):
         return None
-    lists = {key: value for key, value in document.items() if _all(dict, value)}
-    if (longest := max(lists, key=lambda key: len(lists[key]), default=None)) is None:
-        return None
-    rows = lists.pop(longest)
-    return None if any(may_list_examples(key, records, rows) for key, records in lists.items()) else longest
+    keys = [key for key, value in document.items() if _all(dict, value)]
+    if len(keys) > 1:
+        keys = [key for key in keys if not is_about_the_run(key, document[key])]
+    return keys[0] if len(keys) == 1 else None
 
 
 def _is_split(document: dict[str, Any]) -> bool:
