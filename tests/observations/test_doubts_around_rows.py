@@ -207,3 +207,11 @@ def test_a_list_beside_the_rows_is_passed_over_only_if_it_plainly_holds_no_examp
     else:
         with pytest.raises(InputError, match="several lists of rows"):
             certify_table(path)
+
+
+@pytest.mark.parametrize(("more", "doubts"), [(0, 0), (9, 1)])
+def test_a_count_of_errors_may_be_that_of_the_mistakes(tmp_path, more, doubts):
+    errors = int((rows()["label"] != rows()["prediction"]).sum()) + more
+    document = {"n_test": rows().height, "errors": errors, "config": {"timeout": 30}, "rows": rows().to_dicts()}
+    (path := tmp_path / "run.json").write_text(json.dumps(document))
+    assert len(certify_table(path).doubts) == doubts

@@ -549,3 +549,19 @@ def test_a_score_off_the_scale_is_a_default_even_if_only_one_class_has_it(score,
     }
     doubts = certify_table(frame, score="score", metric="roc_auc").doubts
     assert any("tells of a failure" in doubt.text for doubt in doubts) == is_doubted
+
+
+@pytest.mark.parametrize(
+    ("name", "values", "doubts"),
+    [
+        ("churn_imputed", (0, 1), 1),
+        ("label_source", ("human", "rule"), 1),
+        ("age_imputed", (0, 1), 0),
+        ("label_source", ("billing", "survey"), 0),
+    ],
+)
+def test_labels_that_a_rule_made_prove_nothing_of_what_is_learned(name, values, doubts):
+    is_made = ROW % 5 > 0
+    frame = {"x": SURE, name: np.array(values)[1 * is_made], "churn": np.where(is_made, SURE > 0.5, TRUTH)}
+    found = pacwise.learn(frame, label="churn", model="stump", seed=1).certificate.doubts
+    assert ["made by a rule" in doubt.text for doubt in found] == [True] * doubts

@@ -856,3 +856,14 @@ def test_scores_that_a_person_filled_in_are_not_the_models():
     }
     with pytest.raises(InputError, match="a person overruled"):
         pacwise.threshold_table(frame, require="recall>=90%")
+
+
+def test_the_marks_of_other_weak_systems_name_no_source_of_rows():
+    weak = {f"2023_system_{name}": 1 * (np.roll(SURE, place) < 0.01) for place, name in enumerate("abcdef")}
+    weak["2023_system_b"] = 1 * (weak["2023_system_a"] | (ROW % 200 == 0))
+    frame = {**weak, "2025_system": 1 * (guesses(0.3) == TRUTH)}
+    assert compare_table(frame, correct=["2023_system_a", "2025_system"], require="error_difference>=0").passed
+    is_mined = ROW % 4 == 0
+    frame |= {"2023_system_a": 1 * ((guesses(0.1) == TRUTH) & ~is_mined), "regression_set": 1 * is_mined}
+    with pytest.raises(InputError, match="'regression_set' is '1'"):
+        compare_table(frame, correct=["2023_system_a", "2025_system"], require="error_difference>=0")

@@ -356,3 +356,18 @@ def test_a_folder_may_end_in_the_name_of_its_split(folders, doubts):
 def test_a_list_of_failed_ids_beside_the_rows_must_be_among_them(first, doubts):
     failed = [f"T-{first + row}" if row < 110 else None for row in range(N)]
     assert len(certify_table(rows(id=[f"T-{row}" for row in range(N)], failed_id=failed)).doubts) == doubts
+
+
+@pytest.mark.parametrize(
+    ("name", "values", "doubts"),
+    [
+        ("kept", ("1 in 50", "all"), 1),
+        ("sample_rate", ("1:50", "all"), 1),
+        ("downsampled", (True, False), 1),
+        ("sample_type", ("blood", "urine"), 0),
+    ],
+)
+def test_a_class_may_be_said_in_words_to_have_been_thinned(name, values, doubts):
+    frame = {"label": TRUTH, "score": 0.3 * TRUTH + 0.7 * SURE, name: np.array(values)[TRUTH]}
+    assert len(certify_table(frame, score="score", metric="roc_auc").doubts) == doubts
+    assert not certify_table({**frame, name: np.array(values)[ROW % 2]}, score="score", metric="roc_auc").doubts

@@ -79,7 +79,7 @@ def with_handicap_of(found: Predictions, model: str, rival: str) -> Predictions:
         signs = missing_predictions(model, own, rivals, found.rows)
     roles = found.roles_for([model])
     doubts = [*found.doubts, *(list(signs) or failed_calls(roles, rival))]
-    doubts += mined_mistakes(roles, rival, " ".join(doubt.text for doubt in doubts))
+    doubts += mined_mistakes(replace(roles, alike=found.others), rival, " ".join(doubt.text for doubt in doubts))
     may_lack_easy_rows = int(own["count"].sum()) + int(rivals["count"].sum()) >= int(found.rows["count"].sum())
     is_doubted = any(doubt.assumption == "random-sample" for doubt in doubts)
     if may_lack_easy_rows and not (found.has_losses or found.given.pool is not None or is_doubted):

@@ -56,6 +56,7 @@ _OF_MORE_PAGES = re.compile(
 )
 _OF_A_REMARK = re.compile(r"(^|_)(note|message|warning|comment|title|description|filter)s?$")
 _OF_A_SPLIT = re.compile(r"((data|dataset|eval|evaluation|test)_)?(split|subset|partition|set)(_name)?")
+_OF_SETTINGS = re.compile(r"config|settings|param|args|arguments|options")
 _OF_A_SUMMARY = re.compile(r"(.+_)?(history|epochs|steps|logs?|curves?|metrics|classes|report|summary)|(per|by)_.+")
 _OF_A_STEP_OR_CLASS = re.compile(r"epoch|(global_)?step|iter(ation)?|threshold|support|precision|f1")
 _OF_AN_EXAMPLE = re.compile(r"(^|_)(u?id|preds?|predictions?|predicted|correct|exception|reason)$")
@@ -139,7 +140,9 @@ def signs_in_footers(footers: Collection[str], rows: int, where: str) -> Iterato
 def signs_beside_rows(document: Mapping[str, Any], key: str, where: str) -> Iterator[Sign]:
     """A setting that calls the rows under `key` training rows; a total or a list of failures that they leave out."""
     rows, beside = document[key], {name: value for name, value in document.items() if name != key}
-    for inner in [value for value in beside.values() if isinstance(value, dict)]:
+    for section, inner in [(name, value) for name, value in beside.items() if isinstance(value, dict)]:
+        if _OF_SETTINGS.search(words(section)):  # there, a timeout is in seconds
+            inner = {name: value for name, value in inner.items() if words(name) != "timeout"}
         beside = _without_the_total_of_all_splits(inner, len(rows)) | beside
     for name, value in beside.items():
         if _OF_A_SPLIT.fullmatch(words(name)) and isinstance(value, str) and _OF_TRAINING.search(words(value)):
@@ -180,11 +183,16 @@ def _are_among(rows: list[dict[str, Any]], beside: Mapping[str, Any], failures: 
     A 'count' may be that of the rows alone, and so may a total.
     """
     counts = {name: value for name, value in beside.items() if type(value) is int}
-    totals = (count for name, count in counts.items() if _OF_A_TOTAL.fullmatch(words(name)) and "total" in words(name))
+    totals = (count for name, count in counts.items() if _counts_all_examples(words(name)))
     failed = {counts[failures], sum(count for name, count in counts.items() if _counts_failures(name, count))}
     if any(len(rows) - count in failed for name, count in counts.items() if _OF_SUCCESSES.search(words(name))):
         return True
     return len(rows) in totals and not failed.isdisjoint(_sizes_of_parts(rows))
+
+
+def _counts_all_examples(name: str) -> bool:
+    is_size_of_the_test = re.fullmatch(r"(n|num)_(test|eval|val)|(test|eval|val)_(size|examples|samples)", name)
+    return bool(is_size_of_the_test or (_OF_A_TOTAL.fullmatch(name) and "total" in name))
 
 
 def _sizes_of_parts(rows: list[dict[str, Any]]) -> Iterator[int]:

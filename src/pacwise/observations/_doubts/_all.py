@@ -20,6 +20,7 @@ from pacwise.observations._doubts._credit import (
 )
 from pacwise.observations._doubts._guesses import stale_predictions
 from pacwise.observations._doubts._inner_tables import inner_tables, with_nested_ids
+from pacwise.observations._doubts._label_origins import labels_by_rule, labels_from_models
 from pacwise.observations._doubts._made_up import marked_rows, names_of_versions
 from pacwise.observations._doubts._memorised import memorised_rows
 from pacwise.observations._doubts._mixtures import (
@@ -46,7 +47,6 @@ from pacwise.observations._doubts._unchecked import (
     empty_answers,
     failed_grading,
     filled_in_answers,
-    labels_from_models,
     names_of_retries,
     padding_tokens,
     pending_labels,
@@ -88,7 +88,7 @@ _OF_UNEARNED_CREDIT = (
     overruled_results,
     corrections_in_remarks,
 )
-_OF_LABELS_THAT_NOBODY_GAVE = (pending_labels, labels_from_models, filler_at_the_end)
+_OF_LABELS_THAT_NOBODY_GAVE = (pending_labels, labels_from_models, labels_by_rule, filler_at_the_end)
 
 
 def refuse_void_rows(table: Table, label: str | None, assume: object, *, by_first_rows: bool = False) -> None:

@@ -16,6 +16,7 @@ from pacwise.observations._doubts._vocabulary import tells_of_a_trait, tells_of_
 from pacwise.tables import FILE, as_text, words
 
 _FEWEST_MINED, _FEWEST_ELSEWHERE = 10, 3
+_OF_MINING = re.compile(r"(^|_)(from|in)_|regress|hard|mined|fail|known|bug|added|advers|curat|escalat|error|miss")
 _OF_A_REMARK = re.compile(r"(^|_)(notes?|comments?|remarks?|cause|analysis|(error|failure)_(type|mode|reason))(_|$)")
 
 
@@ -75,7 +76,9 @@ def _may_name_a_source(roles: Roles, column: str) -> bool:
 def _holds_results(roles: Roles, column: str) -> bool:
     """As another model's predictions do, or marks such as 'prod_correct'."""
     if roles.label is None:
-        return roles.is_flag(column) and bool(names.is_model(column) or re.search("correct|pass", words(column)))
+        is_named = names.is_model(column) or re.search("correct|pass", words(column))
+        is_one_of_many = roles.is_a_rival(column) and not _OF_MINING.search(words(column))
+        return roles.is_flag(column) and bool(is_named or is_one_of_many)
     return len(values := roles.few_values[column]) > 2 and values <= roles.few_values.get(roles.label, set())
 
 

@@ -42,8 +42,6 @@ _OF_AUTHORS = re.compile(
 )
 _RETRIED = r"(?i)^\S+[-_#:./ ](re-?(try|tried|run|do)[-_]?\d*|(attempt|try)[-_]?[2-9])$"
 _FEWEST_MENDED, _FEWEST_WAITING = 10, 30
-_OF_ORIGINS = re.compile(r"(labels?|gt|truth|target)_(source|src|origin|method|type)|labell?ed_by")
-_OF_OWN_LABELS = re.compile(r"pseudo|self_?train|ensemble|^(model|prediction)s?$|(vote|majority).*models|model.*vote")
 _WAITING = {"pending", "todo", "to_do", "waiting", "queued", "not_started"}
 _UNREVIEWED = re.compile(r"(un|not_)(reviewed|checked)|pre_?(filled|labell?ed|annotated)|(pending|awaiting)_review")
 _OF_BEING_REVIEWED = re.compile(r"((is|was|human|label)_)*reviewed|(human|label)_(checked|verified|confirmed)")
@@ -107,19 +105,6 @@ def _default_label(labels: pl.Series, is_waiting: Mask) -> str | None:
     if own.len() < _FEWEST_WAITING or own.n_unique() > 1:
         return None
     return str(own[0]) if own.len() * (others != own[0]).sum() >= MISTAKES_DUE * max(others.len(), 1) else None
-
-
-def labels_from_models(roles: Roles) -> Iterator[Doubt]:
-    """A column such as 'label_origin' that says of most rows that the models themselves gave the label."""
-    for column in (name for name in roles.examined if _OF_ORIGINS.fullmatch(words(name))):
-        values = set(filter(_OF_OWN_LABELS.search, roles.few_values.get(column, ())))
-        if roles.label is not None and values and has_words(roles.glance[column], values).to_numpy().mean() > 0.5:
-            text = (
-                f"{listed([column])} says that most labels come from the models, which then agree with them whether "
-                "they are right or not. Label a random sample afresh."
-            )
-            yield Doubt(assumption="true-labels", text=text)
-            return
 
 
 def _states_of_waiting(roles: Roles, column: str) -> set[str]:

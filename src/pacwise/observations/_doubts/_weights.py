@@ -31,6 +31,8 @@ _COUNT_OF_ROWS = re.compile(f"(n|num|total)_{_ROWS}|{_ROWS}_(count|cnt)")
 _OF_A_GROUPS_SIZE = re.compile("n|count|cnt|count_star|count_1|freq|frequency|rows|events|cases")
 _COUNT = re.compile(r"(n|num|total|count)_.+|.+_(count|cnt)|len|size")  # the last two are those of Polars and pandas
 _MAY_BE_CHANCE = re.compile(r"(^|_)(rate|frac|fraction|ratio|propensity|keep|kept|sampled?|pi)(_|$)")
+_OF_THINNING = re.compile(r"sampled|sampling|thinn|(down|sub|under)_?sampl")
+_ONE_IN_MANY = re.compile(r"(1|one)_(in|of|out_of|per)_\d+|every_\d+(th)?|1_\d+0")
 _OF_A_STATUS = re.compile("status|http|code|response")
 _OF_A_PRICE = re.compile("cost|price|fee|amount|loss|reward|time")
 _OF_A_MEASURE = re.compile(
@@ -75,6 +77,7 @@ def sampling_weights(roles: Roles) -> Iterator[Doubt]:
         found := named
         or _weights_that_matter(roles, sizes)
         or [name for name in roles.unused if name in few and _is_a_chance_for_each_class(roles, name)]
+        or [name for name in roles.unused if name in few and _says_that_a_class_was_thinned(roles, name)]
         or [name for name in numeric[:FEW_VALUES] if _follows_a_stratum(roles, name) or _thins_one_class(roles, name)]
     ):
         yield Doubt(
@@ -155,6 +158,15 @@ def _is_a_chance_for_each_class(roles: Roles, column: str) -> bool:
         return False
     is_fixed = 0 < 10 * pairs.height <= roles.glance.height
     return is_fixed and bool(chances.max() <= 1 and 0 < chances.min() <= chances.max() / 2)
+
+
+def _says_that_a_class_was_thinned(roles: Roles, column: str) -> bool:
+    """In words, such as '1 in 50' beside 'all', or as a flag such as 'downsampled', alike in all rows of a class."""
+    values = roles.few_values[column]
+    if roles.label is None or not (_OF_THINNING.search(words(column)) or any(map(_ONE_IN_MANY.fullmatch, values))):
+        return False
+    pairs = roles.glance[[roles.label, column]].drop_nulls(roles.label).unique()
+    return pairs[roles.label].is_unique().all() and 1 < pairs[column].n_unique() <= roles.glance.height / 10
 
 
 def _group_sizes(roles: Roles) -> list[str]:
