@@ -565,3 +565,9 @@ def test_labels_that_a_rule_made_prove_nothing_of_what_is_learned(name, values, 
     frame = {"x": SURE, name: np.array(values)[1 * is_made], "churn": np.where(is_made, SURE > 0.5, TRUTH)}
     found = pacwise.learn(frame, label="churn", model="stump", seed=1).certificate.doubts
     assert ["made by a rule" in doubt.text for doubt in found] == [True] * doubts
+
+
+def test_rows_that_are_sorted_by_their_prediction_end_in_no_filler():
+    prediction = np.repeat(["cat", "dog", "fish"], 150)
+    label = np.where((ROW[:450] // 100 == 2) & (SURE[:450] < 0.3), np.where(TRUTH[:450], "fish", "cat"), prediction)
+    assert not certify_table({"label": label, "prediction": prediction}).doubts

@@ -1,6 +1,7 @@
 """Examples that come again under ids in another spelling are not new, and those that only share a number are."""
 
 import hashlib
+import itertools
 
 import numpy as np
 import polars as pl
@@ -114,9 +115,12 @@ def test_digests_that_read_as_huge_numbers_stay_apart(tmp_path):
 
 @pytest.mark.parametrize("are_piped", [(True, True), (False, False)])
 @pytest.mark.parametrize("is_replay", [True, False])
-def test_short_questions_are_known_again_under_new_ids(tmp_path, monkeypatch, are_piped, is_replay):
+@pytest.mark.parametrize("spelling", ["What is {} + {}?", "refund_{}_{}"])
+def test_short_questions_and_names_are_known_again_under_new_ids(tmp_path, monkeypatch, are_piped, is_replay, spelling):
     def night(day):
-        questions = [f"What is {row + (0 if is_replay else 30 * day)} + 5?" for row in range(30)]
+        questions = [
+            spelling.format(*pair) for pair in itertools.product("abcdef", "ghijk" if is_replay or day else "lmnop")
+        ]
         return pl.DataFrame({"request_id": CODES["digests"][30 * day :][:30], "text": questions, "correct": True})
 
     if is_replay:

@@ -864,6 +864,21 @@ def test_the_marks_of_other_weak_systems_name_no_source_of_rows():
     frame = {**weak, "2025_system": 1 * (guesses(0.3) == TRUTH)}
     assert compare_table(frame, correct=["2023_system_a", "2025_system"], require="error_difference>=0").passed
     is_mined = ROW % 4 == 0
-    frame |= {"2023_system_a": 1 * ((guesses(0.1) == TRUTH) & ~is_mined), "regression_set": 1 * is_mined}
+    frame |= {"2023_system_a": 1 * ((guesses(0.1, seed=2) == TRUTH) & ~is_mined), "regression_set": 1 * is_mined}
     with pytest.raises(InputError, match="'regression_set' is '1'"):
         compare_table(frame, correct=["2023_system_a", "2025_system"], require="error_difference>=0")
+
+
+def test_a_few_timeouts_of_the_baseline_are_no_added_rows():
+    has_timed_out = ROW % 45 == 0
+    frame = pl.DataFrame({"old": guesses(0.2) == TRUTH, "new": guesses(0.05, seed=2) == TRUTH})
+    frame = frame.with_columns(
+        old=pl.when(pl.Series(~has_timed_out)).then("old"), old_status=np.where(has_timed_out, "timeout", "ok")
+    )
+    assert compare_table(frame, correct=["old", "new"], require="error_difference>=0").passed
+
+
+@pytest.mark.parametrize(("name", "doubts"), [("pred_vote", 0), ("pred_human_vote", 1)])
+def test_a_vote_of_the_models_is_a_model(name, doubts):
+    models = {f"pred_{family}": guesses(0.1, seed=seed) for seed, family in enumerate(["lr", "rf", "svm"], 1)}
+    assert len(certify_table({"label": TRUTH, **models, name: 1 * (sum(models.values()) > 1)}).doubts) == doubts

@@ -43,7 +43,9 @@ _SOME_TAKEN_OUT = re.compile(rf"(?i){_SOME_THINGS}[^.;]{{0,80}}?\b{_TAKEN_OUT}|{
 _OF_THE_FITTING = re.compile(r"(?i)trained|fitted|tuned|size|\d")  # such a remark may name the training set in passing
 _FILTER_ON_RESULTS = re.compile(
     r"(?is)\b(filter(s|ed)?|where|only)\b.{0,200}?"
-    r"((confidence|score|probability)\W*?(is\s)?(>|≥|greater|above|over|at least)|correct\s*(=+|is)\s*(true|yes|1))"
+    r"((confidence|score|probability)\W*?(is\s)?(>|≥|greater|above|over|at least)|correct\s*(=+|is)\s*(true|yes|1)"
+    r"|(is not|!=|<>|not in|does not (equal|contain)|exclud(es|ing))\W.{0,80}?"
+    r"\b(wrong|incorrect|mis(rout|class|label|match|tak)|escalat|overrid|overrul|overturn|disputed|fail|error|timeout))"
 )
 _ROW_COUNT = re.compile(r"(?i)\(?(\d{1,14}) (rows|records)")
 _OF_A_TOTAL = re.compile(

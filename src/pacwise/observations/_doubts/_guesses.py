@@ -27,6 +27,8 @@ _OF_THE_KEY = re.compile(
     r"(^|_)(ref|reference|gold(en)?|(ground)?truth|gt|key|solutions?|canonical|expected|targets?|labels?|oracle|ideal"
     r"|perfect|ceiling|upper_?bound|sanity|cheat)(_|$)"
 )
+_FEWEST_VOTERS = 3
+_OF_A_VOTE = re.compile("((hard|soft|majority)_)?vote|majority")
 _OF_SEVERAL_GUESSES = re.compile(r"(^|_)((best|any)_of|(top|pass_at|pass|hit_at|hits?)_?([2-9]|[1-9]\d+|k)(_|$))")
 _CORRECTIONS = re.compile(r"(^|_)(corrected|fixed|revised|amended|override)(_|$)")
 _FLAG_LIKE = re.compile(
@@ -42,6 +44,14 @@ def suspicious_models(models: Sequence[str], mistakes: Mapping[int, int], rows: 
     if sum(not _OF_A_CHECKPOINT.fullmatch(name) for name in own_words.values()) == 1 < len(models):
         # Beside checkpoints, 'final' is the last of them and no person's verdict.
         own_words = {model: "ckpt" if name == "final" else name for model, name in own_words.items()}
+    for model, own in zip(models, errors, strict=True):
+        if (
+            own
+            and len(models) > _FEWEST_VOTERS
+            and names.is_a_prediction(model)
+            and _OF_A_VOTE.fullmatch(own_words[model])
+        ):
+            own_words[model] = "ensemble"
     unknown = [model for model in models if not is_model_like(own_words[model])]
     for model, own in zip(models, errors, strict=True):
         next_best = fewest[-1] if own == fewest[0] and len(models) > 1 else None

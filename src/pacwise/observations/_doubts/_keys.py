@@ -71,6 +71,10 @@ class Key:
         return 2 * long.len() > self.cells.len() and 2 * (long.str.count_matches(" ") >= 3).sum() > self.cells.len()
 
     @property
+    def has_letters(self) -> bool:
+        return self.numbers is None and 10 * self.cells.str.contains(r"\p{L}").sum() >= 9 * self.cells.len()
+
+    @property
     def is_phrases(self) -> bool:
         """Sentences, or shorter texts such as 'What is 7 + 5?'."""
         are_words = 2 * self.cells.str.contains(r"\p{L}{2}.* .* | .* .*\p{L}{2}").sum() > self.cells.len()
@@ -94,12 +98,12 @@ class Key:
 def second_keys(columns: Iterable[pl.Series], given_id: str | None) -> list[str]:
     """The columns that may show an example which has come again under a new id.
 
-    They hold phrases, many of them different, or distinct codes such as a ticket's. Nothing tells which of them are
+    They hold phrases, many of them different, or distinct names or codes such as a ticket's. Nothing tells which are
     new with each export, so all are kept. So is the id, since the next file may have another beside it.
     """
     keys = [Key(cells.name, as_text(cells).drop_nulls(), cells.null_count()) for cells in columns]
     texts = [key.name for key in keys if key.is_phrases and 4 * key.distinct > key.cells.len()]
-    codes = (key for key in keys if key.is_unique and (key.is_code or key.is_serial) and not key.is_about_the_run)
+    codes = (key for key in keys if key.is_unique and (key.has_letters or key.is_serial) and not key.is_about_the_run)
     return list(dict.fromkeys([*texts, *(key.name for key in codes if given_id in (None, key.name))]))
 
 

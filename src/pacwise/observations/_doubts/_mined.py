@@ -33,11 +33,13 @@ def mined_mistakes(roles: Roles, rival: str, said: str) -> Iterator[Doubt]:
     if own is None or rivals is None:
         return
     is_wrong, is_mended = own.losses > 0.5, (own.losses > 0.5) & (rivals.losses <= 0.5)
+    has_result = as_text(own.rows[roles.results[0]]).is_not_null().to_numpy()
     for column in [*columns, FILE]:
         cells = as_text(own.rows[column]).fill_null("")
         parts = {value: (cells == value).to_numpy() for value in cells.unique().sort()}
         mined = [value for value, part in parts.items() if _is_all_wrong(is_wrong[part], is_mended[part])]
         others = ~cells.is_in(mined).to_numpy()
+        mined = [value for value in mined if has_result[parts[value]].any()]  # see `missing_results`
         # A column that only says how each row turned out leaves no such row among the others.
         if is_mended[others].sum() < _FEWEST_ELSEWHERE or is_wrong[others].mean() > 0.5:
             continue
