@@ -555,6 +555,7 @@ def test_a_score_off_the_scale_is_a_default_even_if_only_one_class_has_it(score,
     ("name", "values", "doubts"),
     [
         ("churn_imputed", (0, 1), 1),
+        ("churn_was_missing", (0, 1), 1),
         ("label_source", ("human", "rule"), 1),
         ("age_imputed", (0, 1), 0),
         ("label_source", ("billing", "survey"), 0),
@@ -571,3 +572,19 @@ def test_rows_that_are_sorted_by_their_prediction_end_in_no_filler():
     prediction = np.repeat(["cat", "dog", "fish"], 150)
     label = np.where((ROW[:450] // 100 == 2) & (SURE[:450] < 0.3), np.where(TRUTH[:450], "fish", "cat"), prediction)
     assert not certify_table({"label": label, "prediction": prediction}).doubts
+
+
+@pytest.mark.parametrize("left", ["[object Object]", "<Label object at 0x7f3a2c>", "{{label}}"])
+def test_what_a_program_left_in_place_of_every_value_proves_nothing(left):
+    with pytest.raises(InputError, match="looks like a placeholder"):
+        certify_table({"label": [left] * 200, "prediction": [left] * 200}, require="error<=5%")
+
+
+@pytest.mark.parametrize(
+    ("name", "action", "labelled"), [("ui", "dismissed", 0), ("user_action", "swiped", 0), ("ui", "swiped", 3)]
+)
+def test_suggestions_that_users_turned_down_need_labels_too(name, action, labelled):
+    has_label = ~FAILED | (np.cumsum(FAILED) <= labelled)
+    frame = rows(prediction=TRUTH ^ FAILED, **{name: np.where(FAILED, action, "kept")})
+    with pytest.raises(InputError, match=f"'{name}' is '{action}'"):
+        certify_table(frame.with_columns(pl.when(pl.Series(has_label)).then("label")), require="error<=5%")

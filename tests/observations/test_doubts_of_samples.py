@@ -371,3 +371,9 @@ def test_a_class_may_be_said_in_words_to_have_been_thinned(name, values, doubts)
     frame = {"label": TRUTH, "score": 0.3 * TRUTH + 0.7 * SURE, name: np.array(values)[TRUTH]}
     assert len(certify_table(frame, score="score", metric="roc_auc").doubts) == doubts
     assert not certify_table({**frame, name: np.array(values)[ROW % 2]}, score="score", metric="roc_auc").doubts
+
+
+def test_wrong_answers_that_are_large_are_no_weights():
+    expected, is_wrong = np.random.default_rng(0).integers(1, 900, N), ROW % 40 == 0
+    frame = {"expected": expected, "output": expected * np.where(is_wrong, 100, 1), "correct": ~is_wrong}
+    assert certify_table(frame, correct="correct", require="error<=5%").passed

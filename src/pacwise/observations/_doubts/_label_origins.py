@@ -11,6 +11,7 @@ from pacwise.tables import words
 _OF_ORIGINS = re.compile(r"(labels?|gt|truth|target)_(source|src|origin|method|type)|labell?ed_by")
 _OF_OWN_LABELS = re.compile(r"pseudo|self_?train|ensemble|^(model|prediction)s?$|(vote|majority).*models|model.*vote")
 _OF_A_RULE = re.compile(r"imput|inferred|guessed|pseudo|heuristic|regex|keyword|(^|_)(rules?|weak|filled)(_|$)")
+_OF_A_GAP = re.compile(r"missing|(^|_)(is_?)?(na|nan|null|blank|empty|unknown)(_|$)")
 _SHARE_BY_RULE = 0.1
 
 
@@ -43,9 +44,10 @@ def labels_by_rule(roles: Roles) -> Iterator[Doubt]:
 
 
 def _values_for_a_rule(roles: Roles, column: str, label: str) -> set[str]:
-    """True in a flag such as 'churn_imputed', or 'heuristic' in a column such as 'label_source'."""
+    """True in a flag such as 'churn_imputed' or 'y_missing', or 'heuristic' in a column such as 'label_source'."""
     name, of_the_label = words(column), f"(labels?|target|y|{re.escape(words(label))})"
-    if roles.is_flag(column) and re.search(f"(^|_){of_the_label}(_|$)", name) and _OF_A_RULE.search(name):
+    tells_of_filling = _OF_A_RULE.search(name) or _OF_A_GAP.search(name)
+    if tells_of_filling and roles.is_flag(column) and re.search(f"(^|_){of_the_label}(_|$)", name):
         return {*TRUE, "true"}
     tells_origins = _OF_ORIGINS.fullmatch(name) or re.fullmatch(f"{of_the_label}_(source|origin|method)", name)
     return set(filter(_OF_A_RULE.search, roles.few_values[column])) if tells_origins else set()

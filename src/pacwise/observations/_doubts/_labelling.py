@@ -26,7 +26,7 @@ from pacwise.tables import Table, as_text, is_plain, words
 
 _MOST_COLUMNS, _MOST_CLASSES, _MOST_NAMED = 5, 50, 5
 _OF_A_CRASH = re.compile(r"time_?d?[_ ]?out|fail|error|exception|crash|refus")
-_OF_AN_OUTCOME = re.compile(f"{_OF_A_CRASH.pattern}|status|state|reason")
+_OF_AN_OUTCOME = re.compile(f"{_OF_A_CRASH.pattern}|status|state|reason|disposition|(user|agent|reviewer)_(re)?action")
 _OF_A_REMARK = re.compile(r"(^|_)(comment|note|remark|feedback)s?$")
 _OF_NO_ANSWER = re.compile(r"impossible|answerable|no_answer|has_answer|out_of_scope")
 _OF_A_MARK = re.compile(r"(.+_)?(correct|right|match|matches|matched|agree|agrees|ok|accepted|confirmed)")
@@ -38,6 +38,7 @@ _OF_A_HARD_CASE = (
     r"too_hard|difficult|disputed?|contested|conflict(ing)?|disagree[a-z]*|no_(consensus|agreement)|ambiguous|unclear"
     r"|unsure|uncertain|borderline|escalat[a-z]+|can(no|_)?t_(tell|decide)|reject(ed)?|overturned|overruled|overridden"
     r"|appeal(ed)?|complain[a-z]*|adjudicat[a-z]+|arbitrat[a-z]+|tie_?break[a-z]*|second_(opinion|look|review)"
+    r"|dismiss(ed)?|declined?|discard(ed)?|undone|reverted|downvoted?|disliked?"
 )
 # Anywhere in a phrase, unless it is denied there. The shortest words count only alone.
 _OF_TROUBLE = re.compile(f"(^|(?<!^no)(?<!not)(?<!non)_)({_OF_A_MISTAKE}|{_OF_A_HARD_CASE})(_|$)|^(fp|fn|miss|hard)$")
@@ -288,7 +289,8 @@ def _verdicts(roles: Roles, whole: Table) -> Iterator[tuple[str, list[str]]]:
         if effects is not None and effects.losses.mean() < 0.5:
             cells = pl.DataFrame({"value": as_text(effects.rows[column]), "loss": effects.losses}).drop_nulls()
             rates = cells.group_by("value").agg(pl.len(), pl.mean("loss"))
-            values = rates.filter(pl.col("len") >= 5, pl.col("loss") >= 0.9)["value"].to_list()
+            is_no_chance = (pl.col("len") >= 5) | (pl.lit(effects.losses.mean()).pow(pl.col("len")) < _FALSE_ALARMS)
+            values = rates.filter(is_no_chance, pl.col("len") > 1, pl.col("loss") >= 0.9)["value"].to_list()
         has_verdicts = any(_tells_of_trouble(value) or value in _HITS for value in roles.few_values[column])
         if values or has_verdicts or _OF_A_MARK.fullmatch(words(column)):
             yield column, values

@@ -22,6 +22,7 @@ _PLACEHOLDER = re.compile(
     rf"to_?\s?do|tb[acd]|fixme|xxx+|(un|(not?|to|needs?|awaiting)[\W_]((yet|be|been)[\W_])*)({_LABELLED})([\W_]yet)?"
     rf"|(not[\W_]yet|to[\W_]be)[\W_]({_SETTLED})|not[\W_]({_SETTLED})[\W_]yet"
     r"|#[\w/]+[!?]?|nan|nat|<na>|n/a|-100|-9{2,}|\?{2,}|<(pad|ignored?|mask)>"
+    r"|\[object \w+\]|<.* object at 0x\w+>|system\.(object|collections\.).*|\{\{.*\}\}|\$\{.*\}"  # what a program left
 )
 # These may be classes, and are doubted only if the models treat them unlike one.
 _MAYBE_PLACEHOLDER = re.compile(

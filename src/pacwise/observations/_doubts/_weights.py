@@ -13,6 +13,7 @@ from pacwise.observations._columns import _names as names
 from pacwise.observations._doubts._effects import Effects
 from pacwise.observations._doubts._labelling import holds_http_codes
 from pacwise.observations._doubts._roles import FEW_VALUES, Roles, values_of
+from pacwise.observations._doubts._vocabulary import is_a_response
 from pacwise.observations._strata._splitters import DIFFERENT, JUDGED_RIGHT, JUDGED_WRONG
 from pacwise.observations._tally._tally import tally_values
 from pacwise.tables import Table, words
@@ -144,6 +145,8 @@ def _may_count_something(roles: Roles, column: str) -> bool:
         return True
     if column not in roles.glance or names.is_id(column) or _OF_A_MEASURE.search(words(column)):
         return False
+    if is_a_response(column) or names.is_a_prediction(column) or words(column) in ("answer", "guess", "got"):
+        return False  # a wrong answer may well be a large one
     if (numbers := roles.table.try_numbers(roles.glance[column].drop_nulls())) is None or not numbers.size:
         return False
     return bool(((numbers >= 1) & (numbers < 2**53) & (numbers == np.floor(numbers))).all())
