@@ -223,3 +223,24 @@ def test_a_count_of_errors_may_be_that_of_the_mistakes(tmp_path, more, doubts):
 def test_a_filter_may_leave_out_the_mistakes_by_another_name(tmp_path, filters, doubts):
     (path := tmp_path / "rows.csv").write_text(f"{ROWS.write_csv()}\nApplied filters: {filters}\n")
     assert len(certify_table(path).doubts) == doubts
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "doubts"), [("exceptions", "no answer", 1), ("other", "ReadTimeout", 1), ("aliases", "cat", 0)]
+)
+def test_failures_beside_the_rows_are_known_by_their_name_or_their_text(tmp_path, name, text, doubts):
+    document = {"results": ROWS.to_dicts(), name: {f"e{row}": text for row in range(40)}}
+    (path := tmp_path / "run.json").write_text(json.dumps(document))
+    assert len(certify_table(path).doubts) == doubts
+
+
+@pytest.mark.parametrize(("fallback", "doubts"), [("B{row}", 1), ('""', 0)])
+def test_a_formula_may_not_fall_back_on_the_label(tmp_path, fallback, doubts):
+    with xlsxwriter.Workbook(path := tmp_path / "rows.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.write_row(0, 0, ["id", "label", "prediction"])
+        for row, (label, prediction) in enumerate(rows()[:200].rows(), 2):
+            sheet.write_row(row - 1, 0, [f"d{row}", label])
+            formula = f"=IFERROR(VLOOKUP(A{row},raw!A:B,2,FALSE),{fallback.format(row=row)})"
+            sheet.write_formula(row - 1, 2, formula, value=prediction)
+    assert len(certify_table(path).doubts) == doubts

@@ -62,7 +62,11 @@ _OF_SETTINGS = re.compile(r"config|settings|param|args|arguments|options")
 _OF_A_SUMMARY = re.compile(r"(.+_)?(history|epochs|steps|logs?|curves?|metrics|classes|report|summary)|(per|by)_.+")
 _OF_A_STEP_OR_CLASS = re.compile(r"epoch|(global_)?step|iter(ation)?|threshold|support|precision|f1")
 _OF_AN_EXAMPLE = re.compile(r"(^|_)(u?id|preds?|predictions?|predicted|correct|exception|reason)$")
-_FAILURES = "failed|failures|errors|errored|rejected|skipped|timeouts?|timed_out"
+_FAILURES = (
+    "failed|failures|errors|errored|rejected|skipped|timeouts?|timed_out|exceptions|crashed|crashes|refused|refusals"
+    "|unanswered|unparsed"
+)
+_OF_AN_EXCEPTION = re.compile(r"(?i)error|exception|time_? ?d?[_ ]?out|traceback")
 _OF_FAILURES = re.compile(rf"(^|_)({_FAILURES}|failure|error)(_|$)")
 _OF_A_NUMBER_OF_FAILURES = re.compile(
     rf"((n|num|total)_)?({_FAILURES})(_(count|rows|examples|samples|items|requests))?|(error|failure)_count"
@@ -157,7 +161,7 @@ def signs_beside_rows(document: Mapping[str, Any], key: str, where: str) -> Iter
             text = f"{where} gives {listed([name])} as {value:,}, but has {counted(len(rows), 'row')}."
         elif _OF_MORE_PAGES.fullmatch(words(name)) and value and isinstance(value, str | int):
             text = f"{where} gives {listed([name])} as {listed([str(value)])}, so it seems to be one page of several."
-        elif _OF_FAILURES.search(words(name)) and isinstance(value, list | dict) and _are_absent(value, rows):
+        elif _lists_failures(name, value) and _are_absent(value, rows):
             text = f"{where} lists under {listed([name])} what has no row under {listed([key])}."
         elif _counts_failures(name, value) and not _are_among(rows, beside, name):
             text = f"{where} gives {listed([name])} as {value:,}, and nothing shows that those are among its rows."
@@ -173,6 +177,15 @@ def _without_the_total_of_all_splits(sizes: dict[str, Any], rows: int) -> dict[s
     if has_training_rows and any(_OF_TESTING.search(words(name)) and size == rows for name, size in sizes.items()):
         return {name: value for name, value in sizes.items() if not _OF_A_TOTAL.fullmatch(words(name))}
     return sizes
+
+
+def _lists_failures(name: str, value: object) -> bool:
+    """By its name; or under any name, since it gives the text of an exception for each of many keys."""
+    reasons = list(value.values()) if isinstance(value, dict) else []
+    are_exceptions = all(isinstance(text, str) and _OF_AN_EXCEPTION.search(text) for text in reasons)
+    return isinstance(value, list | dict) and bool(
+        _OF_FAILURES.search(words(name)) or (len(reasons) > 2 and are_exceptions)
+    )
 
 
 def _counts_failures(name: str, value: object) -> bool:

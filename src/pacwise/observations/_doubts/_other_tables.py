@@ -17,7 +17,7 @@ from pacwise.tables import as_text, words
 
 _OF_A_STAND_IN = re.compile(f"{OF_A_GUESSED_LABEL.pattern}|annotator|rater")
 _OF_MORE_ROWS = re.compile(r"\d+|miss\w*|wrong|fail\w*|errors?|hard|rest|more|cont(inued|d)?|duplicated")
-_OF_FAILURES = re.compile(r"fail|error|crash|time_?d?_?out|skip|miss|unanswered|refus|reject|drop|exclu")
+_OF_FAILURES = re.compile(r"fail|error|crash|time_?d?_?out|skip|(^|_)mis|wrong|unanswered|refus|reject|drop|exclu")
 _FEWEST_ROWS, _FEWEST_SHARED = 4, 20
 _MOST_SHORT = 10  # columns
 
@@ -57,14 +57,14 @@ def uncounted_labels(roles: Roles) -> Iterator[Doubt]:
 
 def failures_beside(roles: Roles) -> Iterator[Doubt]:
     """A short column such as 'failed_id', whose ids have no row of their own."""
-    rows, ids = roles.glance, [name for name in roles.examined if names.is_id(name)]
+    rows, ids = roles.glance, [name for name in roles.examined if re.search("(^|_)ids?$", words(name))]
     for column in (name for name in ids if _OF_FAILURES.search(words(name)) and _ends_early(rows[name])):
         failed = as_text(rows[column]).drop_nulls()
         others = (as_text(rows[name]) for name in roles.examined if name != column)
         if not any(failed.is_in(cells.implode()).any() for cells in others):
             text = (
-                f"{listed([column])} lists examples that seem to have no row of their own. Give each a row with an "
-                "empty result, which counts as a mistake."
+                f"{listed([column])} lists examples that seem to have no row of their own. Give each one. An empty "
+                "result counts as a mistake."
             )
             yield Doubt(assumption="random-sample", text=text)
             return

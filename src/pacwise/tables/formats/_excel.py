@@ -123,8 +123,11 @@ class ExcelTable(HeldTable):
         self._replace_pass_notes([*notes, *(f"{sign.text} They were read as empty." for sign in unknown)])
 
     def _copy(self, column: str, source: str) -> Sign:
-        text = f"{listed([column])} in {self.name} holds formulas that only repeat {listed([source])}."
-        return Sign("true-labels", text, "Empty the cells that nobody checked.", column, other_column=source)
+        repeated = f"only repeat {listed([source])}, or fall back on it"
+        text = f"{listed([column])} in {self.name} holds formulas that {repeated}."
+        return Sign(
+            "true-labels", text, "Empty the cells that nobody checked or answered.", column, other_column=source
+        )
 
     def _uncalculated(self, column: str, count: int) -> Sign:
         text = f"{listed([column])} in {self.name} holds formulas that were never calculated ({count:,} of them)."

@@ -15,7 +15,8 @@ _CELL = re.compile(
     rb"(<(?:\w+:)?f\b[^<>]*+>(?:[^<>]*+</(?:\w+:)?f>)?)?\s*+(?:<(?:\w+:)?v\b[^<>]*+>([^<>]*+))?"
 )
 _PLACE = re.compile(rb"""\br=["']([A-Z]{1,3})(\d{1,7})["']""")
-_REFERENCE = re.compile(rb">\s*[=+]?\$?([A-Z]{1,3})\$?(\d{1,7})\s*<")
+# A whole formula, or what one such as IF or IFERROR falls back on.
+_REFERENCE = re.compile(rb"(?:>\s*+[=+]?|,\s*+)\$?([A-Z]{1,3})\$?(\d{1,7})\s*+(?=[<,)])")
 _TYPE = re.compile(rb"""\bt=["'](\w+)""")
 _TO_BE_CALCULATED = re.compile(rb"""fullCalcOnLoad=["'](1|true)""")
 
@@ -27,7 +28,7 @@ class Markup:
     merged: dict[int, list[range]] = field(default_factory=lambda: defaultdict(list))
     errors: dict[int, dict[int, str]] = field(default_factory=lambda: defaultdict(dict))
     uncalculated: dict[int, list[int]] = field(default_factory=lambda: defaultdict(list))
-    copies: set[tuple[int, int]] = field(default_factory=set)  # a column, and one whose cells its formulas only repeat
+    copies: set[tuple[int, int]] = field(default_factory=set)  # a column, and one whose cells its formulas may repeat
 
 
 def read_markup(archive: Archive, title: str) -> Markup:
@@ -41,8 +42,8 @@ def read_markup(archive: Archive, title: str) -> Markup:
         if not (cell[2] or kind == b"e") or not (place := _PLACE.search(cell[1])):
             continue
         column, row = column_number(place[1]) - 1, int(place[2]) - 1
-        if (source := _REFERENCE.search(cell[2] or b"")) and source[2] == place[2]:
-            markup.copies.add((column, column_number(source[1]) - 1))
+        sources = (letters for letters, number in _REFERENCE.findall(cell[2] or b"") if number == place[2])
+        markup.copies.update((column, column_number(letters) - 1) for letters in sources)
         if kind == b"e" and value:
             markup.errors[column][row] = value.decode(errors="replace")
         elif value is None or (not value and kind != b"str"):
