@@ -128,3 +128,23 @@ def test_short_questions_and_names_are_known_again_under_new_ids(tmp_path, monke
             watch_both([night(0), night(1)], are_piped, tmp_path, monkeypatch)
     else:
         assert watch_both([night(0), night(1)], are_piped, tmp_path, monkeypatch) == 60
+
+
+@pytest.mark.parametrize("names", [("id", "ticket"), ("ticket", "id")])
+@pytest.mark.parametrize("labels", [0, None])
+@pytest.mark.parametrize("is_replay", [True, False])
+def test_piped_numbers_are_known_again_under_another_name(tmp_path, monkeypatch, names, labels, is_replay):
+    days = [
+        flawless("{}", 10_000 + CODES["sparse"] + (0 if is_replay else day), labels=labels, order=day).rename(
+            {"path": name}
+        )
+        for day, name in enumerate(names)
+    ]
+    if is_replay:
+        with pytest.raises(InputError, match="--new-rows"):
+            watch_both(days, [True, True], tmp_path, monkeypatch)
+    elif labels is None:
+        assert watch_both(days, [True, True], tmp_path, monkeypatch) == 120
+    else:
+        days[1] = days[1].with_columns(pl.col("label", "prediction").reverse())
+        assert watch_both(days, [True, True], tmp_path, monkeypatch) == 120

@@ -882,3 +882,14 @@ def test_a_few_timeouts_of_the_baseline_are_no_added_rows():
 def test_a_vote_of_the_models_is_a_model(name, doubts):
     models = {f"pred_{family}": guesses(0.1, seed=seed) for seed, family in enumerate(["lr", "rf", "svm"], 1)}
     assert len(certify_table({"label": TRUTH, **models, name: 1 * (sum(models.values()) > 1)}).doubts) == doubts
+
+
+@pytest.mark.parametrize("text", ["not run", "NOT_RUN", "(no output)", "unscored"])
+def test_rows_on_which_the_baseline_was_not_run_are_not_its_mistakes(text):
+    frame = {
+        "label": TRUTH.astype(str),
+        "old": np.where(FAILED, text, guesses(0.04)),
+        "new": guesses(0.11, seed=2).astype(str),
+    }
+    with pytest.raises(InputError, match="'old' has no result"):
+        compare_table(frame, prediction=["old", "new"], require="error_difference>=0")

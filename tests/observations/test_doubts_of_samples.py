@@ -352,8 +352,8 @@ def test_a_folder_may_end_in_the_name_of_its_split(folders, doubts):
     assert len(certify_table(rows(path=paths)).doubts) == doubts
 
 
-@pytest.mark.parametrize(("first", "doubts"), [(N, 1), (500, 0)])
-@pytest.mark.parametrize("name", ["failed_id", "misclassified id"])
+@pytest.mark.parametrize(("first", "doubts"), [(N, 1), (N - 2, 1), (500, 0)])
+@pytest.mark.parametrize("name", ["failed_id", "misclassified id", "Timed out (no prediction)"])
 def test_a_list_of_failed_ids_beside_the_rows_must_be_among_them(name, first, doubts):
     failed = [f"T-{first + row}" if row < 110 else None for row in range(N)]
     assert len(certify_table(rows(id=[f"T-{row}" for row in range(N)], **{name: failed})).doubts) == doubts

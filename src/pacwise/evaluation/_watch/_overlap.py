@@ -84,6 +84,8 @@ def plainly_share_rows(old: Fingerprint, new: Fingerprint) -> bool:
         return False
     if _share_whole_rows(old, new) or _agree_by_number(*_in_like_terms(old, new)):
         return True
+    if _has_the_ids_as_numbers(old, new) or _has_the_ids_as_numbers(new, old):
+        return True
     has_ids = _have_ids_to_compare(old, new)
     if has_ids or (old.has_own_ids and new.has_own_ids):  # the column may have been renamed
         assert old.ids is not None and new.ids is not None
@@ -98,6 +100,18 @@ def plainly_share_rows(old: Fingerprint, new: Fingerprint) -> bool:
     return new_bits[:size][start_alike].sum() >= _PLAINLY or _share_a_run(
         old.outcomes, new.outcomes, old_bits, new_bits, _PLAINLY
     )
+
+
+def _has_the_ids_as_numbers(one: Fingerprint, other: Fingerprint) -> bool:
+    """Whether the ids of `one` are in `other` under a name such as 'ticket', with the same outcomes."""
+    one, other = _in_like_terms(one, other)
+    if one.ids is None or one.weak_ids or other.has_own_ids:
+        return False
+    for numbers in other.numberings:
+        _, in_one, in_other = np.intersect1d(one.ids, numbers, return_indices=True)
+        if in_one.size >= _FEW_ROWS and (one.outcomes[in_one] == other.outcomes[in_other]).mean() >= _MOST_OF_A_FILE:
+            return True
+    return False
 
 
 def is_plainly_replayed(earlier: Sequence[Fingerprint], new: Fingerprint) -> bool:

@@ -21,6 +21,7 @@ from pacwise.tables import as_text, words
 _MANY_CLUSTERS, _MANY_CODES, _FEWEST, _MOST_STATUSES = 50, 100, 10, 5
 _ROUNDED = r"^\s*(\d[.,]\d{1,6}[eE]\+?[1-3]\d|[1-9]\d{5}0{6,}([.,]0)?)\s*$"
 _OF_A_FAILED_CALL = re.compile(r"(?i)rate.?limit|timed.?out|\werror\b|exception|traceback|unavailable")
+_OF_NO_CALL = re.compile(r"(?i)^\W*((not?|never|did.?no?.?t)[\W_]|un(scored|tested|evaluated)|offline|disabled|crash)")
 _OF_GUESSING = re.compile("rand|dummy|chance|shuffl|naive|coin|guess|untrained|prior|stratified|uniform")
 _FEWEST_TO_TELL_GUESSING = 150
 _NEAR_CHANCE = 3  # standard deviations
@@ -131,6 +132,7 @@ def _without_result(mistakes: pl.DataFrame, rows: pl.DataFrame) -> int:
     if "label" in rows.columns:
         strangers = values.filter(~values.is_in(rows["label"].implode())).drop_nulls().unique()
         failures = [text for text in strangers if may_be_placeholder(text) or _OF_A_FAILED_CALL.search(text)]
+        failures += filter(_OF_NO_CALL.search, strangers)
     return int(mistakes.filter(values.is_null() | values.cast(pl.String).is_in(failures))["count"].sum())
 
 

@@ -57,17 +57,29 @@ def uncounted_labels(roles: Roles) -> Iterator[Doubt]:
 
 def failures_beside(roles: Roles) -> Iterator[Doubt]:
     """A short column such as 'failed_id', whose ids have no row of their own."""
-    rows, ids = roles.glance, [name for name in roles.examined if re.search("(^|_)ids?$", words(name))]
-    for column in (name for name in ids if _OF_FAILURES.search(words(name)) and _ends_early(rows[name])):
+    rows = roles.glance
+    for column in (name for name in roles.examined if _OF_FAILURES.search(words(name)) and _ends_early(rows[name])):
         failed = as_text(rows[column]).drop_nulls()
+        if not (re.search("(^|_)ids?$", words(column)) or _look_like_the_ids(roles, failed)):
+            continue
         others = (as_text(rows[name]) for name in roles.examined if name != column)
-        if not any(failed.is_in(cells.implode()).any() for cells in others):
+        if all(2 * failed.is_in(cells.implode()).sum() < failed.len() for cells in others):
             text = (
                 f"{listed([column])} lists examples that seem to have no row of their own. Give each one. An empty "
                 "result counts as a mistake."
             )
             yield Doubt(assumption="random-sample", text=text)
             return
+
+
+def _look_like_the_ids(roles: Roles, cells: pl.Series) -> bool:
+    """Whether they are all different, and spelled as a full column of distinct values is, but for their digits."""
+    others = (as_text(roles.glance[name]) for name in roles.examined)
+    ids = (own for own in others if not own.has_nulls() and own.is_unique().all())
+    shapes = cells.str.replace_all("[0-9]", "0")
+    return cells.is_unique().all() and any(
+        shapes.is_in(own.str.replace_all("[0-9]", "0").implode()).all() for own in ids
+    )
 
 
 def _second_table(columns: Sequence[str]) -> str:
