@@ -16,8 +16,8 @@ from pacwise._printing import counted
 from pacwise.bounds import Mask
 from pacwise.certificate import Data, Doubt
 from pacwise.observations._columns import _names as names
+from pacwise.observations._doubts._failures import may_tell_of_failures, tell_of_failure
 from pacwise.observations._doubts._keys import coded_columns, numberings, second_keys
-from pacwise.observations._doubts._labelling import may_tell_of_failures, tell_of_failure
 from pacwise.observations._doubts._labels import blank_marks
 from pacwise.observations._doubts._roles import MOST_COLUMNS
 from pacwise.observations._doubts._streams import Ranges, model_names, score_ranges

@@ -35,7 +35,7 @@ def settled_doubts(
     doubts = list(found.doubts)
     winners = winners or [_with_fewest_mistakes(found)]
     if found.labelling is not None:
-        is_flawless = not all(found.mistakes.get(position) for position in range(len(found.models)))
+        is_flawless = not all(map(found.mistakes.get, range(len(found.models))))
         doubts += found.labelling.doubts(metrics, found.given, may_grow=may_grow, is_flawless=is_flawless)
     if not found.table.scores:
         roles = found.roles_for(list(dict.fromkeys([*winners[:1], *found.models])))

@@ -56,7 +56,7 @@ class KeptRows:
             return bool(self._ids)
         (cells,) = self._ids.values()
         key = Key("", pl.Series(cells[:_ROWS_AT_A_TIME], dtype=pl.String))
-        return key.distinct >= FEWEST_KEYS and key.is_unique and key.is_code and not key.is_about_the_run
+        return key.distinct >= FEWEST_KEYS and key.is_a_coded_id
 
     def by_ids(self) -> list[Row]:
         columns = list(self._ids.values()) if self.has_ids else []

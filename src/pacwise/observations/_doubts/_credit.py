@@ -15,7 +15,7 @@ from pacwise.certificate import Doubt
 from pacwise.observations._columns import _names as names
 from pacwise.observations._doubts._chance import counts_of, matches_by_chance
 from pacwise.observations._doubts._effects import Effects, are_wrong
-from pacwise.observations._doubts._labelling import holds_http_codes
+from pacwise.observations._doubts._failures import holds_http_codes
 from pacwise.observations._doubts._roles import FALSE, FEW_VALUES, MOST_RESULTS, TRUE, Roles, has_words
 from pacwise.observations._doubts._spread import first_rows, glance, spread_rows
 from pacwise.observations._doubts._vocabulary import is_a_response

@@ -33,6 +33,10 @@ class Key:
     cells: pl.Series  # those that are filled
     empty_cells: int = 0
 
+    @classmethod
+    def of(cls, cells: pl.Series) -> "Key":
+        return cls(cells.name, as_text(cells).drop_nulls(), cells.null_count())
+
     @cached_property
     def distinct(self) -> int:
         return self.cells.n_unique()
@@ -91,6 +95,10 @@ class Key:
         are_dates = all(map(_DATE.match, self.cells[:1])) and self.cells.str.contains(_DATE.pattern).all()
         return bool(_OF_PROCESSING.fullmatch(words(self.name)) or are_dates)
 
+    @property
+    def is_a_coded_id(self) -> bool:
+        return self.is_unique and self.is_code and not self.is_about_the_run
+
     def counts_rows(self, distinct: int) -> bool:
         return self.is_whole and self.numbers is not None and self.numbers.to_numpy().max() <= 1.1 * distinct + 1
 
@@ -101,7 +109,7 @@ def second_keys(columns: Iterable[pl.Series], given_id: str | None) -> list[str]
     They hold phrases, many of them different, or distinct names or codes such as a ticket's. Nothing tells which are
     new with each export, so all are kept. So is the id, since the next file may have another beside it.
     """
-    keys = [Key(cells.name, as_text(cells).drop_nulls(), cells.null_count()) for cells in columns]
+    keys = [Key.of(cells) for cells in columns]
     texts = [key.name for key in keys if key.is_phrases and 4 * key.distinct > key.cells.len()]
     codes = (key for key in keys if key.is_unique and (key.has_letters or key.is_serial) and not key.is_about_the_run)
     return list(dict.fromkeys([*texts, *(key.name for key in codes if given_id in (None, key.name))]))
@@ -109,7 +117,7 @@ def second_keys(columns: Iterable[pl.Series], given_id: str | None) -> list[str]
 
 def numberings(columns: Iterable[pl.Series]) -> list[str]:
     """The columns of distinct whole numbers, such as 'question_no'. Other examples may well have the same numbers."""
-    keys = (Key(cells.name, as_text(cells).drop_nulls(), cells.null_count()) for cells in columns)
+    keys = (Key.of(cells) for cells in columns)
     found = [key for key in keys if key.is_unique and key.is_whole and not key.is_serial]
     found.sort(key=lambda key: not key.counts_rows(key.distinct))
     return [key.name for key in found[:_MOST_NUMBERINGS]]
@@ -117,8 +125,7 @@ def numberings(columns: Iterable[pl.Series]) -> list[str]:
 
 def coded_columns(columns: Iterable[pl.Series], labels: pl.Series) -> list[str]:
     """The columns of ids whose `inner_codes` number the rows. Where labels come in rounds, like codes show nothing."""
-    keys = (Key(cells.name, as_text(cells).drop_nulls(), cells.null_count()) for cells in columns)
-    codes = (key for key in keys if key.is_unique and key.is_code and not key.is_about_the_run)
+    codes = (key for key in map(Key.of, columns) if key.is_a_coded_id)
     found = [key.name for key in codes if 2 * inner_codes(key.cells).n_unique() > key.distinct]
     return found[:_MOST_NUMBERINGS] if found and not is_periodic(labels) else []
 

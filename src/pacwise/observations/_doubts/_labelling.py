@@ -15,6 +15,7 @@ from pacwise.certificate import Doubt, Settings
 from pacwise.metrics import PRECISION
 from pacwise.observations._columns import _names as names
 from pacwise.observations._doubts._effects import Effects
+from pacwise.observations._doubts._failures import OF_A_CRASH, may_tell_of_failures, tell_of_failure
 from pacwise.observations._doubts._labels import may_be_placeholder
 from pacwise.observations._doubts._roles import FALSE, TRUE, Roles
 from pacwise.observations._doubts._spread import glance, spread_rows
@@ -22,12 +23,9 @@ from pacwise.observations._doubts._vocabulary import NO_MISTAKE_YET, OF_A_GUESSE
 from pacwise.observations._labels import loose_key
 from pacwise.observations._rows._sequences import is_periodic
 from pacwise.observations._rows._views import Values
-from pacwise.tables import Table, as_text, is_plain, words
+from pacwise.tables import Table, as_text, words
 
 _MOST_COLUMNS, _MOST_CLASSES, _MOST_NAMED = 5, 50, 5
-_OF_A_CRASH = re.compile(r"time_?d?[_ ]?out|fail|error|exception|crash|refus")
-_OF_AN_OUTCOME = re.compile(f"{_OF_A_CRASH.pattern}|status|state|reason|disposition|(user|agent|reviewer)_(re)?action")
-_OF_A_REMARK = re.compile(r"(^|_)(comment|note|remark|feedback)s?$")
 _OF_NO_ANSWER = re.compile(r"impossible|answerable|no_answer|has_answer|out_of_scope")
 _OF_A_MARK = re.compile(r"(.+_)?(correct|right|match|matches|matched|agree|agrees|ok|accepted|confirmed)")
 _OF_A_MISTAKE = (
@@ -46,7 +44,6 @@ _OF_NO_TURN_YET = re.compile(
     r"pending|wait|queue|to_?do|backlog|progress|sampl|select|skip|assign|label|annot|unreview|uncheck|unrated|ungrad"
     r"|(^|_)(not|no|new|open|none|na|n_a|unknown|missing|draft|ready|created|received|logged|predicted|scored)(_|$)"
 )
-_HTTP_CODE = r"^(20[01]|4(0\d|13|22|29|99)|5(0[0-4]|2\d))(\.0)?$"
 _HITS = {"tp", "tn", "true_positive", "true_negative", "correct", "match", "hit", "thumbs_up"}
 _QUANTILES = (0.02, 0.05, 0.1, 0.25, 0.5, 0.75, 0.9, 0.95, 0.98)
 _FEWEST_UNLABELLED = 10  # fewer are stray rows, which often have a stray prediction too
@@ -265,7 +262,7 @@ def _with_words_of_crashes(roles: Roles, whole: Table) -> list[str]:
     if roles.label is None:
         return []
     return [
-        cells.name for cells in _beside_no_label(roles, whole) if cells.str.contains(f"(?i){_OF_A_CRASH.pattern}").any()
+        cells.name for cells in _beside_no_label(roles, whole) if cells.str.contains(f"(?i){OF_A_CRASH.pattern}").any()
     ]
 
 
@@ -328,26 +325,3 @@ def _labels_elsewhere(roles: Roles) -> list[str]:
     guessed = [name for name in alike if names.is_model(name) or OF_A_GUESSED_LABEL.search(words(name))]
     is_labelled = as_text(rows[roles.label]).is_not_null()
     return [name for name in alike if name not in guessed and not as_text(rows[name]).filter(is_labelled).count()]
-
-
-def may_tell_of_failures(table: Table, column: str) -> bool:
-    if column not in table.columns:
-        return False
-    is_named = _OF_AN_OUTCOME.search(words(column)) or _OF_A_REMARK.search(words(column))
-    return bool(is_named) or holds_http_codes(table.head()[column])
-
-
-def holds_http_codes(cells: pl.Series) -> bool:
-    if not is_plain(cells.dtype) or not (cells := cells.drop_nulls()).len():
-        return False
-    return all(as_text(part).str.contains(_HTTP_CODE).all() for part in (cells[:1], cells))
-
-
-def tell_of_failure(cells: pl.Series) -> Mask:
-    """Under a name such as 'error', any cell that is not empty or false. Under 'status', by word or HTTP code."""
-    text = cells.str.strip_chars().str.to_lowercase()
-    if _OF_A_CRASH.search(words(cells.name)):
-        return np.asarray((~text.is_in(["false", "none", "ok", *FALSE])).fill_null(False))
-    if _OF_A_REMARK.search(words(cells.name)):
-        return np.asarray(text.str.contains(f"{_OF_A_CRASH.pattern}|wrong|incorrect|mistake|misclass").fill_null(False))
-    return np.asarray(text.str.contains(rf"{_OF_A_CRASH.pattern}|rate.?limit|^[45]\d\d(\.0)?$").fill_null(False))

@@ -13,7 +13,7 @@ from pacwise._printing import listed, percent
 from pacwise.certificate import Doubt
 from pacwise.observations._doubts._chance import matches_by_chance
 from pacwise.observations._doubts._effects import Effects
-from pacwise.observations._doubts._labelling import may_tell_of_failures, tell_of_failure
+from pacwise.observations._doubts._failures import may_tell_of_failures, tell_of_failure
 from pacwise.observations._doubts._labels import may_be_placeholder
 from pacwise.observations._doubts._roles import Roles
 from pacwise.tables import as_text, words
@@ -83,7 +83,8 @@ def handicap(model: str, own: pl.DataFrame, rivals: pl.DataFrame, rows: pl.DataF
     sizes = dict(rows.group_by("label").agg(pl.sum("count")).iter_rows()) if "label" in own.columns else {}
     size, wrong, rivals_wrong = (int(each["count"].sum()) for each in (rows, own, rivals))
     is_never_right = wrong == size >= rivals_wrong + _FEWEST
-    is_below_chance = bool(sizes) and _lead_over_chance(own, sizes) <= -_NEAR_CHANCE and rivals_wrong < wrong
+    lead = _lead_over_chance(own, sizes) if sizes else math.inf
+    is_below_chance = lead <= -_NEAR_CHANCE and rivals_wrong < wrong
     if (is_never_right or is_below_chance) and 2 * _without_result(own, rows) < wrong:
         text = (
             f"{listed([model])} is wrong in {percent(wrong / size)} of the rows. If they were picked for being its "
@@ -101,7 +102,7 @@ def handicap(model: str, own: pl.DataFrame, rivals: pl.DataFrame, rows: pl.DataF
                 f"{listed([label])}. That flatters the other model. If both name one class, spell them alike."
             )
             yield Doubt(assumption="true-labels", text=text)
-    is_guessing = abs(_lead_over_chance(own, sizes)) < _NEAR_CHANCE and 9 < _lead_over_chance(rivals, sizes) < math.inf
+    is_guessing = abs(lead) < _NEAR_CHANCE and 9 < _lead_over_chance(rivals, sizes) < math.inf
     if is_guessing and not _OF_GUESSING.search(words(model)):
         text = (
             f"{listed([model])} does no better than guessing, as when its rows are in another order than the labels. "

@@ -22,8 +22,7 @@ def renamed_copies(roles: Roles) -> Iterator[Doubt]:
     """Each folder or task may well number its own examples, so the labels or the mistakes must bear it out."""
     if roles.settings.cluster is not None or roles.is_inner:
         return
-    keys = (Key(cells.name, cells.drop_nulls(), cells.null_count()) for cells in roles.worded)
-    ids = [key for key in keys if key.is_unique and key.is_code and not key.is_about_the_run]
+    ids = [key for key in map(Key.of, roles.worded) if key.is_a_coded_id]
     survey = Survey(keys={}, label=roles.label, result=roles.results[0], companions=[])
     for key in ids[:_MOST_COLUMNS]:
         if not FEWEST_KEYS <= inner_codes(key.cells).n_unique() <= key.distinct - _FEWEST_GLANCED:

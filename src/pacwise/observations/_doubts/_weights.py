@@ -11,7 +11,7 @@ from pacwise._printing import listed
 from pacwise.certificate import Doubt
 from pacwise.observations._columns import _names as names
 from pacwise.observations._doubts._effects import Effects
-from pacwise.observations._doubts._labelling import holds_http_codes
+from pacwise.observations._doubts._failures import holds_http_codes
 from pacwise.observations._doubts._roles import FEW_VALUES, Roles, values_of
 from pacwise.observations._doubts._vocabulary import is_a_response
 from pacwise.observations._strata._splitters import DIFFERENT, JUDGED_RIGHT, JUDGED_WRONG
