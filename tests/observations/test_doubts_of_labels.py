@@ -588,3 +588,8 @@ def test_suggestions_that_users_turned_down_need_labels_too(name, action, labell
     frame = rows(prediction=TRUTH ^ FAILED, **{name: np.where(FAILED, action, "kept")})
     with pytest.raises(InputError, match=f"'{name}' is '{action}'"):
         certify_table(frame.with_columns(pl.when(pl.Series(has_label)).then("label")), require="error<=5%")
+
+
+def test_filler_is_seen_after_a_model_that_always_gives_one_answer():
+    with pytest.raises(InputError, match="only filler"):
+        certify_table({"label": [*TRUTH[:150], *[0] * N], "prediction": [0] * (150 + N)}, require="error<=5%")

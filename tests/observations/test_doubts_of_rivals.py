@@ -893,3 +893,27 @@ def test_rows_on_which_the_baseline_was_not_run_are_not_its_mistakes(text):
     }
     with pytest.raises(InputError, match="'old' has no result"):
         compare_table(frame, prediction=["old", "new"], require="error_difference>=0")
+
+
+def test_a_vote_that_is_not_the_models_own_may_be_that_of_people():
+    models = {f"pred_{family}": guesses(0.3, seed=seed) for seed, family in enumerate(["lr", "rf", "svm"], 1)}
+    with pytest.raises(InputError, match="'pred_vote' was only guessed"):
+        certify_table({"label": TRUTH, **models, "pred_vote": guesses(0.01, seed=9)}, require="error<=5%")
+
+
+def test_added_rows_on_which_the_baseline_has_no_result_are_a_sign():
+    is_added = ROW % 45 == 0
+    frame = pl.DataFrame({"old": guesses(0.2) == TRUTH, "new": guesses(0.2, seed=2) == TRUTH})
+    frame = frame.with_columns(
+        old=pl.when(pl.Series(~is_added)).then("old"), source=np.where(is_added, "extra", "random")
+    )
+    with pytest.raises(InputError, match="'source' is 'extra'"):
+        compare_table(frame, correct=["old", "new"], require="error_difference>=0")
+
+
+def test_early_retries_are_not_forgotten_while_a_pipe_waits_for_a_mistake(monkeypatch):
+    monkeypatch.setattr("pacwise.observations._live_doubts._MOST_ROWS", 300)
+    frame = rows(prediction=TRUTH, retries=1 * (FAILED & (ROW < 200)))[:900]
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BufferedReader(Trickle(frame.write_csv(), 50))))
+    with pytest.raises(InputError, match="whatever 'retries' is"):
+        pacwise.watch("-", require="error<=5%")

@@ -47,7 +47,7 @@ def settled_doubts(
         counts = label_counts(found.rows, found.losses, 0 if found.kind == "score" else len(found.models))
         doubts += placeholders(found.classes, counts, found.positive)
     if found.models_are_guess:
-        suspects = suspicious_models(found.models, found.mistakes, found.data.rows_used, f"--{found.kind}")
+        suspects = suspicious_models(found.table, found.models, found.mistakes, found.data.rows_used, f"--{found.kind}")
         doubts += [suspects[model] for model in winners if model in suspects]
     if winners[0] in found.models and not any(doubt.assumption == "fixed-models" for doubt in doubts):
         doubts += key_among_models(winners[0], found.models, found.mistakes)

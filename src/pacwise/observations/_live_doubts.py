@@ -145,7 +145,9 @@ class Review:
         if is_final:
             doubts += self._distant_repeats(used)
         assumptions = {doubt.assumption for doubt in doubts}
-        standing = (old for old in self._found if old.assumption not in assumptions and not _is_provisional(old))
+        standing = [old for old in self._found if old.assumption not in assumptions]
+        if not all(line.is_right for line in self._counted):
+            standing = [old for old in standing if not _is_provisional(old)]
         self._found = [*standing, *doubts]
 
     def _frame(self, lines: Collection[_Line]) -> pl.DataFrame:

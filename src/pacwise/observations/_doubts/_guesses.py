@@ -36,7 +36,9 @@ _FLAG_LIKE = re.compile(
 )
 
 
-def suspicious_models(models: Sequence[str], mistakes: Mapping[int, int], rows: int, flag: str) -> dict[str, Doubt]:
+def suspicious_models(
+    table: Table, models: Sequence[str], mistakes: Mapping[int, int], rows: int, flag: str
+) -> dict[str, Doubt]:
     """For each guessed column that may be no model, the doubt that it raises if it wins."""
     errors = [mistakes.get(position, 0) for position in range(len(models))]
     fewest = sorted(errors)[:2]
@@ -44,14 +46,7 @@ def suspicious_models(models: Sequence[str], mistakes: Mapping[int, int], rows: 
     if sum(not _OF_A_CHECKPOINT.fullmatch(name) for name in own_words.values()) == 1 < len(models):
         # Beside checkpoints, 'final' is the last of them and no person's verdict.
         own_words = {model: "ckpt" if name == "final" else name for model, name in own_words.items()}
-    for model, own in zip(models, errors, strict=True):
-        if (
-            own
-            and len(models) > _FEWEST_VOTERS
-            and names.is_a_prediction(model)
-            and _OF_A_VOTE.fullmatch(own_words[model])
-        ):
-            own_words[model] = "ensemble"
+    own_words |= {model: "ensemble" for model in models if _is_their_vote(table, model, own_words)}
     unknown = [model for model in models if not is_model_like(own_words[model])]
     for model, own in zip(models, errors, strict=True):
         next_best = fewest[-1] if own == fewest[0] and len(models) > 1 else None
@@ -62,6 +57,16 @@ def suspicious_models(models: Sequence[str], mistakes: Mapping[int, int], rows: 
             text = f"{listed([model])} was only guessed to be a model, and {reason}. Name the models with {flag}."
             doubts[model] = Doubt(assumption="fixed-models", text=text)
     return doubts
+
+
+def _is_their_vote(table: Table, model: str, own_words: Mapping[str, str]) -> bool:
+    """Whether a column such as 'pred_vote' gives the answer of most of the other models, wherever most agree."""
+    voters = [name for name in own_words if name != model]
+    if not (_OF_A_VOTE.fullmatch(own_words[model]) and names.is_a_prediction(model)) or len(voters) < _FEWEST_VOTERS:
+        return False
+    vote, *answers = (as_text(cells).fill_null("").to_numpy() for cells in glance(table, [model, *voters]))
+    majorities = (2 * np.sum([own == other for other in answers], axis=0) > len(answers) for own in answers)
+    return all((own == vote)[is_majority].all() for own, is_majority in zip(answers, majorities, strict=True))
 
 
 def key_among_models(winner: str, models: Sequence[str], mistakes: Mapping[int, int]) -> Iterator[Doubt]:

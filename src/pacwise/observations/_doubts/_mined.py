@@ -11,6 +11,7 @@ from pacwise.bounds import Mask
 from pacwise.certificate import Doubt
 from pacwise.observations._columns import _names as names
 from pacwise.observations._doubts._effects import MISTAKES_DUE, Effects
+from pacwise.observations._doubts._failures import may_tell_of_failures
 from pacwise.observations._doubts._roles import Roles
 from pacwise.observations._doubts._vocabulary import tells_of_a_trait, tells_of_difficulty
 from pacwise.tables import FILE, as_text, words
@@ -39,7 +40,8 @@ def mined_mistakes(roles: Roles, rival: str, said: str) -> Iterator[Doubt]:
         parts = {value: (cells == value).to_numpy() for value in cells.unique().sort()}
         mined = [value for value, part in parts.items() if _is_all_wrong(is_wrong[part], is_mended[part])]
         others = ~cells.is_in(mined).to_numpy()
-        mined = [value for value in mined if has_result[parts[value]].any()]  # see `missing_results`
+        if may_tell_of_failures(roles.table, column):  # for its own failures, see `missing_results`
+            mined = [value for value in mined if has_result[parts[value]].any()]
         # A column that only says how each row turned out leaves no such row among the others.
         if is_mended[others].sum() < _FEWEST_ELSEWHERE or is_wrong[others].mean() > 0.5:
             continue

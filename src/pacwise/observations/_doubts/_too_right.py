@@ -38,7 +38,8 @@ def filler_at_the_end(roles: Roles) -> Iterator[Doubt]:
     beside = [name for name in roles.others if name in roles.glance]
     if not (was_mixed and is_abrupt) or (effects := Effects.of(roles, beside, sample=glance_in_order)) is None:
         return
-    if not is_distinctive(effects.rows[roles.results[0]][: max(effects.rows.height - length, 0)].tail(_ROWS_BEFORE)):
+    predictions = as_text(effects.rows[roles.results[0]])
+    if 1 < predictions.n_unique() == predictions.rle().len():
         return  # sorted by the prediction
     tail = effects.rows.tail(length // 2)
     others = [name for name in beside if not effects.rows[name].is_unique().all()]
