@@ -14,6 +14,7 @@ from pacwise.observations._doubts._guesses import former_model, key_among_models
 from pacwise.observations._doubts._labels import label_counts, placeholders
 from pacwise.observations._doubts._mined import mined_mistakes, never_both_right
 from pacwise.observations._doubts._miscounts import failed_calls, handicap, missing_predictions, missing_results
+from pacwise.observations._doubts._raised import is_doubted, text_of
 from pacwise.observations._doubts._rebalanced import rebalanced_classes
 from pacwise.observations._outcomes import Predictions
 
@@ -41,7 +42,7 @@ def settled_doubts(
         roles = found.roles_for(list(dict.fromkeys([*winners[:1], *found.models])))
         doubts += only_flagged_rows(roles, metrics, are_scores=found.kind == "score")
         doubts += rebalanced_classes(roles, metrics)
-        if not any(doubt.assumption == "true-labels" for doubt in doubts):
+        if not is_doubted("true-labels", doubts):
             doubts += unchecked_agreements(found.roles, compared)
     if found.classes is not None and "value" in found.losses:
         counts = label_counts(found.rows, found.losses, 0 if found.kind == "score" else len(found.models))
@@ -49,7 +50,7 @@ def settled_doubts(
     if found.models_are_guess:
         suspects = suspicious_models(found.table, found.models, found.mistakes, found.data.rows_used, f"--{found.kind}")
         doubts += [suspects[model] for model in winners if model in suspects]
-    if winners[0] in found.models and not any(doubt.assumption == "fixed-models" for doubt in doubts):
+    if winners[0] in found.models and not is_doubted("fixed-models", doubts):
         doubts += key_among_models(winners[0], found.models, found.mistakes)
     return settle(doubts, found.given.assume, refuse=gated)
 
@@ -79,10 +80,10 @@ def with_handicap_of(found: Predictions, model: str, rival: str) -> Predictions:
         signs = missing_predictions(model, own, rivals, found.rows)
     roles = found.roles_for([model])
     doubts = [*found.doubts, *(list(signs) or failed_calls(roles, rival))]
-    doubts += mined_mistakes(replace(roles, alike=found.others), rival, " ".join(doubt.text for doubt in doubts))
+    doubts += mined_mistakes(replace(roles, alike=found.others), rival, text_of(doubts))
     may_lack_easy_rows = int(own["count"].sum()) + int(rivals["count"].sum()) >= int(found.rows["count"].sum())
-    is_doubted = any(doubt.assumption == "random-sample" for doubt in doubts)
-    if may_lack_easy_rows and not (found.has_losses or found.given.pool is not None or is_doubted):
+    counts_all_mistakes = not found.has_losses and found.given.pool is None
+    if may_lack_easy_rows and counts_all_mistakes and not is_doubted("random-sample", doubts):
         doubts += never_both_right(roles, rival)
     return _judging(replace(found, doubts=doubts), rival)
 

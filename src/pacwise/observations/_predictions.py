@@ -18,6 +18,7 @@ from pacwise.observations._doubts._guesses import label_follows_score, label_of_
 from pacwise.observations._doubts._labelling import Labelling
 from pacwise.observations._doubts._labels import blank_marks
 from pacwise.observations._doubts._miscounts import catch_all_cluster, tried_until_right
+from pacwise.observations._doubts._raised import is_doubted
 from pacwise.observations._doubts._weights import sampling_weights
 from pacwise.observations._labels import with_named_keys
 from pacwise.observations._logs import for_comparison, read_scores, rivals_in_logs, with_declared_cluster
@@ -202,7 +203,7 @@ def _with_doubts(found: Predictions, opened: Table, *, can_cluster: bool, may_be
     doubts += doubts_about(roles, hints)
     # Any of the models may have chosen which rows were drawn or got a label, however poor it is.
     every_model = replace(roles, results=found.models)
-    if len(roles.results) < len(found.models) and not any(doubt.assumption == "random-sample" for doubt in doubts):
+    if len(roles.results) < len(found.models) and not is_doubted("random-sample", doubts):
         doubts += sampling_weights(every_model)
     has_gaps = found.unlabelled or found.given.unlabelled
     labelling = Labelling.of(opened, every_model) if has_gaps else None

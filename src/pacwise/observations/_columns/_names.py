@@ -39,6 +39,10 @@ _OF_AN_OUTCOME = re.compile(
     r"pred|label|correct|right|wrong|score|reward|loss|success|solved|resolved|fail|verdict|grade|._pass|pass(ed)?_"
 )
 _OF_A_TASK = re.compile(r"(task|test|test_case|problem|question|instance|prompt)(_id|_name)?")
+_TESTS = "(test_?cases|tests|checks|assertions|asserts|criteria)"
+_COUNT_OF_TESTS = re.compile(
+    f"(n|num|total|number_of)_{_TESTS}(_run)?|{_TESTS}(_(run|ran|total|executed|collected|count))?|(test|check|assertion)_count"
+)
 _FEATURE = re.compile(r"(x|f|feat|feature|var|attr|attribute)_?\d+|(is|has|feat|feature)_.+")
 
 
@@ -109,11 +113,23 @@ def ends_like_a_mark(name: str) -> bool:
 
 def usual_marks(columns: Sequence[str]) -> list[str]:
     """Those that `is_mark`; or 'passed' beside a 'task_id' or the like, if nothing else is named like a result."""
-    if (marks := list(filter(is_mark, columns))) or any(map(_OF_AN_OUTCOME.search, map(words, columns))):
+    has_a_total = any(map(counts_tests, columns))  # beside which 'tests_passed' is a count, and no second mark
+    rivals = (words(name) for name in columns if not (has_a_total and counts_tests_that("passed|failed", name)))
+    if (marks := list(filter(is_mark, columns))) or any(map(_OF_AN_OUTCOME.search, rivals)):
         return marks
     # Beside 'hours' alone, it is a label to be learned.
     is_of_tasks = any(_OF_A_TASK.fullmatch(words(column)) for column in columns)
     return named(columns, {"passed"}) if is_of_tasks and not usual_labels(columns) else []
+
+
+def counts_tests(name: str) -> bool:
+    """Such as 'tests_run' or 'n_assertions'."""
+    return bool(_COUNT_OF_TESTS.fullmatch(words(name)))
+
+
+def counts_tests_that(outcome: str, name: str) -> bool:
+    """Such as 'tests_failed' or 'n_failed_tests', for the `outcome` 'failed'."""
+    return bool(re.fullmatch(f"((n|num)_)?(tests_({outcome})|({outcome})_tests)", words(name)))
 
 
 def is_group(name: str) -> bool:

@@ -37,21 +37,22 @@ from pacwise.observations._doubts._origins import (
 )
 from pacwise.observations._doubts._other_tables import failures_beside, uncounted_labels
 from pacwise.observations._doubts._probes import probes
+from pacwise.observations._doubts._raised import is_doubted, text_of
 from pacwise.observations._doubts._renamed import renamed_copies
 from pacwise.observations._doubts._repeats import repeated_examples
+from pacwise.observations._doubts._retries import names_of_retries, retried_mistakes
 from pacwise.observations._doubts._roles import Roles
 from pacwise.observations._doubts._runs_of_mistakes import runs_of_labels, runs_of_mistakes
 from pacwise.observations._doubts._scores import copied_scores, floor_of_confidence, surest_rows, top_of_a_ranking
 from pacwise.observations._doubts._too_right import filler_at_the_end, unsure_yet_right
-from pacwise.observations._doubts._unchecked import (
+from pacwise.observations._doubts._unchecked import pending_labels, unchecked_rows
+from pacwise.observations._doubts._unearned import (
     empty_answers,
     failed_grading,
     filled_in_answers,
-    names_of_retries,
     padding_tokens,
-    pending_labels,
-    retried_mistakes,
-    unchecked_rows,
+    stock_answers,
+    untested_passes,
 )
 from pacwise.observations._doubts._unread import unread_columns
 from pacwise.observations._doubts._weights import sampling_weights
@@ -83,6 +84,8 @@ _OF_UNEARNED_CREDIT = (
     padding_tokens,
     credited_failures,
     stale_marks,
+    stock_answers,
+    untested_passes,
     contradicted_verdicts,
     unmerged_corrections,
     overruled_results,
@@ -119,15 +122,15 @@ def doubts_about(roles: Roles, notes: list[str]) -> list[Doubt]:
     doubts += [*filter_on_results(roles), *odd_models(roles), *pooled_runs(roles, notes), *repeats]
     doubts = [*uneven_results(roles, doubts), *doubts]
     # The remaining signs would only say again, less exactly, what a doubt so far may have said.
-    if not _is_doubted("true-labels", doubts):
+    if not is_doubted("true-labels", doubts):
         doubts += _first(roles, _OF_UNEARNED_CREDIT)
-    doubts = [*unchecked_rows(roles, _text_of(doubts)), *doubts]
-    if not _is_doubted("true-labels", doubts):
+    doubts = [*unchecked_rows(roles, text_of(doubts)), *doubts]
+    if not is_doubted("true-labels", doubts):
         doubts += _first(roles, _OF_LABELS_THAT_NOBODY_GAVE)
-    if not _is_doubted("fixed-models", doubts):
+    if not is_doubted("fixed-models", doubts):
         doubts += unsure_yet_right(roles)
-    if not _is_doubted("held-out", doubts):
-        doubts += memorised_rows(roles, _text_of(doubts))
+    if not is_doubted("held-out", doubts):
+        doubts += memorised_rows(roles, text_of(doubts))
     for where, own in inner_tables(roles):
         # Repeats were judged by the examples' key, which these columns lack.
         known = {"independent-rows", *(doubt.assumption for doubt in doubts)}
@@ -139,14 +142,6 @@ def doubts_about(roles: Roles, notes: list[str]) -> list[Doubt]:
 def _first(roles: Roles, signs: Iterable[Callable[[Roles], Iterator[Doubt]]]) -> list[Doubt]:
     """Of signs of one fault, the first that shows is enough."""
     return list(itertools.islice((doubt for sign in signs for doubt in sign(roles)), 1))
-
-
-def _is_doubted(assumption: str, doubts: Iterable[Doubt]) -> bool:
-    return any(doubt.assumption == assumption for doubt in doubts)
-
-
-def _text_of(doubts: Iterable[Doubt]) -> str:
-    return " ".join(doubt.text for doubt in doubts)
 
 
 def _repeats(roles: Roles, notes: list[str]) -> list[Doubt]:

@@ -18,7 +18,7 @@ from pacwise.observations._doubts._effects import Effects, are_wrong
 from pacwise.observations._doubts._failures import holds_http_codes
 from pacwise.observations._doubts._roles import FALSE, FEW_VALUES, MOST_RESULTS, TRUE, Roles, has_words
 from pacwise.observations._doubts._spread import first_rows, glance, spread_rows
-from pacwise.observations._doubts._vocabulary import is_a_response
+from pacwise.observations._doubts._vocabulary import is_a_reference, is_a_response
 from pacwise.observations._labels import ABSENT, Classes, loose_key
 from pacwise.observations._rows._joining import JoinedTable
 from pacwise.observations._rows._views import Values, stored
@@ -38,9 +38,6 @@ _OF_SUCCEEDING = re.compile(
 _OF_VERDICTS = re.compile(r"(^|_)(judge|judgement|judgment|grader|grade|verdict)(_|$)")
 _ANSWERED = ("2", "401", "403", "404")  # HTTP codes that a model of web traffic may rightly go by
 _NO_FAILURE = (*FALSE, *ABSENT, "ok", "-")
-_OF_A_REFERENCE = re.compile(
-    r"(^|_)(reference|ref|expected|gold|gt|target|truth|true|solution|label|key)(_|$)|^((correct|right)_)?answer$"
-)
 _OF_ANSWERS = ("answer", "pred", "prediction", "output")
 _OF_A_STATE = re.compile(r"(status|state)$|(^|_)(status|state)_")
 _NEGATED = re.compile(r"(^|_)(no|not|non|without|avoids?|avoided|never|minus)_")
@@ -107,7 +104,7 @@ def stale_marks(roles: Roles) -> Iterator[Doubt]:
 
 def _pair_behind_marks(roles: Roles) -> tuple[str, str] | None:
     """A reference, and a column of any name that mostly equals it, but hardly ever in the rows marked wrong."""
-    references = [name for name in roles.examined if _OF_A_REFERENCE.search(words(name))][:_MOST_COLUMNS]
+    references = [name for name in roles.examined if is_a_reference(name)][:_MOST_COLUMNS]
     if not references or (first := Effects.of(roles, roles.examined, sample=glance)) is None:
         return None
     is_wrong = first.losses > 0

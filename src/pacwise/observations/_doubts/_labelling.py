@@ -14,43 +14,27 @@ from pacwise.bounds import Mask
 from pacwise.certificate import Doubt, Settings
 from pacwise.metrics import PRECISION
 from pacwise.observations._columns import _names as names
-from pacwise.observations._doubts._effects import Effects
-from pacwise.observations._doubts._failures import OF_A_CRASH, may_tell_of_failures, tell_of_failure
+from pacwise.observations._doubts._failures import may_tell_of_failures, tell_of_failure
 from pacwise.observations._doubts._labels import may_be_placeholder
-from pacwise.observations._doubts._roles import FALSE, TRUE, Roles
-from pacwise.observations._doubts._spread import glance, spread_rows
-from pacwise.observations._doubts._vocabulary import NO_MISTAKE_YET, OF_A_GUESSED_LABEL, PADDING
+from pacwise.observations._doubts._reasons import (
+    FALSE_ALARMS,
+    FEWEST_UNLABELLED,
+    columns_of_verdicts,
+    meaning_wrong,
+    with_words_of_crashes,
+    withheld_labels,
+)
+from pacwise.observations._doubts._roles import Roles
+from pacwise.observations._doubts._spread import spread_rows
+from pacwise.observations._doubts._vocabulary import OF_A_GUESSED_LABEL, PADDING
 from pacwise.observations._labels import loose_key
-from pacwise.observations._rows._sequences import is_periodic
 from pacwise.observations._rows._views import Values
 from pacwise.tables import Table, as_text, words
 
 _MOST_COLUMNS, _MOST_CLASSES, _MOST_NAMED = 5, 50, 5
 _OF_NO_ANSWER = re.compile(r"impossible|answerable|no_answer|has_answer|out_of_scope")
-_OF_A_MARK = re.compile(r"(.+_)?(correct|right|match|matches|matched|agree|agrees|ok|accepted|confirmed)")
-_OF_A_MISTAKE = (
-    r"false_(positive|negative|alarm)|wrong(ly)?|incorrect(ly)?|mistaken?|mis(match|class|label|predict|rout|tag)[a-z]*"
-    r"|missed|thumbs_down|not_(right|correct)|bad_(prediction|label|answer|output)|needs?_(fix|correction)|re_?label[a-z]*"
-)
-_OF_A_HARD_CASE = (
-    r"too_hard|difficult|disputed?|contested|conflict(ing)?|disagree[a-z]*|no_(consensus|agreement)|ambiguous|unclear"
-    r"|unsure|uncertain|borderline|escalat[a-z]+|can(no|_)?t_(tell|decide)|reject(ed)?|overturned|overruled|overridden"
-    r"|appeal(ed)?|complain[a-z]*|adjudicat[a-z]+|arbitrat[a-z]+|tie_?break[a-z]*|second_(opinion|look|review)"
-    r"|dismiss(ed)?|declined?|discard(ed)?|undone|reverted|downvoted?|disliked?"
-)
-# Anywhere in a phrase, unless it is denied there. The shortest words count only alone.
-_OF_TROUBLE = re.compile(f"(^|(?<!^no)(?<!not)(?<!non)_)({_OF_A_MISTAKE}|{_OF_A_HARD_CASE})(_|$)|^(fp|fn|miss|hard)$")
-_OF_NO_TURN_YET = re.compile(
-    r"pending|wait|queue|to_?do|backlog|progress|sampl|select|skip|assign|label|annot|unreview|uncheck|unrated|ungrad"
-    r"|(^|_)(not|no|new|open|none|na|n_a|unknown|missing|draft|ready|created|received|logged|predicted|scored)(_|$)"
-)
-_HITS = {"tp", "tn", "true_positive", "true_negative", "correct", "match", "hit", "thumbs_up"}
 _QUANTILES = (0.02, 0.05, 0.1, 0.25, 0.5, 0.75, 0.9, 0.95, 0.98)
-_FEWEST_UNLABELLED = 10  # fewer are stray rows, which often have a stray prediction too
 _FEWEST_REMARKED = 4  # of those, where a column calls them failures or mistakes
-_MOST_REMARKS, _LONGEST_REMARK = 100, 200  # rows, characters
-_FIRST_ROWS = 1000
-_FALSE_ALARMS = 1e-4  # the chance that rows which were labelled at random raise the doubt
 
 
 @dataclass(frozen=True)
@@ -61,6 +45,7 @@ class Labelling:
         failures: Columns that may tell of a failure, such as 'error'.
         verdicts: Columns that may call some rows mistakes, each with the values that the labels show to do so.
         kinds: The --by columns, those that fix or hold the class, and flags for questions whose right answer is none.
+        states: The other columns of few values, in which the rows without a label may have one of their own.
         blanks_are_examples: Whether the rows without a label have ids of their own, unlike the other lines of a log.
     """
 
@@ -70,6 +55,7 @@ class Labelling:
     failures: list[pl.Series]
     verdicts: list[tuple[pl.Series, list[str]]]
     kinds: list[pl.Series]
+    states: list[pl.Series]
     is_labelled: Mask
     blanks_are_examples: bool
 
@@ -83,12 +69,13 @@ class Labelling:
         scores = [*(results if roles.label and not predictions else []), *filter(names.is_score, roles.unused)]
         scores, label = scores[:_MOST_COLUMNS], roles.label or results[0]
         failures = [name for name in roles.unused if may_tell_of_failures(table, name)]
-        failures = list(dict.fromkeys([*failures, *_with_words_of_crashes(roles, table)]))[:_MOST_COLUMNS]
+        failures = list(dict.fromkeys([*failures, *with_words_of_crashes(roles, table)]))[:_MOST_COLUMNS]
         unanswerable = (name for name in roles.unused if _OF_NO_ANSWER.search(words(name)) and roles.is_flag(name))
         kinds = [*settings.groupings, *_finer_classes(roles), *_labels_elsewhere(roles), *unanswerable]
         kinds = [name for name in kinds if name in table.columns]
-        verdicts = dict(_verdicts(roles, table))
-        wanted = list(dict.fromkeys([label, *predictions, *scores, *failures, *verdicts, *kinds]))
+        verdicts = dict(columns_of_verdicts(roles, table))
+        states = [name for name in roles.unused if name in roles.few_values and name in table.columns]
+        wanted = list(dict.fromkeys([label, *predictions, *scores, *failures, *verdicts, *kinds, *states]))
         if len(wanted) == 1 or not set(wanted) <= set(table.columns):
             return None
         rows = spread_rows(table, wanted)
@@ -106,6 +93,7 @@ class Labelling:
             [as_text(rows[name]) for name in failures],
             [(as_text(rows[name]), values) for name, values in verdicts.items()],
             [as_text(rows[name]) for name in dict.fromkeys(kinds)],
+            [as_text(rows[name]) for name in states if name not in failures],
             ~is_unlabelled.to_numpy(),
             _blanks_are_examples(roles, table, label),
         )
@@ -116,7 +104,7 @@ class Labelling:
         """Rows that `may_grow` may yet get a class that they lack. `is_flawless` is whether some model never errs."""
         found = list(self._uneven_labels(metrics, settings))
         if is_flawless and not found:
-            found += self._withheld_labels()
+            found += withheld_labels(self.failures, self.states, self.is_labelled)
         return found if found or may_grow else list(self._blanks_for_a_class(metrics, settings))
 
     def _uneven_labels(self, metrics: Collection[str], settings: Settings) -> Iterator[Doubt]:
@@ -124,7 +112,7 @@ class Labelling:
 
         is_only_precision = set(metrics) == {PRECISION.name}
         counted = self._flagged(settings) if is_only_precision else np.ones(self.is_labelled.size, dtype=bool)
-        splits = [(*split, _FEWEST_UNLABELLED) for split in self._splits(counted)]
+        splits = [(*split, FEWEST_UNLABELLED) for split in self._splits(counted)]
         splits += [(text, part, counted, _FEWEST_REMARKED) for text, part in self._remarks()]
         found = []
         for text, part, among, fewest in splits:
@@ -136,32 +124,13 @@ class Labelling:
                 if (unlabelled := among.sum() - labelled) >= fewest:
                     chance = min(chance, special.bdtr((~outside).sum(), unlabelled, 1 - share))
                 found.append((chance, text, inside.mean(), outside.mean()))
-        if found and (worst := min(found))[0] * len(splits) < _FALSE_ALARMS:
+        if found and (worst := min(found))[0] * len(splits) < FALSE_ALARMS:
             yield Doubt(
                 assumption="random-sample",
                 text=f"Where {worst[1]}, {percent(worst[2])} of the rows have a label, against {percent(worst[3])} of "
                 "the others. Rows without one are skipped, so their mistakes go uncounted. Label a random sample, or "
                 "one in strata, as `pacwise sample` draws them.",
             )
-
-    def _withheld_labels(self) -> Iterator[Doubt]:
-        """Scattered rows lack a label and have a status of their own, other than that their turn is to come."""
-        if np.count_nonzero(np.diff(self.is_labelled)) < _FEWEST_UNLABELLED:
-            return
-        if is_periodic(pl.Series(self.is_labelled[:_FIRST_ROWS])):
-            return  # mistakes do not come at even steps
-        for cells in self.failures:
-            own = cells.filter(~cells.is_in(cells.filter(self.is_labelled).drop_nulls().unique().implode()))
-            for value in own.drop_nulls().mode().sort()[:1]:
-                is_a_reason = re.search("[a-z]{3}", words(value)) and not _OF_NO_TURN_YET.search(words(value))
-                if is_a_reason and (own == value).sum() >= _FEWEST_UNLABELLED and loose_key(value) not in TRUE | FALSE:
-                    yield Doubt(
-                        assumption="random-sample",
-                        text=f"{NO_MISTAKE_YET}, and the rows where {listed([cells.name])} is "
-                        f"{listed([value])} have no label. If that is because the model's answer was questioned, its "
-                        "mistakes go uncounted. Label those rows too.",
-                    )
-                    return
 
     def _blanks_for_a_class(self, metrics: Collection[str], settings: Settings) -> Iterator[Doubt]:
         """People often write only 'fraud', and leave the rest empty. Among the flagged rows, those are the mistakes.
@@ -241,7 +210,7 @@ class Labelling:
         for cells in self.failures:
             yield f"{listed([cells.name])} tells of a failure", tell_of_failure(cells)
         for cells, known in self.verdicts:
-            values = sorted({*known, *_meaning_wrong(cells)})
+            values = sorted({*known, *meaning_wrong(cells)})
             said = f"is {listed(values)}" if len(values) <= _MOST_NAMED else "tells of a failure or a dispute"
             yield f"{listed([cells.name])} {said}", cells.is_in(values).fill_null(False).to_numpy()
 
@@ -255,59 +224,6 @@ def _blanks_are_examples(roles: Roles, whole: Table, label: str) -> bool:
         if labelled.len() and 2 * blank.filter(~blank.is_in(labelled.implode())).n_unique() > is_blank.sum():
             return True
     return False
-
-
-def _with_words_of_crashes(roles: Roles, whole: Table) -> list[str]:
-    """Columns of any name, such as a log's 'level', that speak of a crash in some row without a label."""
-    if roles.label is None:
-        return []
-    return [
-        cells.name for cells in _beside_no_label(roles, whole) if cells.str.contains(f"(?i){OF_A_CRASH.pattern}").any()
-    ]
-
-
-def _beside_no_label(roles: Roles, whole: Table) -> list[pl.Series]:
-    """The examined columns as text, in the rows that have no label."""
-    assert roles.label is not None
-    rows = roles.glance.filter(as_text(roles.glance[roles.label]).is_null())
-    return [as_text(rows[name]) for name in roles.examined if name in whole.columns]
-
-
-def _verdicts(roles: Roles, whole: Table) -> Iterator[tuple[str, list[str]]]:
-    """The columns that may call some rows mistakes, each with the values whose labelled rows are all but all wrong."""
-    if roles.label is None:
-        return
-    yield from ((name, []) for name in _with_remarks_of_trouble(roles, whole))
-    if not (columns := [name for name in roles.unused if name in roles.few_values and name in whole.columns]):
-        return
-    effects = Effects.of(roles, columns, sample=glance)
-    for column in columns:
-        values = []
-        if effects is not None and effects.losses.mean() < 0.5:
-            cells = pl.DataFrame({"value": as_text(effects.rows[column]), "loss": effects.losses}).drop_nulls()
-            rates = cells.group_by("value").agg(pl.len(), pl.mean("loss"))
-            is_no_chance = (pl.col("len") >= 5) | (pl.lit(effects.losses.mean()).pow(pl.col("len")) < _FALSE_ALARMS)
-            values = rates.filter(is_no_chance, pl.col("len") > 1, pl.col("loss") >= 0.9)["value"].to_list()
-        has_verdicts = any(_tells_of_trouble(value) or value in _HITS for value in roles.few_values[column])
-        if values or has_verdicts or _OF_A_MARK.fullmatch(words(column)):
-            yield column, values
-
-
-def _with_remarks_of_trouble(roles: Roles, whole: Table) -> list[str]:
-    """Columns of free text that speak of a mistake or a dispute in most of the rows without a label."""
-    texts = (cells for cells in _beside_no_label(roles, whole) if cells.name not in roles.few_values)
-    remarks = (cells[:_MOST_REMARKS].drop_nulls().str.head(_LONGEST_REMARK) for cells in texts)
-    return [cells.name for cells in remarks if 2 * sum(map(_tells_of_trouble, map(words, cells))) > cells.len()]
-
-
-def _meaning_wrong(cells: pl.Series) -> list[str]:
-    is_mark = _OF_A_MARK.fullmatch(words(cells.name))
-    values = cells.drop_nulls().unique()
-    return [value for value in values if _tells_of_trouble(words(value)) or (is_mark and loose_key(value) in FALSE)]
-
-
-def _tells_of_trouble(value: str) -> bool:
-    return bool(_OF_TROUBLE.search(value))
 
 
 def _finer_classes(roles: Roles) -> list[str]:

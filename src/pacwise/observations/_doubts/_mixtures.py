@@ -14,6 +14,7 @@ from pacwise.observations._columns import _names as names
 from pacwise.observations._doubts._effects import Contrast, Effects, are_wrong
 from pacwise.observations._doubts._guesses import is_cut_from
 from pacwise.observations._doubts._origins import is_split, is_training, may_be_a_split, split_doubt, tells_of_use
+from pacwise.observations._doubts._raised import is_doubted, text_of
 from pacwise.observations._doubts._roles import FEW_VALUES, Roles, is_known_constant, values_of
 from pacwise.observations._doubts._vocabulary import (
     OF_LABELLING,
@@ -83,7 +84,7 @@ def _pooled_text(column: str, roles: Roles) -> str:
 
 def uneven_results(roles: Roles, raised: list[Doubt]) -> Iterator[Doubt]:
     """Columns and files that hint at a mixture, where the results bear the hint out."""
-    said = " ".join(doubt.text for doubt in raised)
+    said = text_of(raised)
     few = [name for name in roles.unused if name in roles.few_values and listed([name]) not in said]
     few = [name for name in few if not is_known_constant(roles.table, name)]
     few = [name for name in few if is_training(name) or tells_of_use(name) or not roles.is_a_rival(name)]
@@ -97,7 +98,7 @@ def uneven_results(roles: Roles, raised: list[Doubt]) -> Iterator[Doubt]:
         or may_be_a_split(roles, name)
     ]
     marks = [name for name in roles.unused if names.is_mark(name)] if len(roles.results) == 1 and roles.label else []
-    by_file = _files_may_differ(roles) and not any(doubt.assumption == "independent-rows" for doubt in raised)
+    by_file = _files_may_differ(roles) and not is_doubted("independent-rows", raised)
     wanted = [*columns, *marks]
     if not (wanted or by_file) or (effects := Effects.of(roles, wanted)) is None:
         return
@@ -105,7 +106,7 @@ def uneven_results(roles: Roles, raised: list[Doubt]) -> Iterator[Doubt]:
         if contrast := effects.contrast(column):
             yield from _of_column(roles, column, contrast)
     if by_file and (contrast := effects.contrast(FILE)):
-        yield from _of_files(roles, contrast, is_held_out_doubted=any(d.assumption == "held-out" for d in raised))
+        yield from _of_files(roles, contrast, is_held_out_doubted=is_doubted("held-out", raised))
     for column in marks:
         yield from _contradicting_marks(column, effects)
 

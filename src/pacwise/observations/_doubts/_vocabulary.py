@@ -24,6 +24,9 @@ _VERSION = re.compile(
 _RESPONSE = re.compile(
     r"((model|llm|raw)_)?(response|output|completion|generation|reply)(_text)?|(model|llm|generated|predicted)_(answer|text)"
 )
+_OF_A_REFERENCE = re.compile(
+    r"(^|_)(reference|ref|expected|gold|gt|target|truth|true|solution|label|key)(_|$)|^((correct|right)_)?answer$"
+)
 _OF_DIFFICULTY = re.compile(
     r"difficult|hardness|complexity|uncertain|entropy|perplexity|latency|duration|response_time"
     r"|(^|_)(margin|loss|length|len|(n|num|input|output|prompt|completion)_tokens)$"
@@ -62,6 +65,10 @@ def is_an_advice(column: str) -> bool:
 def is_a_response(column: str) -> bool:
     """What a model wrote, as opposed to the 'answer' that it should have given."""
     return bool(_RESPONSE.fullmatch(words(column)))
+
+
+def is_a_reference(column: str) -> bool:
+    return bool(_OF_A_REFERENCE.search(words(column)))
 
 
 def tells_of_difficulty(column: str) -> bool:

@@ -1,0 +1,13 @@
+"""What the doubts so far have said, so that a further sign need not say it again."""
+
+from collections.abc import Iterable
+
+from pacwise.certificate import AssumptionId, Doubt
+
+
+def is_doubted(assumption: AssumptionId, doubts: Iterable[Doubt]) -> bool:
+    return any(doubt.assumption == assumption for doubt in doubts)
+
+
+def text_of(doubts: Iterable[Doubt]) -> str:
+    return " ".join(doubt.text for doubt in doubts)

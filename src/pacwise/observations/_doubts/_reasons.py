@@ -1,0 +1,130 @@
+"""Columns that may say why some rows have no label."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+import polars as pl
+
+from pacwise._printing import listed
+from pacwise.bounds import Mask
+from pacwise.certificate import Doubt
+from pacwise.observations._doubts._effects import Effects
+from pacwise.observations._doubts._failures import OF_A_CRASH
+from pacwise.observations._doubts._roles import FALSE, TRUE, Roles
+from pacwise.observations._doubts._spread import glance
+from pacwise.observations._doubts._vocabulary import NO_MISTAKE_YET, OF_LABELLING
+from pacwise.observations._labels import loose_key
+from pacwise.observations._rows._sequences import is_periodic
+from pacwise.tables import Table, as_text, words
+
+FEWEST_UNLABELLED = 10  # fewer are stray rows, which often have a stray prediction too
+FALSE_ALARMS = 1e-4  # the chance that rows which were labelled at random raise a doubt
+_OF_A_MARK = re.compile(r"(.+_)?(correct|right|match|matches|matched|agree|agrees|ok|accepted|confirmed)")
+_OF_A_MISTAKE = (
+    r"false_(positive|negative|alarm)|wrong(ly)?|incorrect(ly)?|mistaken?|mis(match|class|label|predict|rout|tag)[a-z]*"
+    r"|missed|thumbs_down|not_(right|correct)|bad_(prediction|label|answer|output)|needs?_(fix|correction)|re_?label[a-z]*"
+)
+_OF_A_HARD_CASE = (
+    r"too_hard|difficult|disputed?|contested|conflict(ing)?|disagree[a-z]*|no_(consensus|agreement)|ambiguous|unclear"
+    r"|unsure|uncertain|borderline|escalat[a-z]+|can(no|_)?t_(tell|decide)|reject(ed)?|overturned|overruled|overridden"
+    r"|appeal(ed)?|complain[a-z]*|adjudicat[a-z]+|arbitrat[a-z]+|tie_?break[a-z]*|second_(opinion|look|review)"
+    r"|dismiss(ed)?|declined?|discard(ed)?|undone|reverted|downvoted?|disliked?"
+)
+# Anywhere in a phrase, unless it is denied there. The shortest words count only alone.
+_OF_TROUBLE = re.compile(f"(^|(?<!^no)(?<!not)(?<!non)_)({_OF_A_MISTAKE}|{_OF_A_HARD_CASE})(_|$)|^(fp|fn|miss|hard)$")
+_HITS = {"tp", "tn", "true_positive", "true_negative", "correct", "match", "hit", "thumbs_up"}
+_OF_A_TURN = "pending|wait|queue|to_?do|backlog|progress|sampl|select|skip|assign|label|annot"
+_OF_NO_TURN_YET = re.compile(
+    f"{_OF_A_TURN}|(^|_)(un|not_)(yet|start|done|due|seen|rat|grad|{OF_LABELLING.pattern})"
+    r"|(^|_)(no|new|open|none|na|n_a|unknown|missing|draft|ready|created|received|logged|predicted|scored)(_|$)"
+)
+_OF_HAVING_HAD_A_TURN = re.compile(f"{_OF_A_TURN}|{OF_LABELLING.pattern}|rated|graded|drawn|gold|truth")
+_MOST_REMARKS, _LONGEST_REMARK = 100, 200  # rows, characters
+_FIRST_ROWS = 1000
+
+
+def withheld_labels(statuses: Sequence[pl.Series], others: Sequence[pl.Series], is_labelled: Mask) -> Iterator[Doubt]:
+    """No row is wrong, and scattered ones lack a label and have a value of their own, unless it says 'not yet'.
+
+    In columns `others`, whose names give no hint, that must be beyond chance.
+    """
+    if np.count_nonzero(np.diff(is_labelled)) < FEWEST_UNLABELLED or is_periodic(pl.Series(is_labelled[:_FIRST_ROWS])):
+        return  # mistakes come neither in one stretch nor at even steps
+    for place, cells in enumerate([*statuses, *others]):
+        own = cells.filter(~cells.is_in(cells.filter(is_labelled).drop_nulls().unique().implode())).drop_nulls()
+        reasons = own.filter(own.is_in([value for value in own.unique() if _may_be_a_reason(cells.name, value)]))
+        chance = min((1 - reasons.len() / cells.len()) ** is_labelled.sum(), (~is_labelled).mean() ** reasons.len())
+        if reasons.len() >= FEWEST_UNLABELLED and (place < len(statuses) or chance < FALSE_ALARMS):
+            yield Doubt(
+                assumption="random-sample",
+                text=f"{NO_MISTAKE_YET}, and the rows where {listed([cells.name])} is "
+                f"{listed(reasons.mode().sort()[:1])} have no label. If that is because the model's answer was "
+                "questioned, its mistakes go uncounted. Label those rows too.",
+            )
+            return
+
+
+def _may_be_a_reason(column: str, value: str) -> bool:
+    if loose_key(value) in TRUE | FALSE:
+        return not _OF_HAVING_HAD_A_TURN.search(words(column))
+    return not _OF_NO_TURN_YET.search(words(value))
+
+
+def with_words_of_crashes(roles: Roles, whole: Table) -> list[str]:
+    """Columns of any name, such as a log's 'level', that speak of a crash in some row without a label."""
+    if roles.label is None:
+        return []
+    return [
+        cells.name for cells in _beside_no_label(roles, whole) if cells.str.contains(f"(?i){OF_A_CRASH.pattern}").any()
+    ]
+
+
+def _beside_no_label(roles: Roles, whole: Table) -> list[pl.Series]:
+    """The examined columns as text, in the rows that have no label."""
+    assert roles.label is not None
+    rows = roles.glance.filter(as_text(roles.glance[roles.label]).is_null())
+    return [as_text(rows[name]) for name in roles.examined if name in whole.columns]
+
+
+def columns_of_verdicts(roles: Roles, whole: Table) -> Iterator[tuple[str, list[str]]]:
+    """The columns that may call some rows mistakes, each with the values whose labelled rows are all but all wrong."""
+    if roles.label is None:
+        return
+    yield from ((name, []) for name in _with_remarks_of_trouble(roles, whole))
+    if not (columns := [name for name in roles.unused if name in roles.few_values and name in whole.columns]):
+        return
+    effects = Effects.of(roles, columns, sample=glance)
+    for column in columns:
+        values = []
+        if effects is not None and effects.losses.mean() < 0.5:
+            cells = pl.DataFrame({"value": as_text(effects.rows[column]), "loss": effects.losses}).drop_nulls()
+            rates = cells.group_by("value").agg(pl.len(), pl.mean("loss"))
+            is_no_chance = (pl.col("len") >= 5) | (pl.lit(effects.losses.mean()).pow(pl.col("len")) < FALSE_ALARMS)
+            values = rates.filter(is_no_chance, pl.col("len") > 1, pl.col("loss") >= 0.9)["value"].to_list()
+        seen = as_text(roles.glance[column]).drop_nulls().unique()
+        has_verdicts = any(_is_trouble(column, value) or words(value) in _HITS for value in seen)
+        if values or has_verdicts or _OF_A_MARK.fullmatch(words(column)):
+            yield column, values
+
+
+def _with_remarks_of_trouble(roles: Roles, whole: Table) -> list[str]:
+    """Columns of free text that speak of a mistake or a dispute in most of the rows without a label."""
+    texts = (cells for cells in _beside_no_label(roles, whole) if cells.name not in roles.few_values)
+    remarks = (cells[:_MOST_REMARKS].drop_nulls().str.head(_LONGEST_REMARK) for cells in texts)
+    return [cells.name for cells in remarks if 2 * sum(map(_tells_of_trouble, map(words, cells))) > cells.len()]
+
+
+def meaning_wrong(cells: pl.Series) -> list[str]:
+    is_mark = _OF_A_MARK.fullmatch(words(cells.name))
+    values = cells.drop_nulls().unique()
+    return [value for value in values if _is_trouble(cells.name, value) or (is_mark and loose_key(value) in FALSE)]
+
+
+def _is_trouble(column: str, value: str) -> bool:
+    points_down = "thumb" in words(column) and words(value) == "down"
+    return points_down or value.startswith(("👎", "❌")) or _tells_of_trouble(words(value))
+
+
+def _tells_of_trouble(value: str) -> bool:
+    return bool(_OF_TROUBLE.search(value))

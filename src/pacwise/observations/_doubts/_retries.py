@@ -1,0 +1,90 @@
+"""Signs that wrong answers were tried again, which nobody can do without the labels."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+import polars as pl
+
+from pacwise._printing import listed
+from pacwise.certificate import Doubt
+from pacwise.observations._doubts._effects import MISTAKES_DUE, Effects
+from pacwise.observations._doubts._roles import Roles
+from pacwise.observations._doubts._spread import glance
+from pacwise.observations._doubts._vocabulary import NO_MISTAKE_YET
+from pacwise.tables import as_text, words
+
+_OF_TRIES = re.compile(r"(.+_)?(attempts?|retry|retries|try|tries)(_.+)?")
+_OF_OTHER_TRIES = re.compile(r"log_?[io]n|sign_?in|password|payment|delivery|contact|http|network|connect")
+_OF_A_FIRST_TRY = re.compile(r"(^|_)(first|initial|original|orig|draft)(_|$)")
+_RETRIED = r"(?i)^\S+[-_#:./ ](re-?(try|tried|run|do)[-_]?\d*|(attempt|try)[-_]?[2-9])$"
+_FEWEST_RETRIED = 10  # rows
+
+
+def counts_tries(column: str) -> bool:
+    return bool(_OF_TRIES.fullmatch(words(column)))
+
+
+def doubt_of_tries(column: str, effects: Effects) -> Doubt | None:
+    """Every mistake had the most tries; or there is none, although many rows were tried again."""
+    cells = as_text(effects.rows[column]).fill_null("")
+    if last := _last_try_of_all_mistakes(cells, effects):
+        return tried_again(f"Where {listed([column])} is under {last}, no row is wrong")
+    if not (_OF_OTHER_TRIES.search(words(column)) or effects.losses.any()) and _were_tried_again(cells):
+        return tried_again(f"{NO_MISTAKE_YET}, whatever {listed([column])} is")
+    return None
+
+
+def names_of_retries(roles: Roles) -> Iterator[Doubt]:
+    """Ids such as 'q17-retry' on some rows, which hold every mistake."""
+    texts = (cells for name in roles.examined if (cells := roles.glance[name]).dtype == pl.String)
+    columns = [cells.name for cells in texts if cells.str.contains(_RETRIED).any()][:1]
+    if not columns or (effects := Effects.of(roles, columns)) is None:
+        return
+    is_retried = as_text(effects.rows[columns[0]]).str.contains(_RETRIED).fill_null(False).to_numpy()
+    if _FEWEST_RETRIED <= is_retried.sum() < is_retried.size and not effects.losses[~is_retried].any():
+        yield tried_again(f"Where {listed(columns)} tells of no second try, no row is wrong")
+
+
+def retried_mistakes(roles: Roles) -> Iterator[Doubt]:
+    """Further tries just where an earlier answer was wrong, which only the label could have told."""
+    counts = [name for name in roles.examined if counts_tries(name) and name in roles.few_values]
+    earlier = [name for name in (*roles.results, *roles.others) if _OF_A_FIRST_TRY.search(words(name))]
+    if not (roles.label and roles.settings.prediction and counts and earlier) or roles.results == earlier:
+        return
+    if (first := Effects.of(replace(roles, results=earlier[:1]), counts, sample=glance)) is None:
+        return
+    answers, labels = (as_text(first.rows[name]) for name in (earlier[0], roles.label))
+    # Anyone can see that an answer is no class at all.
+    is_wrong = (first.losses > 0) & answers.is_in(labels.unique().implode()).fill_null(False).to_numpy()
+    for column in counts:
+        tries = as_text(first.rows[column]).cast(pl.Int64, strict=False)
+        is_retried = (tries > tries.min()).fill_null(False).to_numpy() if tries.count() else np.zeros_like(is_wrong)
+        if is_retried.sum() >= _FEWEST_RETRIED and 20 * (is_retried != is_wrong).sum() < is_retried.sum():
+            text = (
+                f"{listed([column])} tells of further tries just where {listed(earlier[:1])} is wrong. If the label "
+                "chose them, give the first try of each, since nobody will know in use which answers to try again."
+            )
+            yield Doubt(assumption="fixed-models", text=text)
+            return
+
+
+def _last_try_of_all_mistakes(cells: pl.Series, effects: Effects) -> int | None:
+    """The most tries that a row had, if it is unlikely to be chance that every mistake had so many."""
+    tries, is_wrong = cells.cast(pl.Int64, strict=False).fill_null(0).to_numpy(), effects.losses > 0
+    is_last = tries == tries.max()
+    return int(tries.max()) if is_last[is_wrong].all() and is_last.mean() ** is_wrong.sum() < 0.1 else None
+
+
+def _were_tried_again(cells: pl.Series) -> bool:
+    tries = cells.cast(pl.Int64, strict=False).drop_nulls()
+    return (tries > tries.min()).sum() >= MISTAKES_DUE if tries.len() else False
+
+
+def tried_again(seen: str) -> Doubt:
+    return Doubt(
+        assumption="fixed-models",
+        text=f"{seen}. If the wrong ones were tried again, give the first try of each, since nobody "
+        "will know in use which answers to try again.",
+    )

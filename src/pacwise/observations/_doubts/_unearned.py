@@ -1,0 +1,182 @@
+"""Signs that rows count as right although the model gave no answer, or nothing tested it."""
+
+import itertools
+import re
+from collections.abc import Iterator
+
+import numpy as np
+import polars as pl
+
+from pacwise._printing import counted, listed, percent
+from pacwise.bounds import Floats, Mask
+from pacwise.certificate import Doubt
+from pacwise.observations._columns import _names as names
+from pacwise.observations._doubts._effects import Effects
+from pacwise.observations._doubts._roles import Roles
+from pacwise.observations._doubts._vocabulary import PADDING, is_a_reference, is_a_response, is_person_like
+from pacwise.tables import as_text, words
+
+_OF_REMARKS = re.compile(r"(judge|grader?|grading|eval)_(reason|explanation|rationale|comment|note|error)|^reason$")
+_NOT_GRADED = r"(?i)default(ing|ed|s)? to (a )?(pass|true|correct|1)|(could not|failed to|unable to) (parse|grade)"
+_FEWEST_FILLED = 10  # rows
+_MANY_REFERENCES = 4  # different ones, which no single answer can meet
+
+
+def failed_grading(roles: Roles) -> Iterator[Doubt]:
+    """Marks that count as right beside a remark such as 'could not parse the verdict; defaulting to pass'."""
+    remarks = [name for name in roles.unused if _OF_REMARKS.search(words(name))]
+    if roles.label is not None or not remarks or (effects := Effects.of(roles, remarks)) is None:
+        return
+    for column in remarks:
+        cells = as_text(effects.rows[column])
+        free = cells.filter(cells.str.contains(_NOT_GRADED).fill_null(False) & pl.Series(effects.losses == 0))
+        if _would_matter(free.len(), effects):
+            text = (
+                f"Rows count as right although {listed([column])} says {listed([free[0]])}. If grading failed there, "
+                "mark them wrong, or grade them again."
+            )
+            yield Doubt(assumption="true-labels", text=text)
+            return
+
+
+def empty_answers(roles: Roles) -> Iterator[Doubt]:
+    """Marks that count as right although the model wrote nothing, as when a grader asks whether '' is in the answer."""
+    responses = _responses(roles)
+    references = [name for name in roles.unused if names.usual_labels([name]) or words(name) == "answer"][:1]
+    if roles.label is not None or len(roles.results) > 1 or not responses:
+        return
+    if (effects := Effects.of(roles, [*responses, *references])) is None:
+        return
+    for column in responses:
+        is_right, is_empty = effects.losses == 0, _are_empty(effects.rows[column])
+        # Saying nothing may be right where nothing is expected, and some logs keep only the wrong responses.
+        free = is_right & is_empty & (~_are_empty(effects.rows[references[0]]) if references else True)
+        if (is_right & ~is_empty).any() and _would_matter(int(free.sum()), effects):
+            text = (
+                f"{percent(free.mean())} of the rows count as right although {listed([column])} is empty. If the "
+                "model gave no answer there, mark them wrong."
+            )
+            yield Doubt(assumption="true-labels", text=text)
+            return
+
+
+def stock_answers(roles: Roles) -> Iterator[Doubt]:
+    """One reply, such as "I don't know", that counts as right beside many references, where the others hold theirs."""
+    responses = _responses(roles)
+    references = [name for name in roles.unused if is_a_reference(name) and name not in responses]
+    if roles.label is not None or not (responses and references):
+        return
+    if (effects := Effects.of(roles, [*responses, *references])) is None:
+        return
+    reply, reference = pl.col("reply"), pl.col("reference")
+    for column, key in itertools.product(responses, references):
+        rows = pl.DataFrame({"reply": as_text(effects.rows[column]), "reference": as_text(effects.rows[key])})
+        right = rows.filter(pl.Series(effects.losses == 0)).drop_nulls()
+        right = right.with_columns(
+            holds_it=reply.str.to_lowercase().str.contains(reference.str.to_lowercase(), literal=True)
+        )
+        is_stock = reference.filter(~pl.col("holds_it")).n_unique().over(reply) >= _MANY_REFERENCES
+        stock, others = right.filter(is_stock), right.filter(~is_stock)
+        if _would_matter(stock.height, effects) and 2 * others["holds_it"].sum() > others.height:
+            text = (
+                f"Where {listed([column])} is {listed(stock['reply'].mode().sort()[:1])}, rows count as right whatever "
+                f"{listed([key])} is. If the model gave no answer there, mark them wrong."
+            )
+            yield Doubt(assumption="true-labels", text=text)
+            return
+
+
+def untested_passes(roles: Roles) -> Iterator[Doubt]:
+    """Tasks that count as solved, although their own counts say that no test ran or that one failed."""
+    totals = [name for name in roles.unused if names.counts_tests(name)]
+    failures = [name for name in roles.unused if names.counts_tests_that("failed", name)]
+    passes = [name for name in roles.unused if names.counts_tests_that("passed", name)]
+    if roles.label is not None or len(roles.results) > 1 or not (columns := [*totals, *failures, *passes]):
+        return
+    if (effects := Effects.of(roles, columns)) is None:
+        return
+    counts = {name: _counts_in(effects.rows[name]) for name in columns}
+    signs = [
+        *((f"{listed([name])} is 0", counts[name] == 0) for name in (*totals, *passes)),
+        *((f"{listed([name])} is over 0", counts[name] > 0) for name in failures),
+        *(
+            (f"{listed([part])} is under {listed([whole])}", counts[part] < counts[whole])
+            for part, whole in itertools.product(passes, totals)
+        ),
+    ]
+    for seen, is_unproven in signs:
+        if _would_matter(int((free := is_unproven & (effects.losses == 0)).sum()), effects):
+            text = (
+                f"{percent(free.mean())} of the rows count as right although {seen}. If their tests did not all run "
+                "and pass, mark them wrong."
+            )
+            yield Doubt(assumption="true-labels", text=text)
+            return
+
+
+def _counts_in(cells: pl.Series) -> Floats:
+    """NaN where a cell is no number. An empty list counts nothing."""
+    return as_text(cells).replace("[]", "0").cast(pl.Float64, strict=False).to_numpy()
+
+
+def _responses(roles: Roles) -> list[str]:
+    return [name for name in roles.unused if is_a_response(name) or words(name) in names.PREDICTIONS]
+
+
+def _would_matter(rows: int, effects: Effects) -> bool:
+    """Whether so many further mistakes would raise the error by a tenth."""
+    return bool(rows >= max(3, effects.losses.sum() / 10))
+
+
+def filled_in_answers(roles: Roles) -> Iterator[Doubt]:
+    """Predictions that are always right where the model's own answer is empty, as if the label had filled the gaps."""
+    if roles.label is None or not roles.settings.prediction or len(roles.results) > 1:
+        return
+    rows, model = roles.glance, roles.results[0]
+    gappy = [name for name in roles.others if name in rows and as_text(rows[name]).has_nulls()]
+    columns = [name for name in gappy if _is_the_raw_answer(rows[name], rows[model])]
+    if not columns or (effects := Effects.of(roles, columns)) is None:
+        return
+    for column in columns:
+        is_right, is_empty = effects.losses == 0, _are_empty(effects.rows[column])
+        # One class may be the right answer to nothing, and some logs keep only the wrong responses.
+        is_varied = effects.rows[model].filter(is_empty).n_unique() > 1 and (is_right & ~is_empty).any()
+        if is_varied and is_empty.sum() >= _FEWEST_FILLED and is_right[is_empty].all():
+            text = (
+                f"{listed([model])} is right in all the {counted(int(is_empty.sum()), 'row')} where {listed([column])} "
+                "is empty. If the model gave no answer there, empty those predictions, which counts them as mistakes."
+            )
+            yield Doubt(assumption="true-labels", text=text)
+            return
+
+
+def _is_the_raw_answer(cells: pl.Series, predictions: pl.Series) -> bool:
+    """By a name such as 'raw_output', or as a copy with gaps. A bare 'reply' may be a person's, to the ticket."""
+    if words(cells.name) in ("reply", "response"):
+        texts, answers = (as_text(own).str.to_lowercase() for own in (cells, predictions))
+        holds_them = pl.select(pl.lit(texts).str.contains(pl.lit(answers), literal=True)).to_series()
+        return bool(2 * holds_them.sum() > holds_them.count())
+    if is_a_response(cells.name):
+        return True
+    is_a_label = names.is_another_label(cells.name) or is_person_like(cells.name)
+    are_equal = (as_text(cells) == as_text(predictions)).drop_nulls()
+    return not is_a_label and 2 * are_equal.len() > cells.len() and are_equal.all()
+
+
+def padding_tokens(roles: Roles) -> Iterator[Doubt]:
+    """Rows for a token such as '[PAD]', which only fills a sentence up."""
+    texts = (cells for cells in roles.worded if cells.name not in roles.few_values)
+    columns = [cells.name for cells in texts if cells.str.contains(PADDING).any()][:1]
+    if not columns or (effects := Effects.of(roles, columns)) is None:
+        return
+    is_padding = as_text(effects.rows[columns[0]]).str.contains(PADDING).fill_null(False)
+    if contrast := effects.contrast_of_part(is_padding):
+        text = (
+            f"In {percent(is_padding.to_numpy().mean())} of the rows {listed(columns)} is only padding, and "
+            f"{percent(contrast.other_rate)} of the others are wrong. Leave the padding out."
+        )
+        yield Doubt(assumption="true-labels", text=text)
+
+
+def _are_empty(cells: pl.Series) -> Mask:
+    return np.asarray(as_text(cells).str.strip_chars().fill_null("") == "")

@@ -1,0 +1,96 @@
+"""Rows that count as right for nothing, and mistakes that lack a label for a reason that a column shows."""
+
+import numpy as np
+import polars as pl
+import pytest
+from doubt_samples import FAILED, ROW, SURE, TRUTH, N, guesses, pipe, rows
+
+import pacwise
+from pacwise import InputError, certify_table
+
+IS_RIGHT = guesses(0.02) == TRUTH
+ANSWERS = (ROW * 7919 % 10007).astype(str)
+
+
+def labelled_unless(is_blank, **more):
+    return rows(**more).with_columns(label=pl.when(pl.Series(~is_blank)).then("label"))
+
+
+@pytest.mark.parametrize("is_piped", [False, True])
+@pytest.mark.parametrize(
+    ("column", "blank", "filled", "is_doubted"),
+    [
+        ("thumbs", "down", "up", True),
+        ("reaction", "not helpful", "helpful", True),
+        ("liked", False, True, True),
+        ("stars", 1, 5, True),
+        ("emoji", "👎", "👍", True),
+        ("sampled", False, True, False),
+        ("audited", 0, 1, False),
+        ("stage", "not reviewed yet", "done", False),
+        ("reaction", "no feedback", "seen", False),
+    ],
+)
+def test_a_flawless_model_whose_unlabelled_rows_stand_apart(monkeypatch, column, blank, filled, is_doubted, is_piped):
+    frame = labelled_unless(FAILED, prediction=TRUTH, **{column: np.where(FAILED, blank, filled)})
+    pipe(monkeypatch, frame)
+
+    def gate():
+        return pacwise.watch("-", require="error<=8%") if is_piped else certify_table(frame, require="error<=8%")
+
+    if is_doubted:
+        with pytest.raises(InputError, match=f"'{column}' is"):
+            gate()
+    else:
+        assert gate().passed
+
+
+def test_a_rare_value_may_miss_a_small_sample_by_chance():
+    frame = labelled_unless(SURE > 0.05, prediction=TRUTH, colour=np.where(SURE > 0.99, "teal", "red"))
+    assert not certify_table(frame).doubts
+
+
+@pytest.mark.parametrize(("down", "up"), [("down", "up"), ("👎", "👍")])
+def test_thumbs_that_point_down_tell_of_a_mistake(down, up):
+    (doubt,) = certify_table(labelled_unless(FAILED, thumbs=np.where(FAILED, down, up))).doubts
+    assert f"'thumbs' is '{down}'" in doubt.text
+
+
+@pytest.mark.parametrize(
+    ("reference", "reply", "is_doubted"),
+    [
+        (ANSWERS, np.where(FAILED, "I don't know", ANSWERS), True),
+        (ANSWERS, np.where(FAILED, "Service unavailable", np.char.add("It is ", ANSWERS)), True),
+        (np.where(FAILED, "unanswerable", ANSWERS), np.where(FAILED, "I don't know", ANSWERS), False),
+        (ANSWERS, np.array(list("ABCD"))[ROW % 4], False),
+    ],
+    ids=["gives up", "in sentences", "nothing to know", "letters of choices"],
+)
+def test_one_reply_cannot_meet_many_references(reference, reply, is_doubted):
+    frame = {"reference": reference, "response": np.where(IS_RIGHT, reply, "-1"), "is_correct": IS_RIGHT}
+    doubts = certify_table(frame, correct="is_correct").doubts
+    assert ["whatever 'reference' is" in doubt.text for doubt in doubts] == [True] * is_doubted
+
+
+@pytest.mark.parametrize(
+    ("counts", "seen"),
+    [
+        ({"tests_run": np.where(FAILED, 0, 3 + ROW % 9)}, "'tests_run' is 0"),
+        ({"n_assertions": np.where(FAILED, 0, 2)}, "'n_assertions' is 0"),
+        ({"checks": np.where(FAILED, "[]", '["sums"]')}, "'checks' is 0"),
+        ({"tests_failed": np.where(FAILED | ~IS_RIGHT, 1, 0)}, "'tests_failed' is over 0"),
+        ({"tests_total": [5] * N, "tests_passed": np.where(FAILED | ~IS_RIGHT, 4, 5)}, "is under 'tests_total'"),
+        ({"tests_total": [5] * N, "tests_passed": np.where(IS_RIGHT, 5, 0), "tests_failed": 5 * ~IS_RIGHT}, None),
+        ({"tool_errors": np.where(FAILED, 0, 2)}, None),
+    ],
+)
+def test_a_task_passes_only_if_its_tests_ran_and_passed(counts, seen):
+    doubts = certify_table({"task_id": ROW, "passed": IS_RIGHT, **counts}, correct="passed").doubts
+    assert [seen in doubt.text for doubt in doubts] == [True] * bool(seen)
+
+
+def test_passed_is_the_mark_beside_counts_of_tests_but_not_beside_another_mark():
+    frame = {"task_id": ROW, "passed": IS_RIGHT, "tests_passed": np.where(IS_RIGHT, 5, 2)}
+    assert certify_table({**frame, "tests_total": [5] * N}).claims[0].estimate == pytest.approx(1 - IS_RIGHT.mean())
+    with pytest.raises(InputError, match="Cannot tell"):
+        certify_table({**frame, "tests_passed": ~FAILED})
