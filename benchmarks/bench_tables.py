@@ -27,13 +27,18 @@ import sys, polars
 rows = (polars.scan_csv if sys.argv[1].endswith("csv") else polars.scan_parquet)(sys.argv[1])
 print(rows.select((polars.exclude("label") != polars.col("label")).sum()).collect(engine="streaming"))
 """
+# The doubts are taken out after the command's own start, which begins the hash and quiets NumPy's idle threads.
 WITHOUT_DOUBTS = """
-from pacwise.cli import main
-from pacwise.observations import _gate_doubts, _predictions, _readers
-_readers.while_counting = lambda table, *roles: table
-_predictions.doubts_about = _predictions.refuse_void_rows = lambda *roles, **more: []
-_gate_doubts.doubts_about = _gate_doubts.unchecked_agreements = _predictions.doubts_about
-main()
+from pacwise.cli import _main
+application = _main._application
+def without_doubts(arguments):
+    from pacwise.observations import _gate_doubts, _predictions, _readers
+    _readers.while_counting = lambda table, *roles: table
+    _predictions.doubts_about = _predictions.refuse_void_rows = lambda *roles, **more: []
+    _gate_doubts.doubts_about = _gate_doubts.unchecked_agreements = _predictions.doubts_about
+    return application(arguments)
+_main._application = without_doubts
+_main.main()
 """
 WORDS = ["airplane", "automobile", "bird", "cat", "deer", "dog", "frog", "horse", "ship", "truck"]
 
