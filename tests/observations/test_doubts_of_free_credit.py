@@ -81,6 +81,11 @@ def test_one_reply_cannot_meet_many_references(reference, reply, is_doubted):
         ({"tests_failed": np.where(FAILED | ~IS_RIGHT, 1, 0)}, "'tests_failed' is over 0"),
         ({"tests_total": [5] * N, "tests_passed": np.where(FAILED | ~IS_RIGHT, 4, 5)}, "is under 'tests_total'"),
         ({"tests_total": [5] * N, "tests_passed": np.where(IS_RIGHT, 5, 0), "tests_failed": 5 * ~IS_RIGHT}, None),
+        ({"summary": np.where(FAILED, "no tests ran in 0.01s", "4 passed")}, "'summary' says 'no tests ran'"),
+        ({"log": np.where(FAILED, "== 1 failed, 3 passed in 2s ==", "4 passed")}, "1 failed"),
+        ({"pytest_exit": np.where(FAILED, 5, 1 * ~IS_RIGHT)}, "'pytest_exit' is over 0"),
+        ({"summary": np.where(IS_RIGHT, "10 passed, 1 skipped", "1 failed, 9 passed")}, None),
+        ({"topic": np.where(FAILED, "Why does CI say no tests ran?", "Sort a list")}, None),
         ({"tool_errors": np.where(FAILED, 0, 2)}, None),
     ],
 )
@@ -94,3 +99,9 @@ def test_passed_is_the_mark_beside_counts_of_tests_but_not_beside_another_mark()
     assert certify_table({**frame, "tests_total": [5] * N}).claims[0].estimate == pytest.approx(1 - IS_RIGHT.mean())
     with pytest.raises(InputError, match="Cannot tell"):
         certify_table({**frame, "tests_passed": ~FAILED})
+
+
+@pytest.mark.parametrize(("name", "doubts"), [("coder70b", 0), ("starcoder2", 0), ("coder2", 1), ("medical_coder", 1)])
+def test_a_coder_may_be_a_model_or_a_person(name, doubts):
+    frame = {"task_id": ROW, "old_passed": guesses(0.04, seed=2) == TRUTH, f"{name}_passed": IS_RIGHT}
+    assert len(certify_table(frame, correct="*_passed").doubts) == doubts

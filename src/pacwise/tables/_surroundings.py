@@ -35,11 +35,15 @@ _CUT_SHORT = re.compile(
     r"|page \d{1,9} of ([2-9]|\d\d)"
     rf"|[1-9][\d,]{{0,14}} (more {_ROWS}|{_ROWS} (omitted|hidden|not shown|excluded|removed|dropped)))"
 )
-_TAKEN_OUT = "(excluded|removed|dropped|omitted|left out|set aside)"
+TAKEN_OUT = (
+    "(excluded|removed|dropped|omitted|skipped|ignored|discarded|left.out|filtered.out|set.aside|unscored|unpars[a-z]+"
+    "|(not|never|could.not.be).(scored|graded|evaluated|parsed|included|counted|written|exported|saved))"
+)
 _SOME_THINGS = (  # such as '140 failed rows', but not '2025 results'
     r"(?<![\w.,-])(?!(19|20)\d\d\b)[1-9][\d,]{0,14}( [a-z-]{1,20}){0,2} (?!columns|fields|features)[a-z]{2,20}s\b"
 )
-_SOME_TAKEN_OUT = re.compile(rf"(?i){_SOME_THINGS}[^.;]{{0,80}}?\b{_TAKEN_OUT}|{_TAKEN_OUT}:? {_SOME_THINGS}")
+_SOME_TAKEN_OUT = re.compile(rf"(?i){_SOME_THINGS}[^.;]{{0,80}}?\b{TAKEN_OUT}|{TAKEN_OUT}:? {_SOME_THINGS}")
+_NUMBER_TAKEN_OUT = re.compile(rf"(?i)(^\W*|[,;(] ?|_|{_ROWS} )({TAKEN_OUT} ?[:=] ?[1-9]\d*|[1-9]\d* {TAKEN_OUT})\b")
 _OF_THE_FITTING = re.compile(r"(?i)trained|fitted|tuned|size|\d")  # such a remark may name the training set in passing
 _FILTER_ON_RESULTS = re.compile(
     r"(?is)\b(filter(s|ed)?|where|only)\b.{0,200}?"
@@ -51,6 +55,7 @@ _ROW_COUNT = re.compile(r"(?i)\(?(\d{1,14}) (rows|records)")
 _OF_A_TOTAL = re.compile(
     r"total|((total|row|record|odata)_)?count|total_(size|elements|hits)|(total|num|n)_"
     r"(rows|records|results|examples|samples|items|docs|documents|questions|tests|cases|requests)(_total)?"
+    r"|((total|num|n)_)?(requested|attempted|submitted)"
 )
 _OF_MORE_PAGES = re.compile(
     r"(odata_)?(next|prev|previous)(_(page|cursor|token|link|url|offset|records))*|has_(more|next)(_page)?"
@@ -69,8 +74,10 @@ _FAILURES = (
 _OF_AN_EXCEPTION = re.compile(r"(?i)error|exception|time_? ?d?[_ ]?out|traceback")
 _OF_FAILURES = re.compile(rf"(^|_)({_FAILURES}|failure|error)(_|$)")
 _OF_A_NUMBER_OF_FAILURES = re.compile(
-    rf"((n|num|total)_)?({_FAILURES})(_(count|rows|examples|samples|items|requests))?|(error|failure)_count"
+    rf"((n|num|total)_)?({_FAILURES}|{TAKEN_OUT})(_(count|rows|examples|samples|items|requests))?"
+    "|(error|failure)_count"
 )
+_OF_ANOTHER_PART = re.compile(f"{TRAINING_WORDS}|calib|shot|unlabel|not_sampled|duplicate")
 _OF_SUCCESSES = re.compile(r"(^|_)(pass(ed|es)?|success(es|ful)?|succeeded|correct|right|ok)(_|$)")
 _OF_MISTAKES = re.compile("mismatch|mistake|wrong|incorrect|misclass|investigat")
 _OF_A_LOG = re.compile(r"_(log|txt|md|py|sh|html)$")
@@ -104,7 +111,8 @@ def _about_missing_rows(title: str, rows: int) -> str | None:
         is_of_rows = re.search(f"(?i){_ROWS}", found[0]) or "showing" in title.lower()
         if is_of_rows and total > max(some, rows):
             return found[0]
-    return cut[0] if (cut := _CUT_SHORT.search(title) or _SOME_TAKEN_OUT.search(title)) else None
+    cuts = (pattern.search(title) for pattern in (_CUT_SHORT, _SOME_TAKEN_OUT, _NUMBER_TAKEN_OUT))
+    return next((cut[0].strip(" #,;(_") for cut in cuts if cut), None)
 
 
 def is_named_for_failures(sheet: str) -> bool:
@@ -146,9 +154,12 @@ def signs_in_footers(footers: Collection[str], rows: int, where: str) -> Iterato
 def signs_beside_rows(document: Mapping[str, Any], key: str, where: str) -> Iterator[Sign]:
     """A setting that calls the rows under `key` training rows; a total or a list of failures that they leave out."""
     rows, beside = document[key], {name: value for name, value in document.items() if name != key}
+    sections = [beside]
     for section, inner in [(name, value) for name, value in beside.items() if isinstance(value, dict)]:
         if _OF_SETTINGS.search(words(section)):  # there, a timeout is in seconds
             inner = {name: value for name, value in inner.items() if words(name) != "timeout"}
+        else:
+            sections.append(inner)
         beside = _without_the_total_of_all_splits(inner, len(rows)) | beside
     for name, value in beside.items():
         if _OF_A_SPLIT.fullmatch(words(name)) and isinstance(value, str) and _OF_TRAINING.search(words(value)):
@@ -169,6 +180,19 @@ def signs_beside_rows(document: Mapping[str, Any], key: str, where: str) -> Iter
             continue
         yield Sign("random-sample", text, _ADD_THEM)
         return
+    for total, rest in [found for section in sections for found in _sums_beyond(section, len(rows))][:1]:
+        text = f"In {where}, {listed([total])} is the number of its rows plus {listed([rest])}, which have no row."
+        yield Sign("random-sample", text, _ADD_THEM)
+
+
+def _sums_beyond(section: Mapping[str, Any], rows: int) -> Iterator[tuple[str, str]]:
+    """Counts of any name, as in 1,000 asked, 640 back and 360 lost. The rest may be another split, or unlabelled."""
+    counts = {name: value for name, value in section.items() if type(value) is int and value > 0}
+    totals = {count: name for name, count in counts.items()}
+    for name, count in counts.items() if rows in totals else ():
+        is_another_part = _OF_ANOTHER_PART.search(words(name)) or _OF_TESTING.search(words(name))
+        if count != rows and rows + count in totals and not is_another_part:
+            yield totals[rows + count], name
 
 
 def _without_the_total_of_all_splits(sizes: dict[str, Any], rows: int) -> dict[str, Any]:

@@ -18,6 +18,11 @@ from pacwise.tables import as_text, words
 
 _OF_REMARKS = re.compile(r"(judge|grader?|grading|eval)_(reason|explanation|rationale|comment|note|error)|^reason$")
 _NOT_GRADED = r"(?i)default(ing|ed|s)? to (a )?(pass|true|correct|1)|(could not|failed to|unable to) (parse|grade)"
+_OF_AN_EXIT_OF_TESTS = re.compile(r"(py)?tests?_(exit(_code|_status)?|return_?code|rc)")
+_NOT_ALL_PASSED = (  # as test runners sum up, at the start of a line
+    r"(?im)^[=\s]*(no tests? (ran|run|found|collected|to run)|collected 0 items|ran 0 tests|(tests run: )0\b"
+    r"|0 (tests|passed|passing|assertions)|\d+ skipped( in .*)?$|(\d+ passed, )?[1-9]\d* failed(,| in |$))"
+)
 _FEWEST_FILLED = 10  # rows
 _MANY_REFERENCES = 4  # different ones, which no single answer can meet
 
@@ -87,18 +92,26 @@ def stock_answers(roles: Roles) -> Iterator[Doubt]:
 
 
 def untested_passes(roles: Roles) -> Iterator[Doubt]:
-    """Tasks that count as solved, although their own counts say that no test ran or that one failed."""
+    """Tasks that count as solved, although their own counts or reports say that no test ran or that one failed."""
+    if roles.label is not None or len(roles.results) > 1:
+        return
     totals = [name for name in roles.unused if names.counts_tests(name)]
     failures = [name for name in roles.unused if names.counts_tests_that("failed", name)]
     passes = [name for name in roles.unused if names.counts_tests_that("passed", name)]
-    if roles.label is not None or len(roles.results) > 1 or not (columns := [*totals, *failures, *passes]):
+    exits = [name for name in roles.unused if _OF_AN_EXIT_OF_TESTS.fullmatch(words(name))]
+    reports = [cells.name for cells in roles.worded if cells.str.contains(_NOT_ALL_PASSED).any()]
+    counting = [*totals, *failures, *passes, *exits]
+    if not (counting or reports) or (effects := Effects.of(roles, [*counting, *reports])) is None:
         return
-    if (effects := Effects.of(roles, columns)) is None:
-        return
-    counts = {name: _counts_in(effects.rows[name]) for name in columns}
+    counts = {name: _counts_in(effects.rows[name]) for name in counting}
+    said = (as_text(effects.rows[name]).str.extract(_NOT_ALL_PASSED, 0) for name in reports)
     signs = [
         *((f"{listed([name])} is 0", counts[name] == 0) for name in (*totals, *passes)),
-        *((f"{listed([name])} is over 0", counts[name] > 0) for name in failures),
+        *((f"{listed([name])} is over 0", counts[name] > 0) for name in (*failures, *exits)),
+        *(
+            (f"{listed([cells.name])} says {listed(cells.drop_nulls()[:1])}", cells.is_not_null().to_numpy())
+            for cells in said
+        ),
         *(
             (f"{listed([part])} is under {listed([whole])}", counts[part] < counts[whole])
             for part, whole in itertools.product(passes, totals)

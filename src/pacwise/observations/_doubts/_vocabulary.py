@@ -13,7 +13,7 @@ OF_A_GUESSED_LABEL = re.compile("pseudo|weak|auto|suggest|judge|silver")
 NO_MISTAKE_YET = "No counted row is wrong"  # how a doubt begins that a stream's later lines may lay to rest
 PADDING = r"(?i)^\s*(\[pad\]|<\|?pad(ding)?\|?>|_+pad_*)\s*$"
 _FAMILY = re.compile(
-    r"bert|gpt|llama|claude|gemini|gemma|mistral|qwen|net(\d|_|$)|former|xgb|boost|gbm|forest|tree|bayes|logistic|logreg"
+    r"bert|gpt|llama|claude|gemini|gemma|deepseek|mistral|qwen|net(\d|_|$)|former|xgb|boost|gbm|forest|tree|bayes|logistic|logreg"
     r"|linear|regress(?!ed)|neighbo|tuned|distil|perceptron|classifier|yolo|setfit|fasttext"
     r"|(^|_)(rf|lr|nb|dt|nn|knn|svm|svc|mlp|gbt|gbdt|cnn|rnn|lstm|vit|vgg|llm|clf|model|baseline|ensemble)\d*(_|$)"
 )
@@ -36,8 +36,8 @@ _OF_A_TRAIT = re.compile(
     r"|agree|similar|distance"
 )
 _PERSON = re.compile(
-    r"(^|_)(dr|human|manual|expert|doctor|nurse|panel|crowd|consensus|majority|vote|opinion|oracle|final|gt|corrected"
-    r"|edited|overrid(e|den)|adjudicated|after_review|reviewed|verified|\w*(logist|ician|analyst|reviewer|reader|coder|grader|labell?er|auditor|inspector|moderator"
+    r"(^|_)(dr|human|manual|expert|doctor|nurse|panel|crowd|consensus|majority|vote|opinion|oracle|coder(?!_?\d+b)|final|gt|corrected"
+    r"|edited|overrid(e|den)|adjudicated|after_review|reviewed|verified|\w*(logist|ician|analyst|reviewer|reader|grader|labell?er|auditor|inspector|moderator"
     r"|operator|examiner))(_|\d|$)"
 )
 

@@ -16,7 +16,13 @@ from pacwise._printing import listed
 from pacwise.tables._facts import Sign
 from pacwise.tables._limits import HEAD_ROWS
 from pacwise.tables._names import folded, words
-from pacwise.tables._surroundings import is_named_for_failures, signs_in_footers, signs_in_sheets, signs_in_titles
+from pacwise.tables._surroundings import (
+    TAKEN_OUT,
+    is_named_for_failures,
+    signs_in_footers,
+    signs_in_sheets,
+    signs_in_titles,
+)
 from pacwise.tables._table import stacked
 from pacwise.tables.delimited._header import MOST_TITLES, Layout, find_layout, is_blank
 from pacwise.tables.delimited._row_filter import RowFilter, text_frames
@@ -37,7 +43,7 @@ _OF_A_SUMMARY = re.compile(
 )
 _LONGEST_SUMMARY = 50  # rows
 _FEW_CODES = 3  # such as top1, top3 and top5
-_LEFT_OUT = r"(?i)\b(excluded|removed|dropped|omitted|left out|set aside|misclassified|fail(ed|ures?)|wrong|mistakes)\b"
+_LEFT_OUT = rf"(?i)\b({TAKEN_OUT}|misclassified|fail(ed|ures?)|wrong|mistakes)\b"
 
 
 class ExcelTable(HeldTable):
