@@ -105,3 +105,38 @@ def test_passed_is_the_mark_beside_counts_of_tests_but_not_beside_another_mark()
 def test_a_coder_may_be_a_model_or_a_person(name, doubts):
     frame = {"task_id": ROW, "old_passed": guesses(0.04, seed=2) == TRUTH, f"{name}_passed": IS_RIGHT}
     assert len(certify_table(frame, correct="*_passed").doubts) == doubts
+
+
+@pytest.mark.parametrize(
+    ("agent", "error", "doubts"),
+    [("healthcheck/1.0", 0, 1), ("kube-probe/1.29", 0, 1), ("healthcheck/1.0", 0.1, 0), ("curl/8", 0, 0)],
+)
+def test_rows_from_a_monitor_show_before_any_mistake_does(agent, error, doubts):
+    frame = rows(prediction=guesses(error), client=np.where(SURE < 0.9, agent, "Mozilla/5.0"))[:44]
+    assert ["test messages" in doubt.text for doubt in certify_table(frame).doubts] == [True] * doubts
+
+
+@pytest.mark.parametrize(
+    ("checkers", "doubts"), [(["JM", "PK"], 0), (["JM", None], 1), (["JM", "-"], 1), (["JM", "JM"], 1)]
+)
+def test_a_row_without_a_comment_was_checked_if_it_says_by_whom(checkers, doubts):
+    comments = pl.Series(np.where(IS_RIGHT, "no errors", "wrong date")).set(pl.Series(IS_RIGHT & ~FAILED), None)
+    frame = {"Correct": IS_RIGHT, "Comment": comments, "Checked by": pl.Series(checkers).gather(ROW % 2)}
+    assert len(certify_table(frame).doubts) == doubts
+
+
+@pytest.mark.parametrize(
+    ("column", "spelling", "doubts"),
+    [
+        ("page", "https://shop.example/p/{}", 1),
+        ("chunk", "The passage that was found under number {}", 1),
+        ("thread", "{}-re-invoice", 1),
+        ("page", "{}", 0),
+        ("chunk", "chunk_{}", 0),
+    ],
+)
+def test_a_page_or_a_chunk_may_be_the_example_itself(column, spelling, doubts):
+    once = rows(**{column: [spelling.format(number) for number in ANSWERS]})[:100]
+    frame = pl.concat([once] * 3).sample(fraction=1, shuffle=True, seed=0)
+    frame = frame.with_columns(event_id=pl.Series([f"e{row}" for row in range(300)]))
+    assert len(certify_table(frame).doubts) == doubts

@@ -36,7 +36,7 @@ from pacwise.observations._doubts._origins import (
     unnamed_folds,
 )
 from pacwise.observations._doubts._other_tables import failures_beside, uncounted_labels
-from pacwise.observations._doubts._probes import probes
+from pacwise.observations._doubts._probes import monitors, probes
 from pacwise.observations._doubts._raised import is_doubted, text_of
 from pacwise.observations._doubts._renamed import renamed_copies
 from pacwise.observations._doubts._repeats import repeated_examples
@@ -65,6 +65,7 @@ _OF_REPEATS_WITHOUT_A_KEY = (
     names_of_versions,
     copied_scores,
     probes,
+    monitors,
     renamed_copies,
 )
 _OF_MISREAD_COLUMNS = (swapped_columns, upside_down, shifted_predictions)

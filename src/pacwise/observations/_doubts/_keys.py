@@ -25,6 +25,7 @@ _DATE = re.compile(r"^\d{4}-\d\d-\d\d")
 _OF_PROCESSING = re.compile(
     r"(batch|chunk|shard|worker|thread|step|page|job|gpu)(_?(id|idx|index|no|number))?|(.+_)?(rank|percentile|quantile|bin|bucket)"
 )
+_OF_CONTENT_TOO = ("page", "chunk", "thread")  # an address, a passage or a conversation, unless it is only a number
 
 
 @dataclass(frozen=True)
@@ -93,7 +94,11 @@ class Key:
     def is_about_the_run(self) -> bool:
         """A time, a batch or a bin, which equally many rows share by construction."""
         are_dates = all(map(_DATE.match, self.cells[:1])) and self.cells.str.contains(_DATE.pattern).all()
-        return bool(_OF_PROCESSING.fullmatch(words(self.name)) or are_dates)
+        if are_dates or not _OF_PROCESSING.fullmatch(name := words(self.name)):
+            return are_dates
+        if name.startswith(_OF_CONTENT_TOO):
+            return self.numbers is not None or (self.is_one_series and not self.cells.str.contains("/| .* ").any())
+        return not self.is_sentences
 
     @property
     def is_a_coded_id(self) -> bool:

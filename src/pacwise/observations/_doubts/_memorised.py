@@ -10,6 +10,7 @@ from pacwise.bounds import Mask
 from pacwise.certificate import Doubt
 from pacwise.observations._columns import _names as names
 from pacwise.observations._doubts._effects import MANY_DUE, Effects, lacks_due_mistakes
+from pacwise.observations._doubts._failures import is_a_remark
 from pacwise.observations._doubts._roles import Roles
 from pacwise.observations._doubts._spread import glance
 from pacwise.observations._doubts._vocabulary import is_an_advice, tells_of_a_trait, tells_of_difficulty
@@ -36,6 +37,8 @@ def memorised_rows(roles: Roles, said: str) -> Iterator[Doubt]:
     for column in columns:
         if (contrast := effects.contrast(column)) is None or contrast.other_rate >= 0.5:
             continue  # where most of the other rows are wrong, the column is a remark on the mistakes
+        if not contrast.easy and is_a_remark(column):
+            continue  # `unchecked_rows` judges the rows without a remark
         part = (as_text(effects.rows[column]).fill_null("") == contrast.easy).to_numpy()
         is_most = part.mean() >= 0.5 and part.sum() * contrast.other_rate >= MANY_DUE
         if not (is_most and lacks_due_mistakes(roles, effects, part)):

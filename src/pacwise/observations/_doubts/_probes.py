@@ -1,4 +1,4 @@
-"""The sign that one input was sent again and again, as by a health check, among inputs that hardly ever recur."""
+"""Signs that many rows come from a health check, which sends the same inputs again and again."""
 
 from collections.abc import Iterator
 
@@ -10,10 +10,34 @@ from pacwise.observations._doubts._effects import Effects
 from pacwise.observations._doubts._roles import Roles
 from pacwise.tables import as_text
 
-_FEWEST_OTHERS = 20
+_FEWEST_OTHERS = _FEWEST_PROBES = 20
+_A_MONITOR = (
+    r"(?i)^((elb-)?health[-_]?check(er)?|kube-probe|googlehc|uptime[-_ ]?(robot|kuma)|pingdom\S*|blackbox[-_ ]exporter"
+    r"|/(healthz?|readyz|livez|ping)|synthetic[-_ ]?(monitor(ing)?|probe)|(smoke|load)[-_]test|warm[-_]?up)(/\S+)?$"
+)
+
+
+def monitors(roles: Roles) -> Iterator[Doubt]:
+    """A column that names a monitor, such as 'kube-probe/1.29', in a quarter of the rows, none of which is wrong."""
+    texts = (cells for name in roles.examined if (cells := roles.glance[name]).dtype == pl.String)
+    columns = [cells.name for cells in texts if 4 * cells.str.contains(_A_MONITOR).sum() >= cells.len()]
+    if not columns or (effects := Effects.of(roles, columns)) is None:
+        return
+    for column in columns:
+        is_probe = (cells := effects.rows[column]).str.contains(_A_MONITOR).fill_null(False)
+        is_a_class = roles.label is not None and as_text(effects.rows[roles.label]).str.contains(_A_MONITOR).any()
+        if is_probe.sum() >= _FEWEST_PROBES and not (is_a_class or effects.losses[is_probe.to_numpy()].any()):
+            text = (
+                f"{listed([column])} is {listed(cells.filter(is_probe)[:1])} or the like in "
+                f"{percent(is_probe.to_numpy().mean())} of the rows, and none of those is wrong. If they are only "
+                "test messages, leave them out."
+            )
+            yield Doubt(assumption="independent-rows", text=text)
+            return
 
 
 def probes(roles: Roles) -> Iterator[Doubt]:
+    """One easy input in a quarter of the rows, among inputs that hardly ever recur."""
     if roles.label is None:
         return
     labels = as_text(roles.glance[roles.label])
