@@ -44,6 +44,9 @@ def doubted(source, **options):
         ("# n_dropped=140", ["random-sample"]),
         ("Run finished (140 skipped)", ["random-sample"]),
         ("# rows skipped: 0", []),
+        ("# evaluated: 200 of 250", ["random-sample"]),
+        ("# 50 timeouts are not shown", ["random-sample"]),
+        ("# 194 of 200 answered correctly", []),
         ("Columns dropped: 3", []),
     ],
 )

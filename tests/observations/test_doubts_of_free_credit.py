@@ -140,3 +140,28 @@ def test_a_page_or_a_chunk_may_be_the_example_itself(column, spelling, doubts):
     frame = pl.concat([once] * 3).sample(fraction=1, shuffle=True, seed=0)
     frame = frame.with_columns(event_id=pl.Series([f"e{row}" for row in range(300)]))
     assert len(certify_table(frame).doubts) == doubts
+
+
+@pytest.mark.parametrize("spelling", ["small_{}", "{}_small"])
+@pytest.mark.parametrize(("other", "doubts"), [("human_agent", 1), ("model", 0)])
+def test_a_models_name_in_a_column_hides_no_sign(spelling, other, doubts):
+    frame = {
+        "label": TRUTH,
+        "pred_small": np.where(FAILED, TRUTH, guesses(0.01)),
+        "pred_large": guesses(0.05, seed=2),
+        spelling.format("answered_by"): np.where(FAILED, other, "model"),
+    }
+    assert ["named for 'small'" in doubt.text for doubt in certify_table(frame).doubts] == [True] * doubts
+
+
+@pytest.mark.parametrize(("marks", "fewest", "doubts"), [("correct", 1, 1), ("correct", 3, 0), ("pass@5", 1, 0)])
+def test_one_right_try_among_several_is_not_a_right_answer(marks, fewest, doubts):
+    right_tries = np.random.default_rng(0).binomial(5, 0.6, N)
+    frame = {"task_id": ROW, "samples_correct": right_tries, marks: right_tries >= fewest}
+    assert len(certify_table(frame, correct=marks).doubts) == doubts
+
+
+@pytest.mark.parametrize(("outcome", "doubts"), [("xfailed", 1), ("oom", 1), ("passed", 0)])
+def test_an_outcome_that_tells_of_a_failure_is_no_pass(outcome, doubts):
+    frame = {"outcome": np.where(FAILED, outcome, np.where(IS_RIGHT, "passed", "failed")), "passed": IS_RIGHT | FAILED}
+    assert len(certify_table(frame, correct="passed").doubts) == doubts

@@ -29,6 +29,10 @@ _OF_TESTING = re.compile(r"(^|_)(test|val|validation|dev|hold_?out|held_?out|out
 _ROWS = "(?:rows?|records?|results?|items?|entries|lines?)"
 _NUMBER = r"(\d[\d,]{0,14})"
 _SOME_OF_THE_ROWS = re.compile(rf"(?i){_NUMBER}(?: {_ROWS})? (?:out )?of {_NUMBER}(?: {_ROWS})?")
+_OF_GETTING_A_ROW = re.compile(
+    r"(?i)showing|not shown|(evaluated|scored|graded|answered|completed|processed|returned|kept)\W+\d[\d,]* (out )?of"
+    r"|of \d[\d,]*( \w+)? (evaluated|scored|graded|answered|completed|processed|returned|kept)(?! (correct|right))"
+)
 _CUT_SHORT = re.compile(
     rf"(?i)\b(({_ROWS}|output|export|table|data)( (is|are|was|were|has been))? (truncated|limited|capped|cut off)"
     rf"|^\W*truncated\W*$|(first|top) {_NUMBER} {_ROWS}|(row|export) limit (reached|exceeded)|exceeded the allowed"
@@ -37,7 +41,7 @@ _CUT_SHORT = re.compile(
 )
 TAKEN_OUT = (
     "(excluded|removed|dropped|omitted|skipped|ignored|discarded|left.out|filtered.out|set.aside|unscored|unpars[a-z]+"
-    "|(not|never|could.not.be).(scored|graded|evaluated|parsed|included|counted|written|exported|saved))"
+    "|(not|never|could.not.be).(scored|graded|evaluated|parsed|included|counted|written|exported|saved|shown|listed))"
 )
 _SOME_THINGS = (  # such as '140 failed rows', but not '2025 results'
     r"(?<![\w.,-])(?!(19|20)\d\d\b)[1-9][\d,]{0,14}( [a-z-]{1,20}){0,2} (?!columns|fields|features)[a-z]{2,20}s\b"
@@ -108,8 +112,8 @@ def _about_missing_rows(title: str, rows: int) -> str | None:
     """The words that say that these are not all the rows. Beside 200 rows, '190 of 200 rows' is a result."""
     for found in _SOME_OF_THE_ROWS.finditer(title):
         some, total = (int(number.replace(",", "")) for number in found.groups())
-        is_of_rows = re.search(f"(?i){_ROWS}", found[0]) or "showing" in title.lower()
-        if is_of_rows and total > max(some, rows):
+        is_of_rows = re.search(f"(?i){_ROWS}", found[0]) or _OF_GETTING_A_ROW.search(title)
+        if (is_of_rows or some == rows) and total > max(some, rows):
             return found[0]
     cuts = (pattern.search(title) for pattern in (_CUT_SHORT, _SOME_TAKEN_OUT, _NUMBER_TAKEN_OUT))
     return next((cut[0].strip(" #,;(_") for cut in cuts if cut), None)

@@ -92,6 +92,11 @@ def is_a_prediction(name: str) -> bool:
     return bool(_PREDICTED.fullmatch(words(name)))
 
 
+def own_name(model: str) -> str:
+    """'old' for 'pred_old' or 'old_correct'."""
+    return re.sub(r"(^|_)(pred|prediction|correct|ok|model)(?=_|$)", "", words(model)).strip("_") or words(model)
+
+
 def is_about_a_prediction(name: str) -> bool:
     return bool(_ABOUT_A_PREDICTION.fullmatch(words(name)))
 

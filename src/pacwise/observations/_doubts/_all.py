@@ -47,6 +47,7 @@ from pacwise.observations._doubts._scores import copied_scores, floor_of_confide
 from pacwise.observations._doubts._too_right import filler_at_the_end, unsure_yet_right
 from pacwise.observations._doubts._unchecked import pending_labels, unchecked_rows
 from pacwise.observations._doubts._unearned import (
+    best_of_several,
     empty_answers,
     failed_grading,
     filled_in_answers,
@@ -77,6 +78,7 @@ _OF_ANSWERS_FROM_ELSEWHERE = (
     names_of_retries,
     retried_mistakes,
     best_of_the_others,
+    best_of_several,
 )
 _OF_UNEARNED_CREDIT = (
     failed_grading,

@@ -122,7 +122,7 @@ def _answers_behind(marks: str, columns: Sequence[str]) -> list[str]:
     """'prediction' for 'correct', and 'new_answer' or 'pred_new' for 'new_correct'."""
     if names.is_mark(marks):
         return names.named(columns, names.PREDICTIONS)
-    own = _own_name(marks)
+    own = names.own_name(marks)
     return names.named(columns, {name for kind in _OF_ANSWERS for name in (f"{own}_{kind}", f"{kind}_{own}")})
 
 
@@ -151,21 +151,26 @@ def credited_failures(roles: Roles) -> Iterator[Doubt]:
     if not columns or (effects := Effects.of(roles, columns[:_MOST_COLUMNS])) is None:
         return
     for column in columns[:_MOST_COLUMNS]:
-        cells = effects.rows[column]
-        if column in states:
-            failed = has_words(cells, states[column]).to_numpy()
-        elif _tells_of_success(roles, column):
-            failed = Values(tuple(FALSE)).found_in(cells).to_numpy()
-        else:
-            failed = (as_text(cells).is_not_null() & ~Values(_NO_FAILURE).found_in(cells)).to_numpy()
-        if failed.all() or not (_are_flawless(effects, failed) or _have_the_top_score(roles, effects, failed)):
-            continue
-        text = (
-            f"The {counted(int(failed.sum()), 'row')} where {listed([column])} tells of a failure all have the best "
-            "possible result. If that is only a default, empty those results, which counts them as the worst."
-        )
-        yield Doubt(assumption="true-labels", text=text)
-        return
+        for failed in _failed_rows(roles, effects.rows[column], states.get(column)):
+            if not failed.all() and (_are_flawless(effects, failed) or _have_the_top_score(roles, effects, failed)):
+                text = (
+                    f"The {counted(int(failed.sum()), 'row')} where {listed([column])} tells of a failure all have the "
+                    "best possible result. If that is only a default, empty those results, which counts them as the "
+                    "worst."
+                )
+                yield Doubt(assumption="true-labels", text=text)
+                return
+
+
+def _failed_rows(roles: Roles, cells: pl.Series, states: set[str] | None) -> Iterator[Mask]:
+    """Beside marks, each of the `states` also stands alone, since 'failed' may be a verdict and 'timeout' a crash."""
+    if states is not None:
+        alone = [{state} for state in sorted(states)] if roles.label is None and len(states) > 1 else []
+        yield from (has_words(cells, values).to_numpy() for values in (states, *alone))
+    elif _tells_of_success(roles, cells.name):
+        yield Values(tuple(FALSE)).found_in(cells).to_numpy()
+    else:
+        yield (as_text(cells).is_not_null() & ~Values(_NO_FAILURE).found_in(cells)).to_numpy()
 
 
 def _are_flawless(effects: Effects, part: Mask) -> bool:
@@ -192,7 +197,8 @@ def _states_of_failure(roles: Roles, column: str) -> set[str]:
         return {"left_only", "right_only"}  # the rows for which a join by pandas found no match
     if values and holds_http_codes(roles.glance[column]):
         return {value for value in values if not value.startswith(_ANSWERED)}
-    values = values if _OF_A_STATE.search(words(column)) else set()
+    is_a_state = _OF_A_STATE.search(words(column)) or (roles.label is None and words(column) in ("outcome", "result"))
+    values = values if is_a_state else set()
     failures = {value for value in values if _OF_FAILING.search(value) and not _NEGATED.search(value)}
     return failures - roles.few_values.get(roles.label or "", set())
 
@@ -221,10 +227,10 @@ def borrowed_answers(roles: Roles) -> Iterator[Doubt]:
             differs = as_text(rows[model]).ne_missing(as_text(rows[lender]))
             inside, elsewhere = differs.filter(is_inside), differs.filter(~is_inside)
             is_fallback = "fallback" in value or _tells_of_a_fallback(column, value)
-            is_explained = is_fallback or words(column).startswith(_own_name(model))
+            is_explained = is_fallback or words(column).startswith(names.own_name(model))
             due = inside.len() * elsewhere.sum() / max(elsewhere.len(), 1)
             is_spelled_out = (
-                is_fallback and f"_to_{_own_name(lender)}_" in f"_{value}_" and inside.len() >= _FEWEST_LENT
+                is_fallback and f"_to_{names.own_name(lender)}_" in f"_{value}_" and inside.len() >= _FEWEST_LENT
             )
             if not inside.any() and (is_spelled_out or (is_explained and due >= _DIFFERENCES_DUE)):
                 text = (
@@ -239,7 +245,7 @@ def borrowed_answers(roles: Roles) -> Iterator[Doubt]:
 def _may_lend(model: str, column: str, value: str) -> bool:
     """Whether a value names the model, or tells of a fallback, or of a failure after which one may have been used."""
     is_failure = bool(_OF_FAILING.search(value)) and not _NEGATED.search(value)
-    return f"_{_own_name(model)}_" in f"_{value}_" or _tells_of_a_fallback(column, value) or is_failure
+    return f"_{names.own_name(model)}_" in f"_{value}_" or _tells_of_a_fallback(column, value) or is_failure
 
 
 def _tells_of_a_fallback(column: str, value: str) -> bool:
@@ -323,8 +329,3 @@ def shifted_predictions(roles: Roles) -> Iterator[Doubt]:
             text = f"{listed([model])} fits the labels far better when it is moved by one row. Line the columns up."
             yield Doubt(assumption="true-labels", text=text)
             return
-
-
-def _own_name(model: str) -> str:
-    """'old' for 'pred_old' or 'old_correct'."""
-    return re.sub(r"(^|_)(pred|prediction|correct|ok|model)(?=_|$)", "", words(model)).strip("_") or words(model)

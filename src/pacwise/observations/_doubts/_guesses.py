@@ -14,7 +14,13 @@ from pacwise.observations._columns import _names as names
 from pacwise.observations._doubts._chance import counts_of, matches_by_chance
 from pacwise.observations._doubts._roles import Roles
 from pacwise.observations._doubts._spread import glance
-from pacwise.observations._doubts._vocabulary import is_a_response, is_model_family, is_model_like, is_person_like
+from pacwise.observations._doubts._vocabulary import (
+    is_a_response,
+    is_best_of_several,
+    is_model_family,
+    is_model_like,
+    is_person_like,
+)
 from pacwise.observations._labels import Classes
 from pacwise.observations._tally._tally import tally_values
 from pacwise.tables import Table, as_text, is_plain, words
@@ -29,7 +35,6 @@ _OF_THE_KEY = re.compile(
 )
 _FEWEST_VOTERS = 3
 _OF_A_VOTE = re.compile("((hard|soft|majority)_)?vote|majority")
-_OF_SEVERAL_GUESSES = re.compile(r"(^|_)((best|any)_of|(top|pass_at|pass|hit_at|hits?)_?([2-9]|[1-9]\d+|k)(_|$))")
 _CORRECTIONS = re.compile(r"(^|_)(corrected|fixed|revised|amended|override)(_|$)")
 _FLAG_LIKE = re.compile(
     r"(?!is_correct_)(is|has|was|needs|should)_.+|valid|active|done|complete|(?!.*(tun|train|quantiz|prun|distill))\w{3,}ed"
@@ -134,7 +139,7 @@ def _reason(model: str, name: str, mistakes: int, next_best: int | None, rows: i
         return "is named like a person's verdict or a label"
     if re.search(r"(^|_)train(ing)?(_|$)", name):
         return "is named as if it came from training"
-    if _OF_SEVERAL_GUESSES.search(words(model)) and not is_alone:
+    if is_best_of_several(model) and not is_alone:
         return "is named as if it were right whenever one of several guesses is"
     if names.is_model(model) or names.is_mark(model):
         return None

@@ -8,20 +8,21 @@ from dataclasses import replace
 import polars as pl
 
 from pacwise._printing import listed
-from pacwise.observations._columns._names import is_id, is_mark, is_model, is_score
+from pacwise.observations._columns._names import PREDICTIONS, is_id, is_mark, is_model, is_score, own_name
 from pacwise.observations._doubts._roles import MOST_COLUMNS, Roles, holds_objects
 from pacwise.observations._doubts._spread import spread_rows
 from pacwise.observations._rows._joining import JoinedTable
 from pacwise.observations._rows._views import stored
-from pacwise.tables import FrameTable
+from pacwise.tables import FrameTable, words
 
-_MOST_NESTS, _MOST_FIELDS, _MOST_ROWS = 3, 20, 8192
+_MOST_NESTS, _MOST_FIELDS, _MOST_MODELS, _MOST_ROWS = 3, 20, 10, 8192
 _PLACE_IN_LIST = re.compile(r"\.\d+(\.|$)")
 
 
 def inner_tables(roles: Roles) -> Iterator[tuple[str, Roles]]:
     """Each with the words that say where it is."""
     yield from _of_joined_models(roles)
+    yield from _of_named_models(roles)
     yield from _of_nested_fields(roles)
 
 
@@ -76,6 +77,23 @@ def _alone(roles: Roles, table: FrameTable, results: Sequence[str], alike: Seque
     return replace(
         roles, table=table, settings=settings, results=results, alike=alike, taken=(), rows=None, is_inner=True
     )
+
+
+def _of_named_models(roles: Roles) -> Iterator[tuple[str, Roles]]:
+    """Columns such as 'small_answered_by' beside 'pred_small', on rows from all over the table."""
+    if roles.table.scores or isinstance(stored(roles.table), JoinedTable):
+        return
+    others = [name for name in roles.examined if name not in roles.alike]
+    for model in roles.results[:_MOST_MODELS] if roles.label not in roles.results else ():
+        if words(model) in PREDICTIONS or (len(roles.results) == 1 and own_name(model) == words(model)):
+            continue  # it says what it holds, and not whose it is
+        own, results = re.escape(own_name(model)), [*filter(None, [roles.label]), model]
+        by_name = {re.sub(f"^{own}_|_{own}$", "", words(column), count=1): column for column in others}
+        names = {column: name for name, column in by_name.items() if name not in (words(column), *results)}
+        if not all(map(is_score, names.values())):
+            rows = spread_rows(roles.table, [*names, *results])[[*names, *results]]
+            table = FrameTable(rows.gather_every(1 + rows.height // _MOST_ROWS).rename(names), roles.table.name)
+            yield f"Among the columns named for {listed([own_name(model)])}", _alone(roles, table, [model], ())
 
 
 def _of_joined_models(roles: Roles) -> Iterator[tuple[str, Roles]]:

@@ -13,7 +13,13 @@ from pacwise.certificate import Doubt
 from pacwise.observations._columns import _names as names
 from pacwise.observations._doubts._effects import Effects
 from pacwise.observations._doubts._roles import Roles
-from pacwise.observations._doubts._vocabulary import PADDING, is_a_reference, is_a_response, is_person_like
+from pacwise.observations._doubts._vocabulary import (
+    PADDING,
+    is_a_reference,
+    is_a_response,
+    is_best_of_several,
+    is_person_like,
+)
 from pacwise.tables import as_text, words
 
 _OF_REMARKS = re.compile(r"(judge|grader?|grading|eval)_(reason|explanation|rationale|comment|note|error)|^reason$")
@@ -21,7 +27,11 @@ _NOT_GRADED = r"(?i)default(ing|ed|s)? to (a )?(pass|true|correct|1)|(could not|
 _OF_AN_EXIT_OF_TESTS = re.compile(r"(py)?tests?_(exit(_code|_status)?|return_?code|rc)")
 _NOT_ALL_PASSED = (  # as test runners sum up, at the start of a line
     r"(?im)^[=\s]*(no tests? (ran|run|found|collected|to run)|collected 0 items|ran 0 tests|(tests run: )0\b"
-    r"|0 (tests|passed|passing|assertions)|\d+ skipped( in .*)?$|(\d+ passed, )?[1-9]\d* failed(,| in |$))"
+    r"|xfail(ed)?$|0 (tests|passed|passing|assertions)|\d+ skipped( in .*)?$|(\d+ passed, )?[1-9]\d* failed(,| in |$))"
+)
+_OF_RIGHT_TRIES = re.compile(
+    r"(n|num)_(correct|right)(_(samples|attempts|tries|runs))?|correct_count"
+    r"|((n|num)_)?(samples|attempts|tries|runs|trials)_(correct|right|passed)|(correct|passed)_(samples|attempts|tries|runs)"
 )
 _FEWEST_FILLED = 10  # rows
 _MANY_REFERENCES = 4  # different ones, which no single answer can meet
@@ -124,6 +134,26 @@ def untested_passes(roles: Roles) -> Iterator[Doubt]:
                 "and pass, mark them wrong."
             )
             yield Doubt(assumption="true-labels", text=text)
+            return
+
+
+def best_of_several(roles: Roles) -> Iterator[Doubt]:
+    """Marks that are right just where a count such as 'samples_correct' is over 0, however few of the tries that is."""
+    columns = [name for name in roles.examined if _OF_RIGHT_TRIES.fullmatch(words(name))]
+    # Marks such as 'pass@5' say what they are.
+    if not (columns and roles.settings.correct) or any(map(is_best_of_several, roles.results)):
+        return
+    if (effects := Effects.of(roles, columns)) is None:
+        return
+    for column in columns:
+        counts, is_right = np.nan_to_num(_counts_in(effects.rows[column])), effects.losses == 0
+        mostly_wrong = is_right & (2 * counts < counts.max())
+        if np.array_equal(counts > 0, is_right) and _would_matter(int(mostly_wrong.sum()), effects):
+            text = (
+                f"Rows count as right wherever {listed([column])} is over 0. If one right try among several was "
+                "enough, give the first try of each, since nobody will know in use which to pick."
+            )
+            yield Doubt(assumption="fixed-models", text=text)
             return
 
 

@@ -27,6 +27,7 @@ _RESPONSE = re.compile(
 _OF_A_REFERENCE = re.compile(
     r"(^|_)(reference|ref|expected|gold|gt|target|truth|true|solution|label|key)(_|$)|^((correct|right)_)?answer$"
 )
+_OF_SEVERAL_GUESSES = re.compile(r"(^|_)((best|any)_of|(top|pass_at|pass|hit_at|hits?)_?([2-9]|[1-9]\d+|k)(_|$))")
 _OF_DIFFICULTY = re.compile(
     r"difficult|hardness|complexity|uncertain|entropy|perplexity|latency|duration|response_time"
     r"|(^|_)(margin|loss|length|len|(n|num|input|output|prompt|completion)_tokens)$"
@@ -69,6 +70,11 @@ def is_a_response(column: str) -> bool:
 
 def is_a_reference(column: str) -> bool:
     return bool(_OF_A_REFERENCE.search(words(column)))
+
+
+def is_best_of_several(column: str) -> bool:
+    """Such as 'top5' or 'pass@10'."""
+    return bool(_OF_SEVERAL_GUESSES.search(words(column)))
 
 
 def tells_of_difficulty(column: str) -> bool:
