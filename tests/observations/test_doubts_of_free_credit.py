@@ -165,3 +165,23 @@ def test_one_right_try_among_several_is_not_a_right_answer(marks, fewest, doubts
 def test_an_outcome_that_tells_of_a_failure_is_no_pass(outcome, doubts):
     frame = {"outcome": np.where(FAILED, outcome, np.where(IS_RIGHT, "passed", "failed")), "passed": IS_RIGHT | FAILED}
     assert len(certify_table(frame, correct="passed").doubts) == doubts
+
+
+def test_a_third_label_beside_scores_may_be_positive():
+    labels = np.where(FAILED & (TRUTH == 1), "missed", TRUTH.astype(str))
+    with pytest.raises(InputError, match="if those rows are positive, label them so") as refusal:
+        pacwise.threshold_table(
+            {"label": labels, "score": 0.3 * TRUTH + 0.7 * SURE}, positive="1", require="recall>=50%"
+        )
+    assert "--classes" not in str(refusal.value)
+
+
+def test_a_chance_of_being_kept_is_no_rival_of_the_score():
+    frame = {"label": TRUTH, "score": 0.3 * TRUTH + 0.7 * SURE, "keep_prob": np.where(TRUTH, 1, 0.02)}
+    with pytest.raises(InputError, match="drawn more often than others"):
+        pacwise.threshold_table(frame, require="precision>=50%")
+
+
+def test_an_agent_may_have_answered_in_a_bots_place():
+    frame = rows(prediction=np.where(FAILED, TRUTH, guesses(0.05)), handled_by=np.where(FAILED, "agent", "bot"))
+    assert ["a person answered" in doubt.text for doubt in certify_table(frame).doubts] == [True]

@@ -173,6 +173,8 @@ def _score_column(table: Table, score: str | None, taken: list[str | None], note
         found = [name for name in table.columns if name not in taken and names.is_score(name)]
         if len(found) > 1:  # one such as 'score_source' may hold words
             found = [name for name in found if has_numbers(table.head()[name]) or not table.head()[name].count()]
+        if len(found) > 1:
+            found = [name for name in found if not names.is_a_chance_of_being_drawn(name)]
         if len(found) != 1:
             raise cannot_tell(table, "which column holds the scores", "Name it with --score.")
         notes.append(f"Took {listed(found)} for the scores.")

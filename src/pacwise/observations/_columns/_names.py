@@ -84,6 +84,10 @@ def is_score(name: str) -> bool:
     return bool(_SCORE.fullmatch(words(name)))
 
 
+def is_a_chance_of_being_drawn(name: str) -> bool:
+    return bool(re.fullmatch(r"(keep|sampl(e|ing)|inclusion)_prob(ability)?", words(name)))
+
+
 def is_model(name: str) -> bool:
     return bool(_MODEL.fullmatch(words(name))) and not is_score(name)
 

@@ -66,15 +66,6 @@ def may_be_placeholder(text: str) -> bool:
     return is_placeholder(text) or bool(_MAYBE_PLACEHOLDER.fullmatch(loose_key(text)))
 
 
-def placeholder_doubt(values: Sequence[str], rows: int | None = None) -> Doubt:
-    where = "" if rows is None else f" in {counted(rows, 'row')}"
-    return Doubt(
-        assumption="true-labels",
-        text=f"The labels hold {listed(values)}{where}, which looks like a placeholder but was counted as a class. "
-        f"If it means 'not labelled', give --unlabelled={quote(values[0])}; if not, list all with --classes.",
-    )
-
-
 def placeholders(classes: Classes, counts: LabelCounts, positive: str | None = None) -> Iterator[Doubt]:
     """`positive` is given under a metric for two classes, where every other label counts as negative."""
     if classes.is_declared or len(counts.rows) > 10_000:
@@ -86,7 +77,17 @@ def placeholders(classes: Classes, counts: LabelCounts, positive: str | None = N
     if not found and positive is not None:
         found = _third_labels(keys, counts)
     if found:
-        yield placeholder_doubt([classes.names[key] for key in found], sum(counts.rows[key] for key in found))
+        values, rows = [classes.names[key] for key in found], sum(counts.rows[key] for key in found)
+        cures = [f"If it means 'not labelled', give --unlabelled={quote(values[0])}"]
+        if positive is not None:
+            cures.append("if those rows are positive, label them so")
+        if counts.models:  # the commands that count no predictions have no --classes
+            cures.append("if it is a class, list all with --classes")
+        yield Doubt(
+            assumption="true-labels",
+            text=f"The labels hold {listed(values)} in {counted(rows, 'row')}, which looks like a placeholder but was "
+            f"counted as a class. {'; '.join(cures)}.",
+        )
     elif positive is not None and not counts.models and len(keys) <= _MANY_CLASSES:
         yield from _kinds_of_positive(classes, keys, positive)
 

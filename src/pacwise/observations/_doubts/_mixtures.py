@@ -171,7 +171,9 @@ def _of_column(roles: Roles, column: str, contrast: Contrast) -> Iterator[Doubt]
     elif _hints_at_filler(roles, column) and contrast.is_all_but_flawless:
         text = f"{seen} If those rows are only padding, keep the others with {contrast.keeping_the_others(column)}."
         yield Doubt(assumption="true-labels", text=text)
-    elif is_person_like(contrast.easy) and _OF_A_MACHINE.fullmatch(words(contrast.hard)):
+    elif (is_person_like(contrast.easy) or words(contrast.easy) in ("agent", "staff")) and _OF_A_MACHINE.fullmatch(
+        words(contrast.hard)
+    ):
         text = f"{seen} If a person answered in the model's place there, put the model's own answers back."
         yield Doubt(assumption="fixed-models", text=text)
     elif _hints_at_copies(roles, column) and not _spells_the_label(roles, column):
