@@ -25,6 +25,7 @@ def labelled_unless(is_blank, **more):
         ("liked", False, True, True),
         ("stars", 1, 5, True),
         ("emoji", "👎", "👍", True),
+        ("status", "unconfirmed", "done", True),
         ("sampled", False, True, False),
         ("audited", 0, 1, False),
         ("stage", "not reviewed yet", "done", False),
@@ -86,6 +87,7 @@ def test_one_reply_cannot_meet_many_references(reference, reply, is_doubted):
         ({"pytest_exit": np.where(FAILED, 5, 1 * ~IS_RIGHT)}, "'pytest_exit' is over 0"),
         ({"summary": np.where(IS_RIGHT, "10 passed, 1 skipped", "1 failed, 9 passed")}, None),
         ({"topic": np.where(FAILED, "Why does CI say no tests ran?", "Sort a list")}, None),
+        ({"tests_total": [5] * N, "tests_passed": IS_RIGHT * (5 - FAILED), "tests_skipped": 1 * FAILED}, None),
         ({"tool_errors": np.where(FAILED, 0, 2)}, None),
     ],
 )
@@ -185,3 +187,78 @@ def test_a_chance_of_being_kept_is_no_rival_of_the_score():
 def test_an_agent_may_have_answered_in_a_bots_place():
     frame = rows(prediction=np.where(FAILED, TRUTH, guesses(0.05)), handled_by=np.where(FAILED, "agent", "bot"))
     assert ["a person answered" in doubt.text for doubt in certify_table(frame).doubts] == [True]
+
+
+@pytest.mark.parametrize("command", ["certify", "threshold", "watch"])
+@pytest.mark.parametrize(
+    ("column", "kept", "by_score", "is_doubted"),
+    [
+        ("review_status", "done", True, True),
+        ("source", "human", True, True),
+        ("review_status", "done", False, False),
+        ("country", "fr", True, False),
+        ("account_type", "checking", True, False),
+        ("verified_purchase", "yes", True, False),
+        ("transmission", "manual", True, False),
+    ],
+)
+def test_keeping_the_checked_rows_makes_no_random_sample(monkeypatch, command, column, kept, by_score, is_doubted):
+    scores = 0.3 * TRUTH + 0.7 * SURE
+    is_kept = (np.random.default_rng(3).random(N) < 0.3) | (by_score & (scores > 0.5))
+    frame = pl.DataFrame({"label": TRUTH, "score": scores, column: np.where(is_kept, kept, "other")})
+    flagged = frame.with_columns(prediction=1 * (scores > 0.5))
+    pipe(monkeypatch, flagged)
+    options = {"where": f"{column}={kept}", "require": "recall>=50%"}
+    gate = {
+        "certify": lambda: certify_table(flagged, **options),
+        "threshold": lambda: pacwise.threshold_table(frame, **options),
+        "watch": lambda: pacwise.watch("-", **options),
+    }[command]
+    if is_doubted:
+        with pytest.raises(InputError, match=f"--where on '{column}' keeps"):
+            gate()
+    else:
+        assert gate().passed
+
+
+def test_answers_after_a_quality_check_are_no_models_although_a_pattern_takes_them():
+    frame = {"label": TRUTH, "pred_raw": guesses(0.2), "pred_after_qa": guesses(0.01, seed=2)}
+    assert ["people had corrected" in doubt.text for doubt in certify_table(frame, prediction="pred_*").doubts] == [
+        True
+    ]
+
+
+def test_a_status_that_is_always_ok_is_no_model_that_was_left_out():
+    notes = certify_table({"correct": IS_RIGHT, "status": ["ok"] * N}).notes
+    assert not any("--candidates" in note for note in notes)
+
+
+def test_rows_that_await_review_hide_no_gap_among_the_reviewed():
+    is_done, is_wrong = np.random.default_rng(3).random(N) < 0.3, guesses(0.1) != TRUTH
+    resolution = pl.Series(np.where(is_wrong, "disputed", "agreed")).set(pl.Series(~is_done), None)
+    more = {"review_status": np.where(is_done, "done", "pending"), "resolution": resolution}
+    frame = labelled_unless(~is_done | (is_wrong & (SURE < 0.75)), prediction=guesses(0.1), **more)
+    assert "'resolution' is 'disputed'" in certify_table(frame, where="review_status=done").doubts[0].text
+
+
+def test_texts_that_are_all_different_give_no_reason_for_a_missing_label():
+    frame = labelled_unless(SURE > 0.1, prediction=TRUTH, reasoning=np.char.add("Because of clause ", ANSWERS))
+    assert not certify_table(frame).doubts
+
+
+@pytest.mark.parametrize(("value", "doubts"), [("no_verdict_default", 1), ("no errors", 0)])
+def test_only_a_failure_that_is_denied_is_none(value, doubts):
+    frame = {"correct": (guesses(0.07) == TRUTH) | FAILED, "grading": np.where(FAILED, value, "graded")}
+    assert len(certify_table(frame).doubts) == doubts
+
+
+def test_a_note_on_right_and_wrong_rows_alike_is_no_comment_on_the_result():
+    notes = pl.Series(["added later"] * N).set(pl.Series(~FAILED), None)
+    frame = rows(
+        prediction=np.where(FAILED, guesses(0.12), TRUTH), notes=notes, verified_by=np.where(ROW % 2, "JM", "PK")
+    )
+    assert certify_table(frame).doubts
+
+
+def test_a_patient_may_have_had_no_tests():
+    assert not certify_table({"correct": IS_RIGHT, "num_tests": ROW % 4}).doubts

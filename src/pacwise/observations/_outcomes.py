@@ -59,7 +59,7 @@ class Predictions:
         apart: Where the models do not all have the same rows: each set of models that do, counted on its own rows.
         repeats: Where each group is one test of a log: the same scores, with a row for each repeat.
         doubts: Those about the rows. `settled_doubts` adds the ones that depend on the metric and on the winner.
-        labelling: Which rows have labels, if some have none.
+        labellings: Which rows have labels, if some have none.
         count_notes: The notes on how cells were counted, which `apart` has its own of.
         may_be_training_rows: Whether the claim pays for fitting to these rows.
         hints: The notes on signs that are too weak to stop a gate.
@@ -88,7 +88,7 @@ class Predictions:
     apart: Sequence["Predictions"] = ()
     repeats: "Predictions | None" = None
     doubts: Sequence[Doubt] = ()
-    labelling: Labelling | None = None
+    labellings: Sequence[Labelling] = ()
     count_notes: Sequence[str] = ()
     may_be_training_rows: bool = False
     hints: Sequence[str] = ()

@@ -205,10 +205,9 @@ def _with_doubts(found: Predictions, opened: Table, *, can_cluster: bool, may_be
     every_model = replace(roles, results=found.models)
     if len(roles.results) < len(found.models) and not is_doubted("random-sample", doubts):
         doubts += sampling_weights(every_model)
-    has_gaps = found.unlabelled or found.given.unlabelled
-    labelling = Labelling.of(opened, every_model) if has_gaps else None
+    labellings = Labelling.of(opened, every_model, has_gaps=bool(found.unlabelled or found.given.unlabelled))
     notes = list(dict.fromkeys([*table.notes, *found.notes, *found.count_notes, *hints]))
-    return replace(found, doubts=doubts, labelling=labelling, hints=hints, notes=notes)
+    return replace(found, doubts=doubts, labellings=labellings, hints=hints, notes=notes)
 
 
 def _keys(table: Table, options: Reading) -> dict[str, str]:

@@ -124,7 +124,7 @@ def _beside_labels(table: Table, options: ScoreOptions, metrics: Collection[str]
         rows[classes.key(text)] += count
     roles = Roles(table=table, settings=given, label=label, results=[score], can_cluster=False)
     doubts = [*placeholders(classes, LabelCounts(rows), key), *doubts_about(roles, notes)]
-    if skipped and (labelling := Labelling.of(table, roles)):
+    for labelling in Labelling.of(table, roles, has_gaps=bool(skipped)):
         doubts += labelling.doubts(metrics, given)
     doubts += other_labels(table, label, roles.unused, classes, is_guess=options.get("label") is None)
     doubts += [*only_flagged_rows(roles, metrics, are_scores=True), *rebalanced_classes(roles, metrics)]

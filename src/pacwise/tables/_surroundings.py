@@ -44,7 +44,8 @@ TAKEN_OUT = (
     "|(not|never|could.not.be).(scored|graded|evaluated|parsed|included|counted|written|exported|saved|shown|listed))"
 )
 _SOME_THINGS = (  # such as '140 failed rows', but not '2025 results'
-    r"(?<![\w.,-])(?!(19|20)\d\d\b)[1-9][\d,]{0,14}( [a-z-]{1,20}){0,2} (?!columns|fields|features)[a-z]{2,20}s\b"
+    r"(?<![\w.,-])(?!(19|20)\d\d\b)[1-9][\d,]{0,14}( [a-z-]{1,20}){0,2} "
+    r"(?!columns|fields|features|warnings)[a-z]{2,20}s\b"
 )
 _SOME_TAKEN_OUT = re.compile(rf"(?i){_SOME_THINGS}[^.;]{{0,80}}?\b{TAKEN_OUT}|{TAKEN_OUT}:? {_SOME_THINGS}")
 _NUMBER_TAKEN_OUT = re.compile(rf"(?i)(^\W*|[,;(] ?|_|{_ROWS} )({TAKEN_OUT} ?[:=] ?[1-9]\d*|[1-9]\d* {TAKEN_OUT})\b")
@@ -113,7 +114,7 @@ def _about_missing_rows(title: str, rows: int) -> str | None:
     for found in _SOME_OF_THE_ROWS.finditer(title):
         some, total = (int(number.replace(",", "")) for number in found.groups())
         is_of_rows = re.search(f"(?i){_ROWS}", found[0]) or _OF_GETTING_A_ROW.search(title)
-        if (is_of_rows or some == rows) and total > max(some, rows):
+        if is_of_rows and total > max(some, rows):
             return found[0]
     cuts = (pattern.search(title) for pattern in (_CUT_SHORT, _SOME_TAKEN_OUT, _NUMBER_TAKEN_OUT))
     return next((cut[0].strip(" #,;(_") for cut in cuts if cut), None)
@@ -190,13 +191,14 @@ def signs_beside_rows(document: Mapping[str, Any], key: str, where: str) -> Iter
 
 
 def _sums_beyond(section: Mapping[str, Any], rows: int) -> Iterator[tuple[str, str]]:
-    """Counts of any name, as in 1,000 asked, 640 back and 360 lost. The rest may be another split, or unlabelled."""
+    """Counts of any name, as in 1,000 asked, 640 back and 360 lost. The rest may be another split, or the pool."""
     counts = {name: value for name, value in section.items() if type(value) is int and value > 0}
     totals = {count: name for name, count in counts.items()}
     for name, count in counts.items() if rows in totals else ():
         is_another_part = _OF_ANOTHER_PART.search(words(name)) or _OF_TESTING.search(words(name))
-        if count != rows and rows + count in totals and not is_another_part:
-            yield totals[rows + count], name
+        total = totals.get(rows + count)
+        if total and count != rows and not (is_another_part or re.search("population|pool", words(total))):
+            yield total, name
 
 
 def _without_the_total_of_all_splits(sizes: dict[str, Any], rows: int) -> dict[str, Any]:

@@ -138,6 +138,7 @@ def is_a_setting(cells: pl.Series) -> bool:
     return (
         is_zero
         or (is_constant and words(cells.name).startswith(("n_", "num_", "max_", "top_")))
+        or (is_constant and words(cells.name).endswith("status"))
         or words(cells.name) in _OF_BOOKKEEPING
     )
 

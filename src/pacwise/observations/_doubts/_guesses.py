@@ -17,6 +17,7 @@ from pacwise.observations._doubts._spread import glance
 from pacwise.observations._doubts._vocabulary import (
     is_a_response,
     is_best_of_several,
+    is_mended_by_people,
     is_model_family,
     is_model_like,
     is_person_like,
@@ -82,7 +83,10 @@ def key_among_models(winner: str, models: Sequence[str], mistakes: Mapping[int, 
         return
     is_named = _OF_THE_KEY.search(name) and not all(_OF_THE_KEY.search(words(other)) for other in errors)
     is_odd = not is_model_like(name) and all(map(is_model_family, errors))
-    if (is_named and 10 * own <= next_best) or (is_odd and not own):
+    if is_mended_by_people(winner) and not all(map(is_mended_by_people, errors)):
+        text = f"{listed([winner])} is far ahead, and is named as if people had corrected its answers. Leave it out."
+        yield Doubt(assumption="fixed-models", text=text)
+    elif (is_named and 10 * own <= next_best) or (is_odd and not own):
         text = (
             f"{listed([winner])} is {'hardly ever' if own else 'never'} wrong, unlike the other models, so it may be "
             "the answer key. Leave it out."

@@ -1,7 +1,7 @@
 """Whether the rows that have labels were picked by what the model said. Those without are skipped, so that flatters."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import filterfalse
 from typing import Self
@@ -20,6 +20,7 @@ from pacwise.observations._doubts._reasons import (
     FALSE_ALARMS,
     FEWEST_UNLABELLED,
     columns_of_verdicts,
+    conditions_of_checking,
     meaning_wrong,
     with_words_of_crashes,
     withheld_labels,
@@ -28,7 +29,7 @@ from pacwise.observations._doubts._roles import Roles
 from pacwise.observations._doubts._spread import spread_rows
 from pacwise.observations._doubts._vocabulary import OF_A_GUESSED_LABEL, PADDING
 from pacwise.observations._labels import loose_key
-from pacwise.observations._rows._views import Values
+from pacwise.observations._rows._views import Values, conditions_of, only_where, stored
 from pacwise.tables import Table, as_text, words
 
 _MOST_COLUMNS, _MOST_CLASSES, _MOST_NAMED = 5, 50, 5
@@ -47,6 +48,7 @@ class Labelling:
         kinds: The --by columns, those that fix or hold the class, and flags for questions whose right answer is none.
         states: The other columns of few values, in which the rows without a label may have one of their own.
         blanks_are_examples: Whether the rows without a label have ids of their own, unlike the other lines of a log.
+        checked_by: The columns by which a --where keeps the rows that were checked.
     """
 
     labels: pl.Series | None
@@ -58,10 +60,26 @@ class Labelling:
     states: list[pl.Series]
     is_labelled: Mask
     blanks_are_examples: bool
+    checked_by: list[str]
 
     @classmethod
-    def of(cls, table: Table, roles: Roles) -> Self | None:
-        """`table` still has its unlabelled rows. None if the options say how the rows were drawn."""
+    def of(cls, table: Table, roles: Roles, *, has_gaps: bool) -> list[Self]:
+        """`table` still has its unlabelled rows, if it `has_gaps`.
+
+        The rows that a --where drops for not having been checked are as good as unlabelled. They are judged apart,
+        since they are often so many that they would hide a gap among the others.
+        """
+        found = [cls._among(table, roles, {})] if has_gaps else []
+        if checked := conditions_of_checking(roles):
+            whole = stored(table)
+            conditions = conditions_of(roles.settings.where, whole, roles.settings.match)
+            others = {name: values for name, values in conditions.items() if name not in checked}
+            found.append(cls._among(only_where(whole, others) if others else whole, roles, checked))
+        return [labelling for labelling in found if labelling is not None]
+
+    @classmethod
+    def _among(cls, table: Table, roles: Roles, checked: Mapping[str, Values]) -> Self | None:
+        """None if the options say how the rows were drawn."""
         settings, results = roles.settings, list(roles.results[:_MOST_COLUMNS])
         if table.scores or settings.to_dict().keys() & {"strata", "prevalence", "pool", "judge"}:
             return None
@@ -75,7 +93,7 @@ class Labelling:
         kinds = [name for name in kinds if name in table.columns]
         verdicts = dict(columns_of_verdicts(roles, table))
         states = [name for name in roles.unused if name in roles.few_values and name in table.columns]
-        wanted = list(dict.fromkeys([label, *predictions, *scores, *failures, *verdicts, *kinds, *states]))
+        wanted = list(dict.fromkeys([label, *predictions, *scores, *failures, *verdicts, *kinds, *states, *checked]))
         if len(wanted) == 1 or not set(wanted) <= set(table.columns):
             return None
         rows = spread_rows(table, wanted)
@@ -85,6 +103,8 @@ class Labelling:
         rows, is_unlabelled = rows.filter(is_example), is_unlabelled.filter(is_example)
         if roles.label is not None:
             is_unlabelled |= as_text(rows[label]).is_null()
+        for name, values in checked.items():
+            is_unlabelled |= ~values.found_in(rows[name])
         numbers = {name: table.try_numbers(rows[name]) for name in scores}
         return cls(
             as_text(rows[label]) if roles.label is not None else None,
@@ -96,6 +116,7 @@ class Labelling:
             [as_text(rows[name]) for name in states if name not in failures],
             ~is_unlabelled.to_numpy(),
             _blanks_are_examples(roles, table, label),
+            list(checked),
         )
 
     def doubts(
@@ -103,6 +124,8 @@ class Labelling:
     ) -> list[Doubt]:
         """Rows that `may_grow` may yet get a class that they lack. `is_flawless` is whether some model never errs."""
         found = list(self._uneven_labels(metrics, settings))
+        if self.checked_by:
+            return found
         if is_flawless and not found:
             found += withheld_labels(self.failures, self.states, self.is_labelled)
         return found if found or may_grow else list(self._blanks_for_a_class(metrics, settings))
@@ -125,11 +148,12 @@ class Labelling:
                     chance = min(chance, special.bdtr((~outside).sum(), unlabelled, 1 - share))
                 found.append((chance, text, inside.mean(), outside.mean()))
         if found and (worst := min(found))[0] * len(splits) < FALSE_ALARMS:
+            kept = f" that --where on {listed(self.checked_by)} keeps" if self.checked_by else ""
             yield Doubt(
                 assumption="random-sample",
-                text=f"Where {worst[1]}, {percent(worst[2])} of the rows have a label, against {percent(worst[3])} of "
-                "the others. Rows without one are skipped, so their mistakes go uncounted. Label a random sample, or "
-                "one in strata, as `pacwise sample` draws them.",
+                text=f"Where {worst[1]}, {percent(worst[2])} of the rows have a label{kept}, against "
+                f"{percent(worst[3])} of the others. Rows without one are skipped, so their mistakes go uncounted. "
+                "Label a random sample, or one in strata, as `pacwise sample` draws them.",
             )
 
     def _blanks_for_a_class(self, metrics: Collection[str], settings: Settings) -> Iterator[Doubt]:

@@ -9,8 +9,8 @@ from pacwise._printing import counted, listed, percent
 from pacwise.bounds import Mask
 from pacwise.certificate import Doubt
 from pacwise.observations._columns import _names as names
+from pacwise.observations._doubts._comments import is_empty_where_all_is_well
 from pacwise.observations._doubts._effects import MANY_DUE, Effects, lacks_due_mistakes
-from pacwise.observations._doubts._failures import is_a_remark
 from pacwise.observations._doubts._roles import Roles
 from pacwise.observations._doubts._spread import glance
 from pacwise.observations._doubts._vocabulary import is_an_advice, tells_of_a_trait, tells_of_difficulty
@@ -37,8 +37,8 @@ def memorised_rows(roles: Roles, said: str) -> Iterator[Doubt]:
     for column in columns:
         if (contrast := effects.contrast(column)) is None or contrast.other_rate >= 0.5:
             continue  # where most of the other rows are wrong, the column is a remark on the mistakes
-        if not contrast.easy and is_a_remark(column):
-            continue  # `unchecked_rows` judges the rows without a remark
+        if not contrast.easy and is_empty_where_all_is_well(roles, column):
+            continue
         part = (as_text(effects.rows[column]).fill_null("") == contrast.easy).to_numpy()
         is_most = part.mean() >= 0.5 and part.sum() * contrast.other_rate >= MANY_DUE
         if not (is_most and lacks_due_mistakes(roles, effects, part)):
@@ -59,7 +59,8 @@ def _may_be_a_split(roles: Roles, column: str) -> bool:
     if not 0 < len(values) <= _MOST_PARTS or column in roles.alike or any(map(_A_LEVEL.fullmatch, values)):
         return False
     is_a_trait = tells_of_a_trait(column) or tells_of_difficulty(column)
-    return not (is_a_trait or is_an_advice(column) or names.is_mark(column))
+    is_a_result = names.is_mark(column) or names.counts_tests_that("passed", column)
+    return not (is_a_trait or is_a_result or is_an_advice(column))
 
 
 def _divides(roles: Roles, effects: Effects, score: str, part: Mask) -> bool:

@@ -37,7 +37,9 @@ _OF_A_ROLLOUT = re.compile(r"control|treatment|champion|challenger|candidate|(.+
 _ON_TRIAL = re.compile("canary|shadow|challenger")
 _OF_A_MACHINE = re.compile(r"(.+_)?(system|auto|automatic|automated|bot|model|machine|ai)(_.+)?")
 _OF_FILLER = re.compile(r"(^|_)(pad|padding|padded|mask|masked|filler|dummy)(_|$)")
-_OF_FAILURE = re.compile(r"^(?!(no|without|zero)_).*(time_?d?_?out|fail|error|skip|default|fallback|unparse|exception)")
+_OF_FAILURE = re.compile(
+    r"(?<!no_)(?<!without_)(?<!zero_)(time_?d?_?out|fail|error|skip|default|fallback|unparse|exception)"
+)
 _OF_AGREED_LABELS = re.compile(r"consensus|majority|unanim|^agree")
 _OF_COPIES = re.compile(r"augment|synthetic|resampl|oversampl|duplicate|smote|(^|_)(aug|copy|dup|original)(_|$)")
 _OF_MEASURES = re.compile(r"(metric|measure|scorer|check|criterion|assertion|grader|rubric)s?(_name)?")

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 import polars as pl
 
+from pacwise._errors import InputError
 from pacwise._printing import listed
 from pacwise.bounds import Mask
 from pacwise.certificate import Doubt
@@ -16,6 +17,7 @@ from pacwise.observations._doubts._spread import glance
 from pacwise.observations._doubts._vocabulary import NO_MISTAKE_YET, OF_LABELLING
 from pacwise.observations._labels import loose_key
 from pacwise.observations._rows._sequences import is_periodic
+from pacwise.observations._rows._views import Values, conditions_of, stored
 from pacwise.tables import Table, as_text, words
 
 FEWEST_UNLABELLED = 10  # fewer are stray rows, which often have a stray prediction too
@@ -36,10 +38,16 @@ _OF_TROUBLE = re.compile(f"(^|(?<!^no)(?<!not)(?<!non)_)({_OF_A_MISTAKE}|{_OF_A_
 _HITS = {"tp", "tn", "true_positive", "true_negative", "correct", "match", "hit", "thumbs_up"}
 _OF_A_TURN = "pending|wait|queue|to_?do|backlog|progress|sampl|select|skip|assign|label|annot"
 _OF_NO_TURN_YET = re.compile(
-    f"{_OF_A_TURN}|(^|_)(un|not_)(yet|start|done|due|seen|rat|grad|{OF_LABELLING.pattern})"
+    f"{_OF_A_TURN}|(^|_)(un|not_)(yet|start|done|due|seen|rat|grad|review|check|audit|inspect)"
     r"|(^|_)(no|new|open|none|na|n_a|unknown|missing|draft|ready|created|received|logged|predicted|scored)(_|$)"
 )
 _OF_HAVING_HAD_A_TURN = re.compile(f"{_OF_A_TURN}|{OF_LABELLING.pattern}|rated|graded|drawn|gold|truth")
+_CHECKED = "reviewed|audited|verified|checked|confirmed|annotated|labell?ed|investigated|inspected"
+_OF_A_WAY = "(status|state|stage|source|origin|by|method)"
+_OF_CHECKING = re.compile(
+    f"((is|was|human|manually|label)_)*({_CHECKED})(_by)?|(human_|manual_)?(review|audit|reviewer|annotator)"
+    f"|(review|audit|verification|annotation|label|labell?ing|investigation|inspection|qa)_{_OF_A_WAY}"
+)
 _MOST_REMARKS, _LONGEST_REMARK = 100, 200  # rows, characters
 _FIRST_ROWS = 1000
 
@@ -53,9 +61,10 @@ def withheld_labels(statuses: Sequence[pl.Series], others: Sequence[pl.Series], 
         return  # mistakes come neither in one stretch nor at even steps
     for place, cells in enumerate([*statuses, *others]):
         own = cells.filter(~cells.is_in(cells.filter(is_labelled).drop_nulls().unique().implode())).drop_nulls()
-        reasons = own.filter(own.is_in([value for value in own.unique() if _may_be_a_reason(cells.name, value)]))
+        common = own.unique(maintain_order=True).filter(own.unique_counts() >= FEWEST_UNLABELLED)
+        reasons = own.filter(own.is_in([value for value in common if _may_be_a_reason(cells.name, value)]))
         chance = min((1 - reasons.len() / cells.len()) ** is_labelled.sum(), (~is_labelled).mean() ** reasons.len())
-        if reasons.len() >= FEWEST_UNLABELLED and (place < len(statuses) or chance < FALSE_ALARMS):
+        if reasons.len() and (place < len(statuses) or chance < FALSE_ALARMS):
             yield Doubt(
                 assumption="random-sample",
                 text=f"{NO_MISTAKE_YET}, and the rows where {listed([cells.name])} is "
@@ -69,6 +78,24 @@ def _may_be_a_reason(column: str, value: str) -> bool:
     if loose_key(value) in TRUE | FALSE:
         return not _OF_HAVING_HAD_A_TURN.search(words(column))
     return not _OF_NO_TURN_YET.search(words(value))
+
+
+def conditions_of_checking(roles: Roles) -> dict[str, Values]:
+    """Those of --where that keep the rows which somebody checked, such as 'review_status=done' or 'source=human'."""
+    whole, settings = stored(roles.table), roles.settings
+    if not settings.where or settings.model_column or not set(roles.results) <= set(whole.columns):
+        return {}
+    try:
+        conditions = conditions_of(settings.where, whole, settings.match)
+    except InputError:  # the column was used up in joining files
+        return {}
+    return {column: values for column, values in conditions.items() if _keeps_checked_rows(column, values)}
+
+
+def _keeps_checked_rows(column: str, values: Values) -> bool:
+    name = words(column)
+    says_checked = any(re.search(f"(^|_)({_CHECKED}|human|manual|expert)(_|$)", words(text)) for text in values.texts)
+    return bool(_OF_CHECKING.fullmatch(name) or (says_checked and re.search(f"(^|_){_OF_A_WAY}$", name)))
 
 
 def with_words_of_crashes(roles: Roles, whole: Table) -> list[str]:

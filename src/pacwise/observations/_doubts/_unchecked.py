@@ -10,8 +10,8 @@ from pacwise.bounds import Mask
 from pacwise.certificate import Doubt
 from pacwise.observations._columns import _names as names
 from pacwise.observations._doubts._agreements import flags_of_disagreement
+from pacwise.observations._doubts._comments import is_empty_where_all_is_well
 from pacwise.observations._doubts._effects import MISTAKES_DUE, Contrast, Effects, lacks_due_mistakes
-from pacwise.observations._doubts._failures import is_a_remark
 from pacwise.observations._doubts._retries import counts_tries, doubt_of_tries, tried_again
 from pacwise.observations._doubts._roles import FALSE, TRUE, Roles, has_words
 from pacwise.observations._doubts._spread import glance
@@ -33,10 +33,6 @@ _OF_OVERRULERS = re.compile(r"(.+_)?(overridden|overruled|override)_(by|user|rea
 _OF_AUTHORS = re.compile(
     r"(pred|prediction|answer|output|decision|score)_(source|origin|author)|(predicted|answered|decided)_by"
 )
-_OF_WHO_CHECKED = re.compile(r"(checked|reviewed|verified|graded|marked)_by")
-_OF_NOBODY = re.compile(
-    r"^$|^(na|n_a|tbd|todo)$|no(ne|body|t_)|unknown|unassigned|pending|default|auto|system|model|bot"
-)
 _FEWEST_MENDED, _FEWEST_WAITING = 10, 30
 _WAITING = {"pending", "todo", "to_do", "waiting", "queued", "not_started"}
 _UNREVIEWED = re.compile(r"(un|not_)(reviewed|checked)|pre_?(filled|labell?ed|annotated)|(pending|awaiting)_review")
@@ -47,8 +43,7 @@ def unchecked_rows(roles: Roles, said: str) -> Iterator[Doubt]:
     """`said` is the text of the doubts so far. A column that they name is not doubted again."""
     columns = [name for name in roles.examined if listed([name]) not in said and not names.is_mark(name)]
     sparse = [name for name in columns if as_text(roles.glance[name]).has_nulls()]
-    if any(map(is_a_remark, sparse)) and _says_who_checked_each(roles):
-        sparse = [name for name in sparse if not is_a_remark(name)]
+    sparse = [name for name in sparse if not is_empty_where_all_is_well(roles, name)]
     mending = {name: values for name in columns if (values := _values_of_mending(roles, name))}
     steps = [name for name in columns if _may_be_a_step(roles, name)]
     of_models = flags_of_disagreement(roles) if steps else {}  # `unchecked_agreements` sees to those
@@ -70,15 +65,6 @@ def unchecked_rows(roles: Roles, said: str) -> Iterator[Doubt]:
         if doubt:
             yield doubt
             return
-
-
-def _says_who_checked_each(roles: Roles) -> bool:
-    """Then a row without a remark only needed none. A single name in every row may have been filled in beforehand."""
-    if not (columns := [name for name in roles.examined if _OF_WHO_CHECKED.fullmatch(words(name))]):
-        return False
-    checkers = as_text(roles.glance[columns[0]])
-    has_no_default = not any(map(_OF_NOBODY.search, roles.few_values.get(columns[0], {"unknown"})))
-    return not checkers.has_nulls() and checkers.n_unique() > 1 and has_no_default
 
 
 def pending_labels(roles: Roles) -> Iterator[Doubt]:

@@ -108,12 +108,17 @@ def untested_passes(roles: Roles) -> Iterator[Doubt]:
     totals = [name for name in roles.unused if names.counts_tests(name)]
     failures = [name for name in roles.unused if names.counts_tests_that("failed", name)]
     passes = [name for name in roles.unused if names.counts_tests_that("passed", name)]
+    skips = [name for name in roles.unused if names.counts_tests_that("skipped", name)]
     exits = [name for name in roles.unused if _OF_AN_EXIT_OF_TESTS.fullmatch(words(name))]
     reports = [cells.name for cells in roles.worded if cells.str.contains(_NOT_ALL_PASSED).any()]
-    counting = [*totals, *failures, *passes, *exits]
+    counting = [*totals, *failures, *passes, *skips, *exits]
     if not (counting or reports) or (effects := Effects.of(roles, [*counting, *reports])) is None:
         return
     counts = {name: _counts_in(effects.rows[name]) for name in counting}
+    skipped = sum(np.nan_to_num(counts[name]) for name in skips)
+    if counting == totals and not any("pass" in words(name) for name in roles.results):
+        # Alone, such a count may be a feature, as a patient's tests are. Then the model errs where it is 0 too.
+        totals = [name for name in totals if not effects.losses[counts[name] == 0].any()]
     said = (as_text(effects.rows[name]).str.extract(_NOT_ALL_PASSED, 0) for name in reports)
     signs = [
         *((f"{listed([name])} is 0", counts[name] == 0) for name in (*totals, *passes)),
@@ -123,7 +128,7 @@ def untested_passes(roles: Roles) -> Iterator[Doubt]:
             for cells in said
         ),
         *(
-            (f"{listed([part])} is under {listed([whole])}", counts[part] < counts[whole])
+            (f"{listed([part])} is under {listed([whole])}", counts[part] + skipped < counts[whole])
             for part, whole in itertools.product(passes, totals)
         ),
     ]

@@ -36,9 +36,10 @@ _OF_A_TRAIT = re.compile(
     r"(^|_)(lang|language|locale|country|region|device|phone|product|payment|channel|topic|category|subject)(_|$)"
     r"|agree|similar|distance"
 )
+_MENDED = "(after|post)_(review|qa|qc|audit|correction|edit(ing)?)|(human|manually)_(corrected|edited|fixed|reviewed)"
 _PERSON = re.compile(
     r"(^|_)(dr|human|manual|expert|doctor|nurse|panel|crowd|consensus|majority|vote|opinion|oracle|coder(?!_?\d+b)|final|gt|corrected"
-    r"|edited|overrid(e|den)|adjudicated|after_review|reviewed|verified|\w*(logist|ician|analyst|reviewer|reader|grader|labell?er|auditor|inspector|moderator"
+    rf"|edited|overrid(e|den)|adjudicated|{_MENDED}|reviewed|verified|\w*(logist|ician|analyst|reviewer|reader|grader|labell?er|auditor|inspector|moderator"
     r"|operator|examiner))(_|\d|$)"
 )
 
@@ -56,6 +57,10 @@ def is_model_family(text: str) -> bool:
 def is_person_like(text: str) -> bool:
     name = words(text)
     return bool(_PERSON.search(name)) and not (is_model_family(name) and "human" not in name)
+
+
+def is_mended_by_people(column: str) -> bool:
+    return bool(re.search(f"(^|_)({_MENDED})(_|$)", words(column)))
 
 
 def is_an_advice(column: str) -> bool:
