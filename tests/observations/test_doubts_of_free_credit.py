@@ -262,3 +262,24 @@ def test_a_note_on_right_and_wrong_rows_alike_is_no_comment_on_the_result():
 
 def test_a_patient_may_have_had_no_tests():
     assert not certify_table({"correct": IS_RIGHT, "num_tests": ROW % 4}).doubts
+
+
+@pytest.mark.parametrize(("column", "failed", "fine"), [("new_http_status", 504, 200), ("new_timed_out", True, False)])
+@pytest.mark.parametrize("is_copied", [True, False])
+def test_the_old_models_answers_may_fill_in_for_failed_requests(column, failed, fine, is_copied):
+    old, new = guesses(0.04), guesses(0.03, seed=2)
+    frame = {
+        "label": TRUTH,
+        "old": old,
+        "new": np.where(FAILED & is_copied, old, new),
+        column: np.where(FAILED, failed, fine),
+    }
+    doubts = pacwise.compare_table(frame, prediction=["old", "new"]).doubts
+    assert ["'new' always equals 'old'" in doubt.text for doubt in doubts] == [True] * is_copied
+
+
+@pytest.mark.parametrize(("third", "passes"), [("coder_34b_compiled", False), ("coder_70b_correct", True)])
+def test_another_mark_of_one_model_is_no_rival(third, passes):
+    poor = {f"coder_{size}b_correct": guesses(0.25, seed=size) == TRUTH for size in (7, 34)}
+    frame = {"task_id": ROW, **poor, third: IS_RIGHT}
+    assert certify_table(frame, correct="coder_*", require="error<=5%").passed == passes

@@ -35,6 +35,7 @@ from pacwise.observations._rows._views import stored
 from pacwise.observations._tally._tally import FINE, Keys
 from pacwise.tables import Table, words
 
+_ENDINGS_OF_MARKS = ("correct", "right", "passed", "pass", "solved", "resolved", "success")
 _AT_K = re.compile(r"(^|_)(top|pass_at|hits?_at|pass|hits?)_?\d+(?=_|$)")  # as in 'top5_correct' and 'pass@10'
 _OF_MARKS = re.compile(r"(^|_)(is_)?(correct|right|ok|acc|accuracy|hit|pass|passed)(?=_|$)")
 _Result = TypeVar("_Result")
@@ -145,6 +146,8 @@ class Predictions:
         """The models that have several columns, each a measure of the same answers."""
         table, owners = stored(self.table), defaultdict(list)
         at_k = {_owner_of_marks(column) for column in self.models if _AT_K.search(words(column))}
+        stems = {column: words(column).rpartition("_") for column in self.models}
+        marked = {stem for stem, _, ending in stems.values() if stem and ending in _ENDINGS_OF_MARKS}
         for column in self.models:
             if column in table.scores:
                 owners[table.scores[column].model].append(column)
@@ -154,6 +157,8 @@ class Predictions:
                 owners[_owner_of_marks(column)].append(column)
             elif self.kind == "correct" and self.asked is None:
                 owners["model"].append(column)  # 'correct' beside 'is_correct'
+            elif self.kind == "correct" and stems[column][0] in marked:
+                owners[stems[column][0]].append(column)  # 'coder_compiled' beside 'coder_correct'
         return {model: columns for model, columns in owners.items() if len(columns) > 1}
 
     @property

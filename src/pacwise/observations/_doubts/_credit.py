@@ -244,8 +244,15 @@ def borrowed_answers(roles: Roles) -> Iterator[Doubt]:
 
 def _may_lend(model: str, column: str, value: str) -> bool:
     """Whether a value names the model, or tells of a fallback, or of a failure after which one may have been used."""
-    is_failure = bool(_OF_FAILING.search(value)) and not _NEGATED.search(value)
+    is_failure = (bool(_OF_FAILING.search(value)) and not _NEGATED.search(value)) or _is_a_failed_request(column, value)
     return f"_{names.own_name(model)}_" in f"_{value}_" or _tells_of_a_fallback(column, value) or is_failure
+
+
+def _is_a_failed_request(column: str, value: str) -> bool:
+    """Such as 504 under 'new_status', or a flag such as 'new_timed_out' that is set."""
+    name = words(column)
+    is_a_code = re.fullmatch(r"(408|429|5\d\d)(_0)?", value) and re.search("status|http|code", name)
+    return bool(is_a_code or (loose_key(value) in TRUE and _OF_FAILING.search(name) and not _NEGATED.search(name)))
 
 
 def _tells_of_a_fallback(column: str, value: str) -> bool:
