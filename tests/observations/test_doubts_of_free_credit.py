@@ -193,6 +193,7 @@ def test_an_agent_may_have_answered_in_a_bots_place():
 @pytest.mark.parametrize(
     ("column", "kept", "by_score", "is_doubted"),
     [
+        ("case_outcome", "closed", True, True),
         ("review_status", "done", True, True),
         ("source", "human", True, True),
         ("review_status", "done", False, False),
@@ -205,7 +206,8 @@ def test_an_agent_may_have_answered_in_a_bots_place():
 def test_keeping_the_checked_rows_makes_no_random_sample(monkeypatch, command, column, kept, by_score, is_doubted):
     scores = 0.3 * TRUTH + 0.7 * SURE
     is_kept = (np.random.default_rng(3).random(N) < 0.3) | (by_score & (scores > 0.5))
-    frame = pl.DataFrame({"label": TRUTH, "score": scores, column: np.where(is_kept, kept, "other")})
+    dropped = "not investigated" if column == "case_outcome" else "other"
+    frame = pl.DataFrame({"label": TRUTH, "score": scores, column: np.where(is_kept, kept, dropped)})
     flagged = frame.with_columns(prediction=1 * (scores > 0.5))
     pipe(monkeypatch, flagged)
     options = {"where": f"{column}={kept}", "require": "recall>=50%"}
@@ -283,3 +285,38 @@ def test_another_mark_of_one_model_is_no_rival(third, passes):
     poor = {f"coder_{size}b_correct": guesses(0.25, seed=size) == TRUTH for size in (7, 34)}
     frame = {"task_id": ROW, **poor, third: IS_RIGHT}
     assert certify_table(frame, correct="coder_*", require="error<=5%").passed == passes
+
+
+@pytest.mark.parametrize(("is_replaced", "doubts"), [(True, 1), (False, 0)])
+@pytest.mark.parametrize(
+    "beside",
+    [
+        {"handled_by": np.where(FAILED, "support_agent", "bot")},
+        {"lane": np.where(FAILED, "b", "a"), "draft": np.where(FAILED, guesses(0.5, seed=2), guesses(0.004))},
+    ],
+    ids=["by name", "by values"],
+)
+def test_people_may_have_answered_where_a_good_model_gave_up(beside, is_replaced, doubts):
+    frame = rows(prediction=np.where(FAILED, TRUTH if is_replaced else guesses(0.02), guesses(0.004)), **beside)
+    assert ["a person answered" in doubt.text for doubt in certify_table(frame).doubts] == [True] * doubts
+
+
+@pytest.mark.parametrize(
+    ("message", "doubts"),
+    [("progress, 0 errors", 0), ("done: errors=0", 0), ("10 errors", 1), ("0 errors, 1 timeout", 1)],
+)
+def test_a_log_line_that_denies_a_failure_tells_of_none(message, doubts):
+    examples = pl.DataFrame({"id": ROW, "msg": ["scored"] * N}).hstack(rows())
+    frame = examples.with_columns(pl.when(pl.Series(ROW % 25 > 0)).then(pl.all()))
+    assert len(certify_table(frame.with_columns(pl.col("msg").fill_null(message))).doubts) == doubts
+
+
+def test_a_random_share_of_the_cases_may_have_been_investigated():
+    outcomes = np.where(FAILED, np.where(TRUTH, "confirmed", "cleared"), "not investigated")
+    assert not certify_table(rows(outcome_code=outcomes), where={"outcome_code": ["confirmed", "cleared"]}).doubts
+
+
+@pytest.mark.parametrize(("easy", "doubts"), [("invalid", 0), ("fitted", 1)])
+def test_valid_beside_invalid_is_no_split(easy, doubts):
+    frame = rows(prediction=np.where(FAILED, guesses(0.1), guesses(0.01)), form=np.where(FAILED, "valid", easy))
+    assert len(certify_table(frame).doubts) == doubts

@@ -12,6 +12,8 @@ from pacwise.tables import Table, as_text, is_plain, words
 OF_A_CRASH = re.compile(r"time_?d?[_ ]?out|fail|error|exception|crash|refus")
 _OF_AN_OUTCOME = re.compile(f"{OF_A_CRASH.pattern}|status|state|reason|disposition|(user|agent|reviewer)_(re)?action")
 _OF_A_REMARK = re.compile(r"(^|_)(comment|note|remark|feedback)s?$")
+_FAILURES = "(errors?|failures?|failed|exceptions?|timeouts?|crashes|refusals?)"
+_DENIED = rf"(^|[ (])(0|no|zero|without) {_FAILURES}\b|{_FAILURES} ?[:=] ?0($|[ ,;)])"  # as in a log's '0 errors'
 _HTTP_CODE = r"^(20[01]|4(0\d|13|22|29|99)|5(0[0-4]|2\d))(\.0)?$"
 
 
@@ -37,6 +39,7 @@ def tell_of_failure(cells: pl.Series) -> Mask:
     text = cells.str.strip_chars().str.to_lowercase()
     if OF_A_CRASH.search(words(cells.name)):
         return np.asarray((~text.is_in(["false", "none", "ok", *FALSE])).fill_null(False))
+    text = text.str.replace_all(_DENIED, " ")
     if is_a_remark(cells.name):
         return np.asarray(text.str.contains(f"{OF_A_CRASH.pattern}|wrong|incorrect|mistake|misclass").fill_null(False))
     return np.asarray(text.str.contains(rf"{OF_A_CRASH.pattern}|rate.?limit|^[45]\d\d(\.0)?$").fill_null(False))

@@ -90,7 +90,7 @@ class Labelling:
         failures = list(dict.fromkeys([*failures, *with_words_of_crashes(roles, table)]))[:_MOST_COLUMNS]
         unanswerable = (name for name in roles.unused if _OF_NO_ANSWER.search(words(name)) and roles.is_flag(name))
         kinds = [*settings.groupings, *_finer_classes(roles), *_labels_elsewhere(roles), *unanswerable]
-        kinds = [name for name in kinds if name in table.columns]
+        kinds = [name for name in kinds if name in table.columns and name not in checked]
         verdicts = dict(columns_of_verdicts(roles, table))
         states = [name for name in roles.unused if name in roles.few_values and name in table.columns]
         wanted = list(dict.fromkeys([label, *predictions, *scores, *failures, *verdicts, *kinds, *states, *checked]))

@@ -18,6 +18,8 @@ from pacwise.observations._doubts._raised import is_doubted, text_of
 from pacwise.observations._doubts._roles import FEW_VALUES, Roles, is_known_constant, values_of
 from pacwise.observations._doubts._vocabulary import (
     OF_LABELLING,
+    is_a_handler,
+    is_a_machine,
     is_an_advice,
     is_model_family,
     is_model_like,
@@ -35,7 +37,6 @@ _OF_A_PRODUCT = re.compile(r"(device|phone|handset|car|vehicle|camera|scanner|se
 _OF_AGREEING = re.compile(r"agree|differ|match|same")
 _OF_A_ROLLOUT = re.compile(r"control|treatment|champion|challenger|candidate|(.+_)?(canary|shadow)(_.+)?|variant(_.+)?")
 _ON_TRIAL = re.compile("canary|shadow|challenger")
-_OF_A_MACHINE = re.compile(r"(.+_)?(system|auto|automatic|automated|bot|model|machine|ai)(_.+)?")
 _OF_FILLER = re.compile(r"(^|_)(pad|padding|padded|mask|masked|filler|dummy)(_|$)")
 _OF_FAILURE = re.compile(
     r"(?<!no_)(?<!without_)(?<!zero_)(time_?d?_?out|fail|error|skip|default|fallback|unparse|exception)"
@@ -124,7 +125,7 @@ def _hints_at_labelling(roles: Roles, column: str) -> bool:
         return False
     values = roles.few_values[column]
     is_about_labelling = any(map(OF_LABELLING.search, [words(column), *values]))
-    return is_about_labelling or any(_OF_FAILURE.search(value) or _OF_A_MACHINE.fullmatch(value) for value in values)
+    return is_about_labelling or any(_OF_FAILURE.search(value) or is_a_machine(value) for value in values)
 
 
 def _hints_at_copies(roles: Roles, column: str) -> bool:
@@ -173,9 +174,7 @@ def _of_column(roles: Roles, column: str, contrast: Contrast) -> Iterator[Doubt]
     elif _hints_at_filler(roles, column) and contrast.is_all_but_flawless:
         text = f"{seen} If those rows are only padding, keep the others with {contrast.keeping_the_others(column)}."
         yield Doubt(assumption="true-labels", text=text)
-    elif (is_person_like(contrast.easy) or words(contrast.easy) in ("agent", "staff")) and _OF_A_MACHINE.fullmatch(
-        words(contrast.hard)
-    ):
+    elif is_a_handler(contrast.easy) and is_a_machine(words(contrast.hard)):
         text = f"{seen} If a person answered in the model's place there, put the model's own answers back."
         yield Doubt(assumption="fixed-models", text=text)
     elif _hints_at_copies(roles, column) and not _spells_the_label(roles, column):
@@ -186,10 +185,7 @@ def _of_column(roles: Roles, column: str, contrast: Contrast) -> Iterator[Doubt]
         text = f"{seen} If it tells models apart, their rows were pooled: {roles.cure_for_models(column)}."
         yield Doubt(assumption="fixed-models", text=text)
     elif (
-        (
-            any(map(OF_LABELLING.search, [words(column), *roles.few_values[column]]))
-            or _OF_A_MACHINE.fullmatch(words(contrast.easy))
-        )
+        (any(map(OF_LABELLING.search, [words(column), *roles.few_values[column]])) or is_a_machine(contrast.easy))
         and contrast.is_all_but_flawless
         and not _renames_labels(roles, column)
         and not _are_just_easy(roles, column, contrast)
@@ -226,7 +222,7 @@ def _are_just_easy(roles: Roles, column: str, contrast: Contrast) -> bool:
     if not contrast.easy_rate:
         return False
     if _OF_AGREED_LABELS.search(easy := words(contrast.easy)):
-        return not (_OF_A_MACHINE.fullmatch(easy) or is_model_family(easy) or names.is_model(easy))
+        return not (is_a_machine(easy) or is_model_family(easy) or names.is_model(easy))
     scores = (roles.table.try_numbers(roles.glance[name]) for name in filter(names.is_score, roles.examined))
     is_easy = as_text(roles.glance[column]).eq_missing(contrast.easy)
     return not OF_LABELLING.search(words(column)) and any(

@@ -178,7 +178,8 @@ def split_doubt(column: str, easy: str, hard: str, seen: str) -> Doubt | None:
         or (is_flag_set and (is_training(column) or tells_of_use(column)))
         or (is_flag_clear and _is_testing(column))
     )
-    may_have_been_seen = not _is_testing(easy) or _TUNING.fullmatch(words(easy))
+    are_opposites = words(easy) == f"in{words(hard)}"  # beside 'invalid', 'valid' names no split
+    may_have_been_seen = (not _is_testing(easy) or _TUNING.fullmatch(words(easy))) and not are_opposites
     if not (by_name or is_training(easy) or _is_tuning(easy) or (_is_testing(hard) and may_have_been_seen)):
         return None
     text = (

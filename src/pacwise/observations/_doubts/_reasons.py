@@ -12,8 +12,8 @@ from pacwise.bounds import Mask
 from pacwise.certificate import Doubt
 from pacwise.observations._doubts._effects import Effects
 from pacwise.observations._doubts._failures import OF_A_CRASH
-from pacwise.observations._doubts._roles import FALSE, TRUE, Roles
-from pacwise.observations._doubts._spread import glance
+from pacwise.observations._doubts._roles import FALSE, FEW_VALUES, TRUE, Roles
+from pacwise.observations._doubts._spread import glance, spread_rows
 from pacwise.observations._doubts._vocabulary import NO_MISTAKE_YET, OF_LABELLING
 from pacwise.observations._labels import loose_key
 from pacwise.observations._rows._sequences import is_periodic
@@ -43,6 +43,7 @@ _OF_NO_TURN_YET = re.compile(
 )
 _OF_HAVING_HAD_A_TURN = re.compile(f"{_OF_A_TURN}|{OF_LABELLING.pattern}|rated|graded|drawn|gold|truth")
 _CHECKED = "reviewed|audited|verified|checked|confirmed|annotated|labell?ed|investigated|inspected"
+_UNCHECKED = re.compile(f"(^|_)(un|not_|never_|not_yet_)({_CHECKED})$|^(pending|awaiting)_review$|^auto_|pre_?filled")
 _OF_A_WAY = "(status|state|stage|source|origin|by|method)"
 _OF_CHECKING = re.compile(
     f"((is|was|human|manually|label)_)*({_CHECKED})(_by)?|(human_|manual_)?(review|audit|reviewer|annotator)"
@@ -89,7 +90,16 @@ def conditions_of_checking(roles: Roles) -> dict[str, Values]:
         conditions = conditions_of(settings.where, whole, settings.match)
     except InputError:  # the column was used up in joining files
         return {}
-    return {column: values for column, values in conditions.items() if _keeps_checked_rows(column, values)}
+    return {
+        column: values
+        for column, values in conditions.items()
+        if _keeps_checked_rows(column, values) or (column != roles.label and _drops_unchecked(whole, column, values))
+    }
+
+
+def _drops_unchecked(whole: Table, column: str, values: Values) -> bool:
+    seen = as_text(spread_rows(whole, [column])[column]).drop_nulls().unique()
+    return seen.len() <= FEW_VALUES and any(_UNCHECKED.search(words(text)) for text in seen if not values.holds(text))
 
 
 def _keeps_checked_rows(column: str, values: Values) -> bool:

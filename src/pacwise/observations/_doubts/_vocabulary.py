@@ -36,6 +36,7 @@ _OF_A_TRAIT = re.compile(
     r"(^|_)(lang|language|locale|country|region|device|phone|product|payment|channel|topic|category|subject)(_|$)"
     r"|agree|similar|distance"
 )
+_OF_A_MACHINE = re.compile(r"(.+_)?(system|auto|automatic|automated|bot|model|machine|ai)(_.+)?")
 _MENDED = "(after|post)_(review|qa|qc|audit|correction|edit(ing)?)|(human|manually)_(corrected|edited|fixed|reviewed)"
 _PERSON = re.compile(
     r"(^|_)(dr|human|manual|expert|doctor|nurse|panel|crowd|consensus|majority|vote|opinion|oracle|coder(?!_?\d+b)|final|gt|corrected"
@@ -57,6 +58,16 @@ def is_model_family(text: str) -> bool:
 def is_person_like(text: str) -> bool:
     name = words(text)
     return bool(_PERSON.search(name)) and not (is_model_family(name) and "human" not in name)
+
+
+def is_a_machine(text: str) -> bool:
+    return bool(_OF_A_MACHINE.fullmatch(words(text)))
+
+
+def is_a_handler(text: str) -> bool:
+    """A person, as opposed to a machine. Beside one, so is a 'support_agent'."""
+    is_staff = bool(re.search("(^|_)(agent|staff|person)$", words(text))) and not is_a_machine(text)
+    return is_staff or is_person_like(text)
 
 
 def is_mended_by_people(column: str) -> bool:

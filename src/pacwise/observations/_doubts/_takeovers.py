@@ -1,0 +1,64 @@
+"""Signs that the predictions hold a person's answers in the rows that were handed over."""
+
+import re
+from collections.abc import Iterator
+
+import polars as pl
+
+from pacwise._printing import counted, listed
+from pacwise.certificate import Doubt
+from pacwise.observations._doubts._effects import Effects
+from pacwise.observations._doubts._roles import Roles, has_words
+from pacwise.observations._doubts._spread import glance
+from pacwise.observations._doubts._vocabulary import is_a_handler, is_a_machine
+from pacwise.tables import as_text, words
+
+_OF_A_HANDLER = re.compile(r"(handled|resolved|routed|classified|served|processed|answered|decided)_by|handler")
+_FEWEST_HANDED_OVER = 50  # rows. They are the hard ones, so a model would err on some
+_FEWEST_REPLACED = 10
+_MOST_HANDLERS = 5
+_CURE = "If a person answered in the model's place there, put the model's own answers back."
+
+
+def handled_by_people(roles: Roles) -> Iterator[Doubt]:
+    """A column such as 'handled_by' names a machine and people, and there is no mistake on the people's rows."""
+    for column in (name for name in roles.unused if _OF_A_HANDLER.fullmatch(words(name))):
+        values = roles.few_values.get(column, set())
+        people = {value for value in values if is_a_handler(value)}
+        if not (people and any(map(is_a_machine, values))) or (effects := Effects.of(roles, [column])) is None:
+            continue
+        is_theirs = has_words(effects.rows[column], people)
+        if is_theirs.sum() >= _FEWEST_HANDED_OVER and not effects.losses[is_theirs.to_numpy()].any():
+            person = as_text(effects.rows[column]).filter(is_theirs)[:1]
+            text = f"No row is wrong where {listed([column])} is {listed(person)}. {_CURE}"
+            yield Doubt(assumption="fixed-models", text=text)
+            return
+
+
+def replaced_answers(roles: Roles) -> Iterator[Doubt]:
+    """Under any names: the predictions are another column's, but for the rows of one value, which are flawless."""
+    if roles.label is None or not roles.settings.prediction or len(roles.results) > 1:
+        return
+    model = roles.results[0]
+    drafts = [name for name in roles.alike if name != model and name in roles.glance]
+    parts = [name for name in roles.unused if 1 < len(roles.few_values.get(name, ())) <= _MOST_HANDLERS]
+    if not (drafts and parts) or (effects := Effects.of(roles, [*drafts, *parts], sample=glance)) is None:
+        return
+    for draft in drafts:
+        differs = (as_text(effects.rows[draft]) != as_text(effects.rows[model])).fill_null(False)
+        for column in (name for name in parts if name not in drafts and differs.sum() >= _FEWEST_REPLACED):
+            cells = as_text(effects.rows[column])
+            if (own := cells.filter(differs).unique()).len() == 1 and _is_handed_over(roles, effects, cells, differs):
+                text = (
+                    f"{listed([model])} equals {listed([draft])} but for {counted(int(differs.sum()), 'row')} where "
+                    f"{listed([column])} is {listed(own.fill_null(''))}, and there it is never wrong. {_CURE}"
+                )
+                yield Doubt(assumption="fixed-models", text=text)
+                return
+
+
+def _is_handed_over(roles: Roles, effects: Effects, cells: pl.Series, differs: pl.Series) -> bool:
+    """A flag that only says where the two differ, or that gives the class, hands nothing over."""
+    is_inside = cells.eq_missing(cells.filter(differs)[0])
+    is_a_part = differs.sum() < is_inside.sum() < 0.75 * is_inside.len() and not roles.fixes_the_label(cells.name)
+    return is_a_part and not effects.losses[is_inside.to_numpy()].any()
