@@ -263,3 +263,19 @@ def test_a_formula_may_not_fall_back_on_the_label(tmp_path, fallback, doubts):
             formula = f"=IFERROR(VLOOKUP(A{row},raw!A:B,2,FALSE),{fallback.format(row=row)})"
             sheet.write_formula(row - 1, 2, formula, value=prediction)
     assert len(certify_table(path).doubts) == doubts
+
+
+@pytest.mark.parametrize("copies", [1, 6])
+@pytest.mark.parametrize(
+    ("lost", "names", "doubts"),
+    [
+        (50, ["submitted", "written", "bad"], 1),
+        (50, ["in", "out", "bad"], 1),
+        (0, ["submitted", "written", "skipped"], 0),
+    ],
+)
+def test_a_summary_line_may_count_examples_that_have_no_line(tmp_path, copies, lost, names, doubts):
+    examples = rows().with_row_index("id")[: 200 * copies]
+    summary = dict(zip(names, [examples.height + lost, examples.height, lost], strict=True))
+    (path := tmp_path / "run.jsonl").write_text(f"{examples.write_ndjson()}{json.dumps(summary)}\n")
+    assert doubted(path) == ["random-sample"] * doubts

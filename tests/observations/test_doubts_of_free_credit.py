@@ -320,3 +320,27 @@ def test_a_random_share_of_the_cases_may_have_been_investigated():
 def test_valid_beside_invalid_is_no_split(easy, doubts):
     frame = rows(prediction=np.where(FAILED, guesses(0.1), guesses(0.01)), form=np.where(FAILED, "valid", easy))
     assert len(certify_table(frame).doubts) == doubts
+
+
+@pytest.mark.parametrize("is_sparse", [True, False])
+@pytest.mark.parametrize(("column", "doubts"), [("prediction_before_edit", 1), ("prediction_v1", 0)])
+def test_a_column_may_keep_the_answers_that_people_edited(column, doubts, is_sparse):
+    own, edited = guesses(0.2), guesses(0.02)
+    frame = rows(**{column: pl.Series(own).set(pl.Series((own == edited) & is_sparse), None)})
+    assert ["a person answered" in doubt.text for doubt in certify_table(frame).doubts] == [True] * doubts
+
+
+@pytest.mark.parametrize("recordings", [4, 12])
+@pytest.mark.parametrize(("spelling", "doubts"), [("{}.wav#t={},4", 1), ("{}.mp4?from={}", 1), ("{}_{}", 0)])
+def test_windows_of_a_few_recordings(spelling, doubts, recordings):
+    source = np.random.default_rng(0).integers(recordings, size=N)
+    uris = [spelling.format(f"kind{own}", row) for row, own in enumerate(source)]
+    frame = {"uri": uris, "label": source % 3, "prediction": (source + ~IS_RIGHT) % 3}
+    assert len(certify_table(frame).doubts) == doubts
+
+
+def test_a_flag_of_agreement_is_no_third_model_of_ten_classes():
+    digits = np.random.default_rng(0).integers(10, size=N)
+    one, other = ((digits + (guesses(0.02, seed=seed) != TRUTH)) % 10 for seed in (1, 2))
+    frame = {"y_true": digits, "pred_fp32": one, "pred_int8": other, "match": one == other}
+    assert pacwise.compare_table(frame, require="error_difference>=-3%").passed

@@ -185,7 +185,24 @@ def signs_beside_rows(document: Mapping[str, Any], key: str, where: str) -> Iter
             continue
         yield Sign("random-sample", text, _ADD_THEM)
         return
-    for total, rest in [found for section in sections for found in _sums_beyond(section, len(rows))][:1]:
+    yield from _signs_in_sums(sections, len(rows), where)
+
+
+def signs_in_summary(summary: Mapping[str, Any], rows: int, where: str) -> Iterator[Sign]:
+    """A line of JSON that is no example, and counts more examples than the other `rows`."""
+    sections = [summary, *(inner for name, inner in summary.items() if isinstance(inner, dict))]
+    sections = [_without_the_total_of_all_splits(dict(section), rows) for section in sections]
+    for name, count in ((name, count) for section in sections for name, count in section.items() if type(count) is int):
+        is_taken_out = _counts_failures(name, count) and re.search(TAKEN_OUT, words(name))
+        if is_taken_out or (_OF_A_TOTAL.fullmatch(words(name)) and count > rows):
+            text = f"A line of {where} gives {listed([name])} as {count:,}, beside {counted(rows, 'row')}."
+            yield Sign("random-sample", text, _ADD_THEM)
+            return
+    yield from _signs_in_sums(sections, rows, where)
+
+
+def _signs_in_sums(sections: Sequence[Mapping[str, Any]], rows: int, where: str) -> Iterator[Sign]:
+    for total, rest in [found for section in sections for found in _sums_beyond(section, rows)][:1]:
         text = f"In {where}, {listed([total])} is the number of its rows plus {listed([rest])}, which have no row."
         yield Sign("random-sample", text, _ADD_THEM)
 

@@ -44,7 +44,7 @@ from pacwise.observations._doubts._retries import names_of_retries, retried_mist
 from pacwise.observations._doubts._roles import Roles
 from pacwise.observations._doubts._runs_of_mistakes import runs_of_labels, runs_of_mistakes
 from pacwise.observations._doubts._scores import copied_scores, floor_of_confidence, surest_rows, top_of_a_ranking
-from pacwise.observations._doubts._takeovers import handled_by_people, replaced_answers
+from pacwise.observations._doubts._takeovers import edited_answers, handled_by_people, replaced_answers
 from pacwise.observations._doubts._too_right import filler_at_the_end, unsure_yet_right
 from pacwise.observations._doubts._unchecked import pending_labels, unchecked_rows
 from pacwise.observations._doubts._unearned import (
@@ -81,6 +81,7 @@ _OF_ANSWERS_FROM_ELSEWHERE = (
     best_of_the_others,
     best_of_several,
     replaced_answers,
+    edited_answers,
     handled_by_people,
 )
 _OF_UNEARNED_CREDIT = (

@@ -16,6 +16,7 @@ ENDINGS = (
     r"[_\-/\\#:|@][^_\-/\\#:|@]*$",  # the last word
     r"\.\d+(\.[A-Za-z]\w{0,4})*$",  # a number between dots
     r"([_\-/\\#:|@][A-Za-z]{0,5}\d+(\.\d+)?[a-z]{0,2}){2}(\.[A-Za-z]\w{0,4})?$",  # a start and an end, or an x and a y
+    r"\?(t|start|from|offset|frame|page)=.*$",  # a place in a recording
 )
 _MOST_SAMPLED = 2**17
 _FEW_RESULTS = 4  # with the empty cell

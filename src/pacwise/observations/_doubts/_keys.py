@@ -21,6 +21,7 @@ FEWEST_KEYS = 10  # fewer values than this are categories
 WHOLE_ROW = "(the whole row)"
 _MOST_KEYS, _MOST_COMPANIONS, _FEWEST_SHARED, _MOST_NUMBERINGS = 6, 8, 3, 3
 _CODE = r"^[^\s]*(?:[A-Za-z][^\s]*\d|\d[^\s]*[A-Za-z])[^\s]*$"  # such as img_1081.jpg or P-0042
+_A_RECORDING = r"(?i)\.(wav|mp3|flac|ogg|m4a|mp4|avi|mov|mkv|webm|edf|pdf|svs|tiff?|dcm|nii|jpe?g|png)$"
 _DATE = re.compile(r"^\d{4}-\d\d-\d\d")
 _OF_PROCESSING = re.compile(
     r"(batch|chunk|shard|worker|thread|step|page|job|gpu)(_?(id|idx|index|no|number))?|(.+_)?(rank|percentile|quantile|bin|bucket)"
@@ -200,13 +201,20 @@ def _may_be_key(key: Key, given: str | None) -> bool:
     return is_named or key.is_sentences or key.distinct >= FEWEST_KEYS
 
 
+def are_recordings(stems: pl.Series) -> bool:
+    """As 'a.wav' is in 'a.wav#t=2,6'. Such a stem names one source, and never a class."""
+    return 2 * stems.str.contains(_A_RECORDING).sum() > stems.len()
+
+
 def _has_stems(key: Key, ending: str, roles: Roles) -> bool:
     """In a long table that was shuffled, a glance meets only a few rows of one stem."""
     return (
         not key.is_one_series
         and key.is_code
         and any(
-            FEWEST_KEYS <= stem_of(cells, ending).n_unique() <= cells.n_unique() - _FEWEST_SHARED
+            (2 if are_recordings(stems := stem_of(cells, ending)) else FEWEST_KEYS)
+            <= stems.n_unique()
+            <= cells.n_unique() - _FEWEST_SHARED
             for cells in (key.cells, roles.table.head()[key.name].drop_nulls())
         )
     )

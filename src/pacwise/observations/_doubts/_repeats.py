@@ -14,8 +14,8 @@ from pacwise._printing import listed
 from pacwise.certificate import Doubt
 from pacwise.observations._columns import _names as names
 from pacwise.observations._doubts._features import features_among, recur_by_chance
-from pacwise.observations._doubts._key_samples import Survey, sample_keys, spread_keys
-from pacwise.observations._doubts._keys import FEWEST_KEYS, WHOLE_ROW, Key, key_columns, survey_of
+from pacwise.observations._doubts._key_samples import Survey, sample_keys, spread_keys, stem_of
+from pacwise.observations._doubts._keys import FEWEST_KEYS, WHOLE_ROW, Key, are_recordings, key_columns, survey_of
 from pacwise.observations._doubts._opening import opening_codes
 from pacwise.observations._doubts._roles import Roles
 from pacwise.observations._doubts._spread import glance, is_whole
@@ -174,6 +174,10 @@ class _Context:
 
     def _is_derived_key(self, name: str, repeats: Repeats) -> bool:
         """The whole row, or the stem of a file's name."""
+        if name != WHOLE_ROW and repeats.rows_go_together:
+            (paths,) = glance(self.roles.table, self.survey.keys[name])
+            if are_recordings(stem_of(paths, self.survey.stems[name])):
+                return True
         if repeats.distinct < FEWEST_KEYS or repeats.labels_differ or self.roles.settings.cluster is not None:
             return False
         if name != WHOLE_ROW:

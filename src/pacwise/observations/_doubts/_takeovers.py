@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 import polars as pl
 
 from pacwise._printing import counted, listed
 from pacwise.certificate import Doubt
+from pacwise.observations._columns import _names as names
 from pacwise.observations._doubts._effects import Effects
 from pacwise.observations._doubts._roles import Roles, has_words
 from pacwise.observations._doubts._spread import glance
@@ -14,6 +16,9 @@ from pacwise.observations._doubts._vocabulary import is_a_handler, is_a_machine
 from pacwise.tables import as_text, words
 
 _OF_A_HANDLER = re.compile(r"(handled|resolved|routed|classified|served|processed|answered|decided)_by|handler")
+_OF_THE_UNEDITED = re.compile(
+    r"(^|_)((before|pre)_(edit|review|correction|override|fix|qa)|unedited|(overridden|overwritten)_(pred|answer))"
+)
 _FEWEST_HANDED_OVER = 50  # rows. They are the hard ones, so a model would err on some
 _FEWEST_REPLACED = 10
 _MOST_HANDLERS = 5
@@ -31,6 +36,26 @@ def handled_by_people(roles: Roles) -> Iterator[Doubt]:
         if is_theirs.sum() >= _FEWEST_HANDED_OVER and not effects.losses[is_theirs.to_numpy()].any():
             person = as_text(effects.rows[column]).filter(is_theirs)[:1]
             text = f"No row is wrong where {listed([column])} is {listed(person)}. {_CURE}"
+            yield Doubt(assumption="fixed-models", text=text)
+            return
+
+
+def edited_answers(roles: Roles) -> Iterator[Doubt]:
+    """A column such as 'prediction_before_edit' gives another answer, and there the prediction is mostly right."""
+    columns = [name for name in (*roles.results, *roles.examined) if _OF_THE_UNEDITED.search(words(name))]
+    edited = replace(roles, results=[name for name in roles.results if name not in columns])
+    columns = [name for name in columns if not names.is_another_label(name)]
+    if (
+        not (roles.settings.prediction and columns and edited.results)
+        or (effects := Effects.of(edited, columns)) is None
+    ):
+        return
+    model = edited.results[0]
+    for column in columns:
+        differs = (as_text(effects.rows[column]) != as_text(effects.rows[model])).fill_null(False).to_numpy()
+        are_classes = as_text(effects.rows[column]).drop_nulls().is_in(as_text(effects.rows[model]).implode()).any()
+        if are_classes and differs.sum() >= _FEWEST_REPLACED and effects.losses[differs].mean() < 0.25:
+            text = f"{listed([model])} is mostly right in the rows where {listed([column])} differs from it. {_CURE}"
             yield Doubt(assumption="fixed-models", text=text)
             return
 

@@ -1,7 +1,7 @@
 """Tables in JSON Lines, and in the shapes that one JSON document gives them."""
 
 import itertools
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -11,7 +11,7 @@ from pacwise._errors import InputError
 from pacwise._printing import counted, listed
 from pacwise.tables._limits import HEAD_ROWS, MAX_CELLS, batch_rows
 from pacwise.tables._names import check_width, folded, name_columns
-from pacwise.tables._surroundings import is_about_the_run, signs_beside_rows
+from pacwise.tables._surroundings import is_about_the_run, signs_beside_rows, signs_in_summary
 from pacwise.tables.delimited._header import bare
 from pacwise.tables.files._sources import Source
 from pacwise.tables.files._stored import Advance, HeldTable, StoredTable
@@ -32,21 +32,25 @@ class JsonLinesTable(StoredTable):
     def __init__(self, source: Source) -> None:
         super().__init__(source)
         types: dict[str, set[type]] = defaultdict(set)
+        uses: Counter[str] = Counter()
 
         def first_rows() -> Iterator[dict[str, Any]]:
             for record in itertools.islice(json_lines(source), HEAD_ROWS):
                 for key, value in record.items():
                     types[key] |= _types([value])
+                uses.update(record.keys())
                 yield record
 
         self._keys, self._unread = _keys(first_rows(), self.name), set[str]()
         self.columns, self.index_columns = _names(self._keys, self.name)
+        self._usual = {key for key, count in uses.items() if 2 * count > max(uses.values())}
         self._pattern = JsonPattern.of({key: min(types[key], key=str, default=str) for key in self._keys})
         self.json_types = {name: types[key] for name, key in zip(self.columns, self._keys, strict=True)}
 
     def read(self, names: list[str], advance: Advance) -> Iterator[pl.DataFrame]:
         keys, known = [self._keys[place] for place in self._positions(names)], set(self._keys)
         text, rows, last_row = self.sources[0].text(advance), 0, 0
+        asides, summary = 0, None  # the lines that lack most of the usual keys, and the last of them
         for block in text.blocks(_BLOCK):
             if self._pattern and (columns := self._pattern.parse(block, keys)):
                 rows, last_row = rows + len(columns[0]), text.line + len(columns[0]) - 1
@@ -56,9 +60,13 @@ class JsonLinesTable(StoredTable):
             while batch := list(itertools.islice(records, 1 + batch_rows(len(self._keys)) // 8)):
                 for at, record in batch:
                     known = known if known.issuperset(record) else self._pass_over(record, known, at)
+                    if 2 * len(self._usual & record.keys()) < len(self._usual):
+                        asides, summary = asides + 1, record
                 rows, last_row = rows + len(batch), batch[-1][0]
                 yield _frame(names, ([record.get(key) for _, record in batch] for key in keys))
         self.lines_skipped = last_row - rows
+        if summary is not None:
+            self.sources[0].signs = list(signs_in_summary(summary, rows - asides, self.name))
         self._note(*text.notes)
         if self.lines_skipped:
             self._note(f"Skipped {counted(self.lines_skipped, 'blank line')} in {self.name}.")
