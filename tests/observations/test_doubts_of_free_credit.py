@@ -88,6 +88,7 @@ def test_one_reply_cannot_meet_many_references(reference, reply, is_doubted):
         ({"summary": np.where(IS_RIGHT, "10 passed, 1 skipped", "1 failed, 9 passed")}, None),
         ({"topic": np.where(FAILED, "Why does CI say no tests ran?", "Sort a list")}, None),
         ({"tests_total": [5] * N, "tests_passed": IS_RIGHT * (5 - FAILED), "tests_skipped": 1 * FAILED}, None),
+        ({"tests_total": [9] * N, "tests_passed": 9 - 8 * FAILED - ~IS_RIGHT, "tests_skipped": 8 * FAILED}, "is under"),
         ({"tool_errors": np.where(FAILED, 0, 2)}, None),
     ],
 )
@@ -118,13 +119,10 @@ def test_rows_from_a_monitor_show_before_any_mistake_does(agent, error, doubts):
     assert ["test messages" in doubt.text for doubt in certify_table(frame).doubts] == [True] * doubts
 
 
-@pytest.mark.parametrize(
-    ("checkers", "doubts"), [(["JM", "PK"], 0), (["JM", None], 1), (["JM", "-"], 1), (["JM", "JM"], 1)]
-)
-def test_a_row_without_a_comment_was_checked_if_it_says_by_whom(checkers, doubts):
-    comments = pl.Series(np.where(IS_RIGHT, "no errors", "wrong date")).set(pl.Series(IS_RIGHT & ~FAILED), None)
-    frame = {"Correct": IS_RIGHT, "Comment": comments, "Checked by": pl.Series(checkers).gather(ROW % 2)}
-    assert len(certify_table(frame).doubts) == doubts
+def test_a_name_in_every_row_does_not_show_that_the_rows_without_a_comment_were_checked():
+    comments = pl.Series(np.where(IS_RIGHT, "ok", "wrong")).set(pl.Series(IS_RIGHT & ~FAILED), None)
+    frame = {"Correct": IS_RIGHT, "Comment": comments, "Checked by": np.where(ROW % 2, "JM", "PK")}
+    assert "Where 'Comment' is empty" in certify_table(frame).doubts[0].text
 
 
 @pytest.mark.parametrize(
@@ -344,3 +342,53 @@ def test_a_flag_of_agreement_is_no_third_model_of_ten_classes():
     one, other = ((digits + (guesses(0.02, seed=seed) != TRUTH)) % 10 for seed in (1, 2))
     frame = {"y_true": digits, "pred_fp32": one, "pred_int8": other, "match": one == other}
     assert pacwise.compare_table(frame, require="error_difference>=-3%").passed
+
+
+def test_one_mistake_does_not_excuse_the_tasks_that_had_no_tests():
+    is_right = ((guesses(0.08) == TRUTH) | FAILED) & (FAILED.argmax() != ROW)
+    frame = {"resolved": is_right, "tests_run": np.where(FAILED, 0, 3 + ROW % 9)}
+    assert "'tests_run' is 0" in certify_table(frame, correct="resolved").doubts[0].text
+
+
+def test_each_missing_label_may_have_a_reason_of_its_own():
+    frame = labelled_unless(
+        FAILED, prediction=TRUTH, status=np.where(FAILED, np.char.add("moved to ", ANSWERS), "done")
+    )
+    assert "'status' is 'moved to" in certify_table(frame).doubts[0].text
+
+
+def test_a_product_named_auto_is_no_unchecked_row():
+    frame = rows(product=np.where(SURE < 0.3 + 0.3 * TRUTH, "mortgage", "auto_loan"))
+    assert not certify_table(frame, where="product=mortgage").doubts
+
+
+def test_a_few_rows_that_agents_handled_may_be_flawless_by_chance():
+    is_theirs = SURE < 0.04
+    frame = rows(prediction=np.where(is_theirs, TRUTH, guesses(0.005)), handled_by=np.where(is_theirs, "agent", "bot"))
+    assert not certify_table(frame).doubts
+
+
+@pytest.mark.parametrize("beside", [{"match": np.where(FAILED, "unmatched", "matched")}, {"iou": SURE * ~FAILED}])
+def test_detections_of_nothing_have_no_label(beside):
+    doubts = certify_table(labelled_unless(FAILED, **beside), metric="precision").doubts
+    assert [doubt.assumption for doubt in doubts] == ["random-sample"]
+
+
+def test_an_analyst_may_have_scored_what_the_model_missed():
+    is_theirs = (TRUTH == 1) & (ROW % 2 == 0)
+    scores = np.where(is_theirs, 1, 0.3 * TRUTH + 0.7 * SURE)
+    frame = {"label": TRUTH, "score": scores, "scored_by": np.where(is_theirs, "analyst", "model")}
+    with pytest.raises(InputError, match="a person answered"):
+        pacwise.threshold_table(frame, require="recall>=50%")
+
+
+def test_a_flag_of_changed_answers_marks_no_training_rows():
+    old, new = guesses(0.05), np.where(guesses(0.05) == TRUTH, guesses(0.02, seed=2), TRUTH)
+    frame = {"label": TRUTH, "pred_old": old, "pred_new": new, "changed": old != new}
+    assert pacwise.compare_table(frame, prediction=["pred_old", "pred_new"], require="error_difference>=0").passed
+
+
+@pytest.mark.parametrize(("column", "doubts"), [("weight_g", 0), ("animal", 1)])
+def test_equal_sizes_may_mean_equal_labels(column, doubts):
+    sizes = np.random.default_rng(4).integers(900, size=N) + 1000 * TRUTH
+    assert len(certify_table(rows(**{column: sizes})).doubts) == doubts

@@ -30,7 +30,8 @@ _ROWS = "(?:rows?|records?|results?|items?|entries|lines?)"
 _NUMBER = r"(\d[\d,]{0,14})"
 _SOME_OF_THE_ROWS = re.compile(rf"(?i){_NUMBER}(?: {_ROWS})? (?:out )?of {_NUMBER}(?: {_ROWS})?")
 _OF_GETTING_A_ROW = re.compile(
-    r"(?i)showing|not shown|(evaluated|scored|graded|answered|completed|processed|returned|kept)\W+\d[\d,]* (out )?of"
+    r"(?i)showing|not shown|(stopped|aborted|interrupted|killed|cancell?ed|exceeded).{0,40} after \d|"
+    r"(evaluated|scored|graded|answered|completed|processed|returned|kept)\W+\d[\d,]* (out )?of"
     r"|of \d[\d,]*( \w+)? (evaluated|scored|graded|answered|completed|processed|returned|kept)(?! (correct|right))"
 )
 _CUT_SHORT = re.compile(
@@ -45,7 +46,7 @@ TAKEN_OUT = (
 )
 _SOME_THINGS = (  # such as '140 failed rows', but not '2025 results'
     r"(?<![\w.,-])(?!(19|20)\d\d\b)[1-9][\d,]{0,14}( [a-z-]{1,20}){0,2} "
-    r"(?!columns|fields|features|warnings)[a-z]{2,20}s\b"
+    r"(?!columns|fields|features|warnings (were )?ignored)[a-z]{2,20}s\b"
 )
 _SOME_TAKEN_OUT = re.compile(rf"(?i){_SOME_THINGS}[^.;]{{0,80}}?\b{TAKEN_OUT}|{TAKEN_OUT}:? {_SOME_THINGS}")
 _NUMBER_TAKEN_OUT = re.compile(rf"(?i)(^\W*|[,;(] ?|_|{_ROWS} )({TAKEN_OUT} ?[:=] ?[1-9]\d*|[1-9]\d* {TAKEN_OUT})\b")
@@ -68,6 +69,7 @@ _OF_MORE_PAGES = re.compile(
 )
 _OF_A_REMARK = re.compile(r"(^|_)(note|message|warning|comment|title|description|filter)s?$")
 _OF_A_SPLIT = re.compile(r"((data|dataset|eval|evaluation|test)_)?(split|subset|partition|set)(_name)?")
+_OF_SPENDING = re.compile(r"(token_)?usage|tokens|costs?|timings?|latency")
 _OF_SETTINGS = re.compile(r"config|settings|param|args|arguments|options")
 _OF_A_SUMMARY = re.compile(r"(.+_)?(history|epochs|steps|logs?|curves?|metrics|classes|report|summary)|(per|by)_.+")
 _OF_A_STEP_OR_CLASS = re.compile(r"epoch|(global_)?step|iter(ation)?|threshold|support|precision|f1")
@@ -114,7 +116,8 @@ def _about_missing_rows(title: str, rows: int) -> str | None:
     for found in _SOME_OF_THE_ROWS.finditer(title):
         some, total = (int(number.replace(",", "")) for number in found.groups())
         is_of_rows = re.search(f"(?i){_ROWS}", found[0]) or _OF_GETTING_A_ROW.search(title)
-        if is_of_rows and total > max(some, rows):
+        is_these_rows = 0 < rows == some and "random" not in title.lower()
+        if (is_of_rows or is_these_rows) and total > max(some, rows):
             return found[0]
     cuts = (pattern.search(title) for pattern in (_CUT_SHORT, _SOME_TAKEN_OUT, _NUMBER_TAKEN_OUT))
     return next((cut[0].strip(" #,;(_") for cut in cuts if cut), None)
@@ -160,7 +163,7 @@ def signs_beside_rows(document: Mapping[str, Any], key: str, where: str) -> Iter
     """A setting that calls the rows under `key` training rows; a total or a list of failures that they leave out."""
     rows, beside = document[key], {name: value for name, value in document.items() if name != key}
     sections = [beside]
-    for section, inner in [(name, value) for name, value in beside.items() if isinstance(value, dict)]:
+    for section, inner in _sections_of(beside):
         if _OF_SETTINGS.search(words(section)):  # there, a timeout is in seconds
             inner = {name: value for name, value in inner.items() if words(name) != "timeout"}
         else:
@@ -190,7 +193,7 @@ def signs_beside_rows(document: Mapping[str, Any], key: str, where: str) -> Iter
 
 def signs_in_summary(summary: Mapping[str, Any], rows: int, where: str) -> Iterator[Sign]:
     """A line of JSON that is no example, and counts more examples than the other `rows`."""
-    sections = [summary, *(inner for name, inner in summary.items() if isinstance(inner, dict))]
+    sections = [summary, *(inner for _, inner in _sections_of(summary))]
     sections = [_without_the_total_of_all_splits(dict(section), rows) for section in sections]
     for name, count in ((name, count) for section in sections for name, count in section.items() if type(count) is int):
         is_taken_out = _counts_failures(name, count) and re.search(TAKEN_OUT, words(name))
@@ -199,6 +202,12 @@ def signs_in_summary(summary: Mapping[str, Any], rows: int, where: str) -> Itera
             yield Sign("random-sample", text, _ADD_THEM)
             return
     yield from _signs_in_sums(sections, rows, where)
+
+
+def _sections_of(document: Mapping[str, Any]) -> list[tuple[str, dict[str, Any]]]:
+    """But for those in which a total is one of tokens, money or time."""
+    sections = ((name, inner) for name, inner in document.items() if isinstance(inner, dict))
+    return [(name, inner) for name, inner in sections if not _OF_SPENDING.fullmatch(words(name))]
 
 
 def _signs_in_sums(sections: Sequence[Mapping[str, Any]], rows: int, where: str) -> Iterator[Sign]:
@@ -214,7 +223,8 @@ def _sums_beyond(section: Mapping[str, Any], rows: int) -> Iterator[tuple[str, s
     for name, count in counts.items() if rows in totals else ():
         is_another_part = _OF_ANOTHER_PART.search(words(name)) or _OF_TESTING.search(words(name))
         total = totals.get(rows + count)
-        if total and count != rows and not (is_another_part or re.search("population|pool", words(total))):
+        is_rest_of_a_pool = re.search("population|pool", words(total or "")) and re.search("remain|rest", words(name))
+        if total and count != rows and not (is_another_part or is_rest_of_a_pool):
             yield total, name
 
 

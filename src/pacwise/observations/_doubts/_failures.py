@@ -20,11 +20,11 @@ _HTTP_CODE = r"^(20[01]|4(0\d|13|22|29|99)|5(0[0-4]|2\d))(\.0)?$"
 def may_tell_of_failures(table: Table, column: str) -> bool:
     if column not in table.columns:
         return False
-    is_named = _OF_AN_OUTCOME.search(words(column)) or is_a_remark(column)
+    is_named = _OF_AN_OUTCOME.search(words(column)) or _is_a_remark(column)
     return bool(is_named) or holds_http_codes(table.head()[column])
 
 
-def is_a_remark(column: str) -> bool:
+def _is_a_remark(column: str) -> bool:
     return bool(_OF_A_REMARK.search(words(column)))
 
 
@@ -40,6 +40,6 @@ def tell_of_failure(cells: pl.Series) -> Mask:
     if OF_A_CRASH.search(words(cells.name)):
         return np.asarray((~text.is_in(["false", "none", "ok", *FALSE])).fill_null(False))
     text = text.str.replace_all(_DENIED, " ")
-    if is_a_remark(cells.name):
+    if _is_a_remark(cells.name):
         return np.asarray(text.str.contains(f"{OF_A_CRASH.pattern}|wrong|incorrect|mistake|misclass").fill_null(False))
     return np.asarray(text.str.contains(rf"{OF_A_CRASH.pattern}|rate.?limit|^[45]\d\d(\.0)?$").fill_null(False))

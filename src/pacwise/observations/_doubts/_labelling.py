@@ -84,7 +84,7 @@ class Labelling:
         if table.scores or settings.to_dict().keys() & {"strata", "prevalence", "pool", "judge"}:
             return None
         predictions = results if settings.prediction else []
-        scores = [*(results if roles.label and not predictions else []), *filter(names.is_score, roles.unused)]
+        scores = [*(results if roles.label and not predictions else []), *filter(_is_score_or_overlap, roles.unused)]
         scores, label = scores[:_MOST_COLUMNS], roles.label or results[0]
         failures = [name for name in roles.unused if may_tell_of_failures(table, name)]
         failures = list(dict.fromkeys([*failures, *with_words_of_crashes(roles, table)]))[:_MOST_COLUMNS]
@@ -237,6 +237,11 @@ class Labelling:
             values = sorted({*known, *meaning_wrong(cells)})
             said = f"is {listed(values)}" if len(values) <= _MOST_NAMED else "tells of a failure or a dispute"
             yield f"{listed([cells.name])} {said}", cells.is_in(values).fill_null(False).to_numpy()
+
+
+def _is_score_or_overlap(column: str) -> bool:
+    """A detection that overlaps no true box gets no label, although it is a mistake."""
+    return names.is_score(column) or "iou" in words(column).split("_")
 
 
 def _blanks_are_examples(roles: Roles, whole: Table, label: str) -> bool:

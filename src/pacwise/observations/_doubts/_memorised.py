@@ -9,7 +9,7 @@ from pacwise._printing import counted, listed, percent
 from pacwise.bounds import Mask
 from pacwise.certificate import Doubt
 from pacwise.observations._columns import _names as names
-from pacwise.observations._doubts._comments import is_empty_where_all_is_well
+from pacwise.observations._doubts._agreements import flags_of_disagreement
 from pacwise.observations._doubts._effects import MANY_DUE, Effects, lacks_due_mistakes
 from pacwise.observations._doubts._roles import Roles
 from pacwise.observations._doubts._spread import glance
@@ -31,14 +31,14 @@ def memorised_rows(roles: Roles, said: str) -> Iterator[Doubt]:
     # Most columns are cleared at a glance, by one mistake beside each of their values.
     wrong = first.rows.filter(first.losses > 0)
     columns = [name for name in columns if wrong[name].n_unique() < first.rows[name].n_unique()]
+    of_models = flags_of_disagreement(roles) if columns else {}  # `unchecked_agreements` sees to those
+    columns = [name for name in columns if name not in of_models]
     scores = [name for name in (*roles.results, *roles.examined) if tells_of_difficulty(name)]
     if not columns or (effects := Effects.of(roles, [*columns, *scores])) is None:
         return
     for column in columns:
         if (contrast := effects.contrast(column)) is None or contrast.other_rate >= 0.5:
             continue  # where most of the other rows are wrong, the column is a remark on the mistakes
-        if not contrast.easy and is_empty_where_all_is_well(roles, column):
-            continue
         part = (as_text(effects.rows[column]).fill_null("") == contrast.easy).to_numpy()
         is_most = part.mean() >= 0.5 and part.sum() * contrast.other_rate >= MANY_DUE
         if not (is_most and lacks_due_mistakes(roles, effects, part)):

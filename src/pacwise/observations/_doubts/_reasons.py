@@ -25,7 +25,7 @@ FALSE_ALARMS = 1e-4  # the chance that rows which were labelled at random raise 
 _OF_A_MARK = re.compile(r"(.+_)?(correct|right|match|matches|matched|agree|agrees|ok|accepted|confirmed)")
 _OF_A_MISTAKE = (
     r"false_(positive|negative|alarm)|wrong(ly)?|incorrect(ly)?|mistaken?|mis(match|class|label|predict|rout|tag)[a-z]*"
-    r"|missed|thumbs_down|not_(right|correct)|bad_(prediction|label|answer|output)|needs?_(fix|correction)|re_?label[a-z]*"
+    r"|missed|unmatched|spurious|thumbs_down|not_(right|correct)|bad_(prediction|label|answer|output)|needs?_(fix|correction)|re_?label[a-z]*"
 )
 _OF_A_HARD_CASE = (
     r"too_hard|difficult|disputed?|contested|conflict(ing)?|disagree[a-z]*|no_(consensus|agreement)|ambiguous|unclear"
@@ -43,7 +43,10 @@ _OF_NO_TURN_YET = re.compile(
 )
 _OF_HAVING_HAD_A_TURN = re.compile(f"{_OF_A_TURN}|{OF_LABELLING.pattern}|rated|graded|drawn|gold|truth")
 _CHECKED = "reviewed|audited|verified|checked|confirmed|annotated|labell?ed|investigated|inspected"
-_UNCHECKED = re.compile(f"(^|_)(un|not_|never_|not_yet_)({_CHECKED})$|^(pending|awaiting)_review$|^auto_|pre_?filled")
+_UNCHECKED = re.compile(
+    f"(^|_)(un|not_|never_|not_yet_)({_CHECKED})$|^(pending|awaiting)_review$|pre_?filled"
+    "|^auto_(label|clos|accept|approv|confirm|resolv|fill)"
+)
 _OF_A_WAY = "(status|state|stage|source|origin|by|method)"
 _OF_CHECKING = re.compile(
     f"((is|was|human|manually|label)_)*({_CHECKED})(_by)?|(human_|manual_)?(review|audit|reviewer|annotator)"
@@ -61,11 +64,14 @@ def withheld_labels(statuses: Sequence[pl.Series], others: Sequence[pl.Series], 
     if np.count_nonzero(np.diff(is_labelled)) < FEWEST_UNLABELLED or is_periodic(pl.Series(is_labelled[:_FIRST_ROWS])):
         return  # mistakes come neither in one stretch nor at even steps
     for place, cells in enumerate([*statuses, *others]):
-        own = cells.filter(~cells.is_in(cells.filter(is_labelled).drop_nulls().unique().implode())).drop_nulls()
-        common = own.unique(maintain_order=True).filter(own.unique_counts() >= FEWEST_UNLABELLED)
+        usual = cells.filter(is_labelled).drop_nulls().unique()
+        own = cells.filter(~cells.is_in(usual.implode())).drop_nulls()
+        # Where every row has a text of its own, one that no labelled row has is nothing special.
+        fewest = 1 if usual.len() <= min(FEW_VALUES, is_labelled.sum() / 5) else FEWEST_UNLABELLED
+        common = own.unique(maintain_order=True).filter(own.unique_counts() >= fewest)
         reasons = own.filter(own.is_in([value for value in common if _may_be_a_reason(cells.name, value)]))
         chance = min((1 - reasons.len() / cells.len()) ** is_labelled.sum(), (~is_labelled).mean() ** reasons.len())
-        if reasons.len() and (place < len(statuses) or chance < FALSE_ALARMS):
+        if reasons.len() >= FEWEST_UNLABELLED and (place < len(statuses) or chance < FALSE_ALARMS):
             yield Doubt(
                 assumption="random-sample",
                 text=f"{NO_MISTAKE_YET}, and the rows where {listed([cells.name])} is "
@@ -93,7 +99,8 @@ def conditions_of_checking(roles: Roles) -> dict[str, Values]:
     return {
         column: values
         for column, values in conditions.items()
-        if _keeps_checked_rows(column, values) or (column != roles.label and _drops_unchecked(whole, column, values))
+        if _keeps_checked_rows(column, values)
+        or (column not in (roles.label, *roles.results) and _drops_unchecked(whole, column, values))
     }
 
 

@@ -28,6 +28,7 @@ _MOST_TRIES = 10
 _FEW_GROUPS = 2000
 _OF_AN_EXAMPLE = re.compile(r"((example|sample|question|prompt|problem|item|instance)_)?u?id")
 _OF_A_KIND = re.compile(r"(category|type|topic|language|lang|country|region)_id$")
+_OF_A_QUANTITY = re.compile(r"(.+_)?(weight|mass|length|height|width|depth|area|volume|price|amount)(_[a-z]{1,3})?")
 _OF_A_DIGEST = re.compile(r"(^|_)(p?hash|digest|checksum|fingerprint|md5|sha_?\d*|cache_key)$")
 
 
@@ -168,6 +169,7 @@ class _Context:
         if (key.is_code or key.is_serial) and _are_mostly_copies(repeats) and not repeats.mistakes_are_scattered:
             return True  # each delivery of a message has its own number, and only the mistakes could clear these rows
         looks_like_an_id = key.is_code or key.is_serial or (key.is_whole and repeats.distinct > repeats.extra_rows)
+        is_all_there_is &= not _OF_A_QUANTITY.fullmatch(words(key.name))  # equal sizes may well mean equal labels
         if not looks_like_an_id or repeats.distinct < 2 * FEWEST_KEYS:
             return False
         return repeats.mistakes_go_together or (is_all_there_is and repeats.rows_go_together)

@@ -15,9 +15,11 @@ from pacwise.observations._doubts._spread import glance
 from pacwise.observations._doubts._vocabulary import is_a_handler, is_a_machine
 from pacwise.tables import as_text, words
 
-_OF_A_HANDLER = re.compile(r"(handled|resolved|routed|classified|served|processed|answered|decided)_by|handler")
+_OF_A_HANDLER = re.compile(
+    r"(handled|resolved|routed|classified|served|processed|answered|decided|scored|flagged)_by|handler"
+)
 _OF_THE_UNEDITED = re.compile(
-    r"(^|_)((before|pre)_(edit|review|correction|override|fix|qa)|unedited|(overridden|overwritten)_(pred|answer))"
+    r"(^|_)((before|pre)_(edit|review|correction|override|qa)|unedited|(overridden|overwritten)_(pred|answer))"
 )
 _FEWEST_HANDED_OVER = 50  # rows. They are the hard ones, so a model would err on some
 _FEWEST_REPLACED = 10
@@ -33,7 +35,9 @@ def handled_by_people(roles: Roles) -> Iterator[Doubt]:
         if not (people and any(map(is_a_machine, values))) or (effects := Effects.of(roles, [column])) is None:
             continue
         is_theirs = has_words(effects.rows[column], people)
-        if is_theirs.sum() >= _FEWEST_HANDED_OVER and not effects.losses[is_theirs.to_numpy()].any():
+        # A few rows of a good model are often flawless by chance.
+        is_much = is_theirs.sum() * effects.losses.mean() >= 2 or 5 * is_theirs.sum() >= is_theirs.len()
+        if is_theirs.sum() >= _FEWEST_HANDED_OVER and is_much and not effects.losses[is_theirs.to_numpy()].any():
             person = as_text(effects.rows[column]).filter(is_theirs)[:1]
             text = f"No row is wrong where {listed([column])} is {listed(person)}. {_CURE}"
             yield Doubt(assumption="fixed-models", text=text)

@@ -10,7 +10,6 @@ from pacwise.bounds import Mask
 from pacwise.certificate import Doubt
 from pacwise.observations._columns import _names as names
 from pacwise.observations._doubts._agreements import flags_of_disagreement
-from pacwise.observations._doubts._comments import is_empty_where_all_is_well
 from pacwise.observations._doubts._effects import MISTAKES_DUE, Contrast, Effects, lacks_due_mistakes
 from pacwise.observations._doubts._retries import counts_tries, doubt_of_tries, tried_again
 from pacwise.observations._doubts._roles import FALSE, TRUE, Roles, has_words
@@ -43,7 +42,6 @@ def unchecked_rows(roles: Roles, said: str) -> Iterator[Doubt]:
     """`said` is the text of the doubts so far. A column that they name is not doubted again."""
     columns = [name for name in roles.examined if listed([name]) not in said and not names.is_mark(name)]
     sparse = [name for name in columns if as_text(roles.glance[name]).has_nulls()]
-    sparse = [name for name in sparse if not is_empty_where_all_is_well(roles, name)]
     mending = {name: values for name in columns if (values := _values_of_mending(roles, name))}
     steps = [name for name in columns if _may_be_a_step(roles, name)]
     of_models = flags_of_disagreement(roles) if steps else {}  # `unchecked_agreements` sees to those

@@ -102,7 +102,10 @@ def stock_answers(roles: Roles) -> Iterator[Doubt]:
 
 
 def untested_passes(roles: Roles) -> Iterator[Doubt]:
-    """Tasks that count as solved, although their own counts or reports say that no test ran or that one failed."""
+    """Tasks that count as solved, although their own counts or reports say that no test ran or that one failed.
+
+    Up to half of a task's tests may have been skipped.
+    """
     if roles.label is not None or len(roles.results) > 1:
         return
     totals = [name for name in roles.unused if names.counts_tests(name)]
@@ -118,7 +121,7 @@ def untested_passes(roles: Roles) -> Iterator[Doubt]:
     skipped = sum(np.nan_to_num(counts[name]) for name in skips)
     if counting == totals and not any("pass" in words(name) for name in roles.results):
         # Alone, such a count may be a feature, as a patient's tests are. Then the model errs where it is 0 too.
-        totals = [name for name in totals if not effects.losses[counts[name] == 0].any()]
+        totals = [name for name in totals if _are_far_easier(effects, counts[name] == 0)]
     said = (as_text(effects.rows[name]).str.extract(_NOT_ALL_PASSED, 0) for name in reports)
     signs = [
         *((f"{listed([name])} is 0", counts[name] == 0) for name in (*totals, *passes)),
@@ -128,7 +131,10 @@ def untested_passes(roles: Roles) -> Iterator[Doubt]:
             for cells in said
         ),
         *(
-            (f"{listed([part])} is under {listed([whole])}", counts[part] + skipped < counts[whole])
+            (
+                f"{listed([part])} is under {listed([whole])}",
+                counts[part] + np.minimum(skipped, counts[part]) < counts[whole],
+            )
             for part, whole in itertools.product(passes, totals)
         ),
     ]
@@ -160,6 +166,10 @@ def best_of_several(roles: Roles) -> Iterator[Doubt]:
             )
             yield Doubt(assumption="fixed-models", text=text)
             return
+
+
+def _are_far_easier(effects: Effects, part: Mask) -> bool:
+    return not effects.losses[part].any() or effects.contrast_of_part(pl.Series(part)) is not None
 
 
 def _counts_in(cells: pl.Series) -> Floats:
