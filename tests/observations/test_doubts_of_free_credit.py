@@ -392,3 +392,11 @@ def test_a_flag_of_changed_answers_marks_no_training_rows():
 def test_equal_sizes_may_mean_equal_labels(column, doubts):
     sizes = np.random.default_rng(4).integers(900, size=N) + 1000 * TRUTH
     assert len(certify_table(rows(**{column: sizes})).doubts) == doubts
+
+
+def test_passed_is_the_mark_in_each_models_file(tmp_path):
+    for name, error in (("old", 0.1), ("new", 0.02)):
+        tasks = {"task_id": np.char.add("t", ANSWERS), "passed": guesses(error) == TRUTH, "seconds": SURE + error}
+        pl.DataFrame(tasks).write_ndjson(tmp_path / f"{name}.jsonl")
+    files = [tmp_path / "old.jsonl", tmp_path / "new.jsonl"]
+    assert pacwise.compare_table(files, require="error_difference>=5%").passed

@@ -122,13 +122,16 @@ def ends_like_a_mark(name: str) -> bool:
 
 def usual_marks(columns: Sequence[str]) -> list[str]:
     """Those that `is_mark`; or 'passed' beside a 'task_id' or the like, if nothing else is named like a result."""
-    has_a_total = any(map(counts_tests, columns))  # beside which 'tests_passed' is a count, and no second mark
-    rivals = (words(name) for name in columns if not (has_a_total and counts_tests_that("passed|failed", name)))
+    own = {column: column.rpartition("/")[2] for column in columns}  # without the name of a model's file
+    passed = [column for column, name in own.items() if words(name) == "passed"]
+    has_a_total = any(map(counts_tests, own.values()))  # beside which 'tests_passed' is a count, and no second mark
+    counts = [column for column, name in own.items() if has_a_total and counts_tests_that("passed|failed", name)]
+    rivals = (words(column) for column in columns if column not in (*passed, *counts))
     if (marks := list(filter(is_mark, columns))) or any(map(_OF_AN_OUTCOME.search, rivals)):
         return marks
     # Beside 'hours' alone, it is a label to be learned.
     is_of_tasks = any(_OF_A_TASK.fullmatch(words(column)) for column in columns)
-    return named(columns, {"passed"}) if is_of_tasks and not usual_labels(columns) else []
+    return passed if is_of_tasks and not usual_labels(columns) else []
 
 
 def counts_tests(name: str) -> bool:
