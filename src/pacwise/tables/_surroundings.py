@@ -49,6 +49,9 @@ _SOME_THINGS = (  # such as '140 failed rows', but not '2025 results'
     r"(?!columns|fields|features|warnings (were )?ignored)[a-z]{2,20}s\b"
 )
 _SOME_TAKEN_OUT = re.compile(rf"(?i){_SOME_THINGS}[^.;]{{0,80}}?\b{TAKEN_OUT}|{TAKEN_OUT}:? {_SOME_THINGS}")
+_NONE_TAKEN_OUT = re.compile(
+    rf"(?i)([,;(]| and) ?(none|nothing|(no|0)( {_ROWS}| examples| samples)?)( were| was)? {TAKEN_OUT}"
+)
 _NUMBER_TAKEN_OUT = re.compile(rf"(?i)(^\W*|[,;(] ?|_|{_ROWS} )({TAKEN_OUT} ?[:=] ?[1-9]\d*|[1-9]\d* {TAKEN_OUT})\b")
 _OF_THE_FITTING = re.compile(r"(?i)trained|fitted|tuned|size|\d")  # such a remark may name the training set in passing
 _FILTER_ON_RESULTS = re.compile(
@@ -119,7 +122,9 @@ def _about_missing_rows(title: str, rows: int) -> str | None:
         is_these_rows = 0 < rows == some and "random" not in title.lower()
         if (is_of_rows or is_these_rows) and total > max(some, rows):
             return found[0]
-    cuts = (pattern.search(title) for pattern in (_CUT_SHORT, _SOME_TAKEN_OUT, _NUMBER_TAKEN_OUT))
+    cuts = (
+        pattern.search(_NONE_TAKEN_OUT.sub(";", title)) for pattern in (_CUT_SHORT, _SOME_TAKEN_OUT, _NUMBER_TAKEN_OUT)
+    )
     return next((cut[0].strip(" #,;(_") for cut in cuts if cut), None)
 
 
