@@ -101,8 +101,9 @@ def heavier_jobs(folder: Path, rows: int) -> Iterator[Finding]:
     pl.read_csv(plain).insert_column(0, pl.Series("id", np.arange(rows))).write_csv(path)
     yield beside_no_doubts(path, f"{rows:,} x 10 with an id column")
 
-    with_metadata(pl.read_csv(plain)).write_csv(path)
-    yield beside_no_doubts(path, f"{rows:,} x 1 with eight more columns")
+    for times in (1, 5):
+        with_metadata(pl.read_csv(write(path, times * rows, 1, words=True))).write_csv(path)
+        yield beside_no_doubts(path, f"{times * rows:,} x 1 with eight more columns")
 
     pl.read_csv(plain).with_columns(patient=np.arange(rows) // 4).write_csv(path)
     detected = ["certify", path, "--cluster", "patient"]
