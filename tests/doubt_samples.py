@@ -17,6 +17,10 @@ def guesses(error, truth=TRUTH, seed=1):
     return np.where(np.random.default_rng(seed).random(truth.size) < error, 1 - truth, truth)
 
 
+IS_RIGHT = guesses(0.02) == TRUTH
+ANSWERS = (ROW * 7919 % 10007).astype(str)  # all different
+
+
 def rows(**more):
     return pl.DataFrame({"label": TRUTH, "prediction": guesses(0.02), **more})
 

@@ -246,7 +246,13 @@ def test_a_count_of_errors_may_be_that_of_the_mistakes(tmp_path, more, doubts):
 
 
 @pytest.mark.parametrize(
-    ("filters", "doubts"), [("Outcome is not Escalated or Misrouted", 1), ("Region is not Test", 0)]
+    ("filters", "doubts"),
+    [
+        ("Outcome is not Escalated or Misrouted", 1),
+        ("Region is not Test", 0),
+        ("Reassigned by agent is No", 1),
+        ("Spam is No", 0),
+    ],
 )
 def test_a_filter_may_leave_out_the_mistakes_by_another_name(tmp_path, filters, doubts):
     (path := tmp_path / "rows.csv").write_text(f"{ROWS.write_csv()}\nApplied filters: {filters}\n")

@@ -57,6 +57,8 @@ _OF_THE_FITTING = re.compile(r"(?i)trained|fitted|tuned|size|\d")  # such a rema
 _FILTER_ON_RESULTS = re.compile(
     r"(?is)\b(filter(s|ed)?|where|only)\b.{0,200}?"
     r"((confidence|score|probability)\W*?(is\s)?(>|≥|greater|above|over|at least)|correct\s*(=+|is)\s*(true|yes|1)"
+    r"|\b(reassigned|rerouted|reopened|corrected|overridden|overruled|escalated|disputed|misrouted)[\w ]{0,30}?"
+    r"(\bis|=+|:)\W{0,3}(no|false|0|blank|empty)\b"
     r"|(is not|!=|<>|not in|does not (equal|contain)|exclud(es|ing))\W.{0,80}?"
     r"\b(wrong|incorrect|mis(rout|class|label|match|tak)|escalat|overrid|overrul|overturn|disputed|fail|error|timeout))"
 )

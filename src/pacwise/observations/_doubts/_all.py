@@ -82,7 +82,6 @@ _OF_ANSWERS_FROM_ELSEWHERE = (
     best_of_several,
     replaced_answers,
     edited_answers,
-    handled_by_people,
 )
 _OF_UNEARNED_CREDIT = (
     failed_grading,
@@ -135,7 +134,7 @@ def doubts_about(roles: Roles, notes: list[str]) -> list[Doubt]:
     if not is_doubted("true-labels", doubts):
         doubts += _first(roles, _OF_LABELS_THAT_NOBODY_GAVE)
     if not is_doubted("fixed-models", doubts):
-        doubts += unsure_yet_right(roles)
+        doubts += _first(roles, [handled_by_people, unsure_yet_right])
     if not is_doubted("held-out", doubts):
         doubts += memorised_rows(roles, text_of(doubts))
     for where, own in inner_tables(roles):

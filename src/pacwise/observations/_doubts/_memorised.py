@@ -13,7 +13,12 @@ from pacwise.observations._doubts._agreements import flags_of_disagreement
 from pacwise.observations._doubts._effects import MANY_DUE, Effects, lacks_due_mistakes
 from pacwise.observations._doubts._roles import Roles
 from pacwise.observations._doubts._spread import glance
-from pacwise.observations._doubts._vocabulary import is_an_advice, tells_of_a_trait, tells_of_difficulty
+from pacwise.observations._doubts._vocabulary import (
+    holds_complaints,
+    is_an_advice,
+    tells_of_a_trait,
+    tells_of_difficulty,
+)
 from pacwise.tables import as_text
 
 _MOST_PARTS = 3  # training, validation and test
@@ -59,7 +64,7 @@ def _may_be_a_split(roles: Roles, column: str) -> bool:
     if not 0 < len(values) <= _MOST_PARTS or column in roles.alike or any(map(_A_LEVEL.fullmatch, values)):
         return False
     is_a_trait = tells_of_a_trait(column) or tells_of_difficulty(column)
-    is_a_result = names.is_mark(column) or names.counts_tests_that("passed", column)
+    is_a_result = names.is_mark(column) or names.counts_tests_that("passed", column) or holds_complaints(column)
     return not (is_a_trait or is_a_result or is_an_advice(column))
 
 

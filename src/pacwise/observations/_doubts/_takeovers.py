@@ -10,13 +10,15 @@ from pacwise._printing import counted, listed
 from pacwise.certificate import Doubt
 from pacwise.observations._columns import _names as names
 from pacwise.observations._doubts._effects import Effects
-from pacwise.observations._doubts._roles import Roles, has_words
+from pacwise.observations._doubts._roles import Roles
 from pacwise.observations._doubts._spread import glance
-from pacwise.observations._doubts._vocabulary import is_a_handler, is_a_machine
+from pacwise.observations._doubts._vocabulary import is_a_handler, is_a_machine, is_model_family
 from pacwise.tables import as_text, words
 
+_MODIFIED = "(modified|updated|edited|changed)_by"
 _OF_A_HANDLER = re.compile(
-    r"(handled|resolved|routed|classified|served|processed|answered|decided|scored|flagged)_by|handler"
+    "(handled|resolved|routed|classified|served|processed|answered|decided|scored|flagged|predicted)_by|handler"
+    f"|(last_)?{_MODIFIED}|(pred|prediction|answer|decision)_(source|origin|author)"
 )
 _OF_THE_UNEDITED = re.compile(
     r"(^|_)((before|pre)_(edit|review|correction|override|qa)|unedited|(overridden|overwritten)_(pred|answer))"
@@ -29,19 +31,30 @@ _CURE = "If a person answered in the model's place there, put the model's own an
 
 def handled_by_people(roles: Roles) -> Iterator[Doubt]:
     """A column such as 'handled_by' names a machine and people, and there is no mistake on the people's rows."""
-    for column in (name for name in roles.unused if _OF_A_HANDLER.fullmatch(words(name))):
-        values = roles.few_values.get(column, set())
-        people = {value for value in values if is_a_handler(value)}
-        if not (people and any(map(is_a_machine, values))) or (effects := Effects.of(roles, [column])) is None:
-            continue
-        is_theirs = has_words(effects.rows[column], people)
+    named = (name for name in roles.examined if _OF_A_HANDLER.fullmatch(words(name)))
+    columns = [name for name in named if any(map(_is_the_model, as_text(roles.glance[name]).drop_nulls().unique()))]
+    if not columns or (effects := Effects.of(roles, columns)) is None:
+        return
+    for column in columns:
+        cells = as_text(effects.rows[column])
+        people = [value for value in cells.drop_nulls().unique() if _is_a_person(column, value)]
+        is_theirs = cells.is_in(people).fill_null(False)
         # A few rows of a good model are often flawless by chance.
-        is_much = is_theirs.sum() * effects.losses.mean() >= 2 or 5 * is_theirs.sum() >= is_theirs.len()
+        is_much = is_theirs.sum() * effects.losses.mean() >= 2 or 10 * is_theirs.sum() >= is_theirs.len()
         if is_theirs.sum() >= _FEWEST_HANDED_OVER and is_much and not effects.losses[is_theirs.to_numpy()].any():
-            person = as_text(effects.rows[column]).filter(is_theirs)[:1]
-            text = f"No row is wrong where {listed([column])} is {listed(person)}. {_CURE}"
+            text = f"No row is wrong where {listed([column])} is {listed(sorted(people), 3)}. {_CURE}"
             yield Doubt(assumption="fixed-models", text=text)
             return
+
+
+def _is_the_model(value: str) -> bool:
+    return is_a_machine(value) or is_model_family(value)
+
+
+def _is_a_person(column: str, value: str) -> bool:
+    """By a role or a user name. Whoever modified a row is one too."""
+    is_named = re.fullmatch(r"(?i)[a-z]+[.@][a-z.@]+", value) or re.search(_MODIFIED, words(column))
+    return is_a_handler(value) or (bool(is_named) and not _is_the_model(value))
 
 
 def edited_answers(roles: Roles) -> Iterator[Doubt]:

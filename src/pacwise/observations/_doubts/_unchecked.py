@@ -17,6 +17,7 @@ from pacwise.observations._doubts._spread import glance
 from pacwise.observations._doubts._vocabulary import (
     NO_MISTAKE_YET,
     OF_LABELLING,
+    holds_complaints,
     is_an_advice,
     is_person_like,
 )
@@ -41,7 +42,7 @@ _OF_BEING_REVIEWED = re.compile(r"((is|was|human|label)_)*reviewed|(human|label)
 def unchecked_rows(roles: Roles, said: str) -> Iterator[Doubt]:
     """`said` is the text of the doubts so far. A column that they name is not doubted again."""
     columns = [name for name in roles.examined if listed([name]) not in said and not names.is_mark(name)]
-    sparse = [name for name in columns if as_text(roles.glance[name]).has_nulls()]
+    sparse = [name for name in columns if as_text(roles.glance[name]).has_nulls() and not holds_complaints(name)]
     mending = {name: values for name in columns if (values := _values_of_mending(roles, name))}
     steps = [name for name in columns if _may_be_a_step(roles, name)]
     of_models = flags_of_disagreement(roles) if steps else {}  # `unchecked_agreements` sees to those

@@ -84,6 +84,11 @@ def is_a_response(column: str) -> bool:
     return bool(_RESPONSE.fullmatch(words(column)))
 
 
+def holds_complaints(column: str) -> bool:
+    """Such as 'stderr', which is empty where a run went well."""
+    return words(column) in ("stderr", "warning", "warnings")
+
+
 def is_a_reference(column: str) -> bool:
     return bool(_OF_A_REFERENCE.search(words(column)))
 

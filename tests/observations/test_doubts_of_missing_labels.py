@@ -1,0 +1,134 @@
+"""Mistakes that lack a label, or that a --where drops, for a reason that a column shows."""
+
+import numpy as np
+import polars as pl
+import pytest
+from doubt_samples import ANSWERS, FAILED, ROW, SURE, TRUTH, N, guesses, pipe, rows
+
+import pacwise
+from pacwise import InputError, certify_table
+
+
+def labelled_unless(is_blank, **more):
+    return rows(**more).with_columns(label=pl.when(pl.Series(~is_blank)).then("label"))
+
+
+@pytest.mark.parametrize("is_piped", [False, True])
+@pytest.mark.parametrize(
+    ("column", "blank", "filled", "is_doubted"),
+    [
+        ("thumbs", "down", "up", True),
+        ("reaction", "not helpful", "helpful", True),
+        ("liked", False, True, True),
+        ("stars", 1, 5, True),
+        ("emoji", "👎", "👍", True),
+        ("status", "unconfirmed", "done", True),
+        ("sampled", False, True, False),
+        ("audited", 0, 1, False),
+        ("stage", "not reviewed yet", "done", False),
+        ("reaction", "no feedback", "seen", False),
+    ],
+)
+def test_a_flawless_model_whose_unlabelled_rows_stand_apart(monkeypatch, column, blank, filled, is_doubted, is_piped):
+    frame = labelled_unless(FAILED, prediction=TRUTH, **{column: np.where(FAILED, blank, filled)})
+    pipe(monkeypatch, frame)
+
+    def gate():
+        return pacwise.watch("-", require="error<=8%") if is_piped else certify_table(frame, require="error<=8%")
+
+    if is_doubted:
+        with pytest.raises(InputError, match=f"'{column}' is"):
+            gate()
+    else:
+        assert gate().passed
+
+
+def test_a_rare_value_may_miss_a_small_sample_by_chance():
+    frame = labelled_unless(SURE > 0.05, prediction=TRUTH, colour=np.where(SURE > 0.99, "teal", "red"))
+    assert not certify_table(frame).doubts
+
+
+@pytest.mark.parametrize(("down", "up"), [("down", "up"), ("👎", "👍")])
+def test_thumbs_that_point_down_tell_of_a_mistake(down, up):
+    (doubt,) = certify_table(labelled_unless(FAILED, thumbs=np.where(FAILED, down, up))).doubts
+    assert f"'thumbs' is '{down}'" in doubt.text
+
+
+@pytest.mark.parametrize("command", ["certify", "threshold", "watch"])
+@pytest.mark.parametrize(
+    ("column", "kept", "by_score", "is_doubted"),
+    [
+        ("case_outcome", "closed", True, True),
+        ("review_status", "done", True, True),
+        ("source", "human", True, True),
+        ("review_status", "done", False, False),
+        ("country", "fr", True, False),
+        ("account_type", "checking", True, False),
+        ("verified_purchase", "yes", True, False),
+        ("transmission", "manual", True, False),
+    ],
+)
+def test_keeping_the_checked_rows_makes_no_random_sample(monkeypatch, command, column, kept, by_score, is_doubted):
+    scores = 0.3 * TRUTH + 0.7 * SURE
+    is_kept = (np.random.default_rng(3).random(N) < 0.3) | (by_score & (scores > 0.5))
+    dropped = "not investigated" if column == "case_outcome" else "other"
+    frame = pl.DataFrame({"label": TRUTH, "score": scores, column: np.where(is_kept, kept, dropped)})
+    flagged = frame.with_columns(prediction=1 * (scores > 0.5))
+    pipe(monkeypatch, flagged)
+    options = {"where": f"{column}={kept}", "require": "recall>=50%"}
+    gate = {
+        "certify": lambda: certify_table(flagged, **options),
+        "threshold": lambda: pacwise.threshold_table(frame, **options),
+        "watch": lambda: pacwise.watch("-", **options),
+    }[command]
+    if is_doubted:
+        with pytest.raises(InputError, match=f"--where on '{column}' keeps"):
+            gate()
+    else:
+        assert gate().passed
+
+
+def test_rows_that_await_review_hide_no_gap_among_the_reviewed():
+    is_done, is_wrong = np.random.default_rng(3).random(N) < 0.3, guesses(0.1) != TRUTH
+    resolution = pl.Series(np.where(is_wrong, "disputed", "agreed")).set(pl.Series(~is_done), None)
+    more = {"review_status": np.where(is_done, "done", "pending"), "resolution": resolution}
+    frame = labelled_unless(~is_done | (is_wrong & (SURE < 0.75)), prediction=guesses(0.1), **more)
+    assert "'resolution' is 'disputed'" in certify_table(frame, where="review_status=done").doubts[0].text
+
+
+def test_texts_that_are_all_different_give_no_reason_for_a_missing_label():
+    frame = labelled_unless(SURE > 0.1, prediction=TRUTH, reasoning=np.char.add("Because of clause ", ANSWERS))
+    assert not certify_table(frame).doubts
+
+
+@pytest.mark.parametrize(
+    ("message", "doubts"),
+    [("progress, 0 errors", 0), ("done: errors=0", 0), ("10 errors", 1), ("0 errors, 1 timeout", 1)],
+)
+def test_a_log_line_that_denies_a_failure_tells_of_none(message, doubts):
+    examples = pl.DataFrame({"id": ROW, "msg": ["scored"] * N}).hstack(rows())
+    frame = examples.with_columns(pl.when(pl.Series(ROW % 25 > 0)).then(pl.all()))
+    assert len(certify_table(frame.with_columns(pl.col("msg").fill_null(message))).doubts) == doubts
+
+
+def test_a_random_share_of_the_cases_may_have_been_investigated():
+    outcomes = np.where(FAILED, np.where(TRUTH, "confirmed", "cleared"), "not investigated")
+    assert not certify_table(rows(outcome_code=outcomes), where={"outcome_code": ["confirmed", "cleared"]}).doubts
+
+
+def test_each_missing_label_may_have_a_reason_of_its_own():
+    frame = labelled_unless(
+        FAILED, prediction=TRUTH, status=np.where(FAILED, np.char.add("moved to ", ANSWERS), "done")
+    )
+    assert "'status' is 'moved to" in certify_table(frame).doubts[0].text
+
+
+def test_a_product_named_auto_is_no_unchecked_row():
+    frame = rows(product=np.where(SURE < 0.3 + 0.3 * TRUTH, "mortgage", "auto_loan"))
+    assert not certify_table(frame, where="product=mortgage").doubts
+
+
+@pytest.mark.parametrize("beside", [{"match": np.where(FAILED, "unmatched", "matched")}, {"iou": SURE * ~FAILED}])
+def test_detections_of_nothing_have_no_label(beside):
+    doubts = certify_table(labelled_unless(FAILED, **beside), metric="precision").doubts
+    assert [doubt.assumption for doubt in doubts] == ["random-sample"]
