@@ -217,3 +217,12 @@ def test_na_among_codes_is_pointed_out(others, is_noted):
     frame = PEOPLE.with_columns(city=np.resize(["NA", *others], PEOPLE.height))
     notes = pacwise.learn(frame, label="outcome", model="readable", seed=0).certificate.notes
     assert any("holds 'NA' among codes" in note for note in notes) == is_noted
+
+
+@pytest.mark.parametrize(("includes_own", "expected"), [(True, 1), (False, 0)])
+def test_a_mean_of_the_label_may_not_include_the_rows_own(includes_own, expected):
+    random = np.random.default_rng(1)
+    bought = pl.col("outcome") == "buy" if includes_own else pl.col("last_year")
+    frame = PEOPLE.with_columns(zip=random.integers(400, size=300), last_year=random.random(300) < 0.5)
+    frame = frame.with_columns(zip_outcome_mean=bought.mean().over("zip")).drop("zip", "last_year")
+    assert sum("each row's own" in doubt.text for doubt in doubts(frame)) == expected

@@ -104,3 +104,9 @@ def test_one_mistake_does_not_excuse_the_tasks_that_had_no_tests():
 def test_a_run_that_went_well_has_nothing_to_complain_of(column, doubts):
     output = pl.Series(np.where(IS_RIGHT, "deprecated", "AssertionError")).set(pl.Series(IS_RIGHT & ~FAILED), None)
     assert len(certify_table({"task_id": ROW, "passed": IS_RIGHT, column: output}).doubts) == doubts
+
+
+@pytest.mark.parametrize(("remark", "doubts"), [("known regression, marked as pass", 1), ("passed at once", 0)])
+def test_a_failure_that_was_waived_is_no_pass(remark, doubts):
+    frame = {"correct": IS_RIGHT | FAILED, "memo": np.where(FAILED, remark, "-")}
+    assert ["If the model failed there" in doubt.text for doubt in certify_table(frame).doubts] == [True] * doubts

@@ -248,7 +248,9 @@ def _lists_failures(name: str, value: object) -> bool:
     reasons = list(value.values()) if isinstance(value, dict) else []
     are_exceptions = all(isinstance(text, str) and _OF_AN_EXCEPTION.search(text) for text in reasons)
     return isinstance(value, list | dict) and bool(
-        _OF_FAILURES.search(words(name)) or (len(reasons) > 2 and are_exceptions)
+        is_named_for_failures(name)
+        or words(name) in ("confused", "missed", "misses")
+        or (len(reasons) > 2 and are_exceptions)
     )
 
 
@@ -286,13 +288,18 @@ def _sizes_of_parts(rows: list[dict[str, Any]]) -> Iterator[int]:
 
 def _are_absent(failures: list[Any] | dict[str, Any], rows: list[dict[str, Any]]) -> bool:
     """`failures` are ids, or give a reason for each id. Counts under names such as 'timeout' are judged as counts."""
-    ids = (
-        [key for key, why in failures.items() if type(why) not in (int, float)]
-        if isinstance(failures, dict)
-        else failures
-    )
+    ids = failures if isinstance(failures, list) else _ids_in(failures)
     wanted = {str(each) for each in ids if isinstance(each, str | int)}
     return bool(wanted) and not any(str(cell) in wanted for row in rows for cell in row.values())
+
+
+def _ids_in(failures: dict[str, Any]) -> list[Any]:
+    """The keys; or the items, where each key is a class or a reason with a list of ids."""
+    if all(isinstance(ids, list) for ids in failures.values()):
+        items = [each for ids in failures.values() for each in ids if isinstance(each, str)]
+        if len(set(items)) == len(items) > len(failures):
+            return items
+    return [key for key, why in failures.items() if type(why) not in (int, float)]
 
 
 def signs_in_unread_files(paths: Mapping[Path, Path], read: Sequence[str], columns: Sequence[str]) -> Iterator[Sign]:

@@ -88,6 +88,22 @@ def recoded_labels(cells: pl.DataFrame, label: str, labels: Indices) -> Iterator
             yield Doubt(assumption="random-sample", text=text)
 
 
+def means_of_the_label(rows: Rows, label: str, labels: Indices) -> Iterator[Doubt]:
+    """A column such as 'zip_churn_mean' is 0 in one class and 1 in another, since it averages each row's own label."""
+    for name, column in rows.columns.items():
+        if not (column.holds_numbers and re.search(f"(^|_)({re.escape(words(label))}|target|te)(_|$)", words(name))):
+            continue
+        low, high = (labels[column.numbers == end] for end in (0, 1))
+        if min(low.size, high.size) < _ENOUGH or not labels.size / 4 <= low.size + high.size < labels.size:
+            continue
+        if np.unique(low).size == np.unique(high).size == 1 and low[0] != high[0]:
+            text = (
+                f"{listed([name])} seems to be a mean of {listed([label])} that includes each row's own, which new "
+                "rows will not have. Leave it out with --ignore."
+            )
+            yield Doubt(assumption="random-sample", text=text)
+
+
 def ids_sorted_by_class(rows: Rows, labels: Indices) -> Iterator[Doubt]:
     """A number that counts the rows of a table that was sorted by class gives the label away, for these rows only."""
     baseline_mistakes = labels.size - np.bincount(labels).max()

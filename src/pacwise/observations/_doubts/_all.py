@@ -55,6 +55,7 @@ from pacwise.observations._doubts._unearned import (
     padding_tokens,
     stock_answers,
     untested_passes,
+    waived_failures,
 )
 from pacwise.observations._doubts._unread import unread_columns
 from pacwise.observations._doubts._weights import sampling_weights
@@ -85,6 +86,7 @@ _OF_ANSWERS_FROM_ELSEWHERE = (
 )
 _OF_UNEARNED_CREDIT = (
     failed_grading,
+    waived_failures,
     empty_answers,
     filled_in_answers,
     padding_tokens,

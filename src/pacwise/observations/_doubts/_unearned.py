@@ -24,6 +24,10 @@ from pacwise.tables import as_text, words
 
 _OF_REMARKS = re.compile(r"(judge|grader?|grading|eval)_(reason|explanation|rationale|comment|note|error)|^reason$")
 _NOT_GRADED = r"(?i)default(ing|ed|s)? to (a )?(pass|true|correct|1)|(could not|failed to|unable to) (parse|grade)"
+_WAIVED = (
+    r"(?i)\b(marked|counted|treated|forced) (as |to )?(a )?(pass(ed)?|correct)\b"
+    r"|^(waived|known (failure|regression))\b"
+)
 _OF_AN_EXIT_OF_TESTS = re.compile(r"(py)?tests?_(exit(_code|_status)?|return_?code|rc)")
 _NOT_ALL_PASSED = (  # as test runners sum up, at the start of a line
     r"(?im)^[=\s]*(no tests? (ran|run|found|collected|to run)|collected 0 items|ran 0 tests|(tests run: )0\b"
@@ -49,6 +53,23 @@ def failed_grading(roles: Roles) -> Iterator[Doubt]:
             text = (
                 f"Rows count as right although {listed([column])} says {listed([free[0]])}. If grading failed there, "
                 "mark them wrong, or grade them again."
+            )
+            yield Doubt(assumption="true-labels", text=text)
+            return
+
+
+def waived_failures(roles: Roles) -> Iterator[Doubt]:
+    """Marks that count as right beside a remark such as 'known regression, marked as pass', under any name."""
+    texts = (cells for name in roles.examined if (cells := roles.glance[name]).dtype == pl.String)
+    columns = [cells.name for cells in texts if roles.label is None and cells.str.contains(_WAIVED).any()]
+    if not columns or (effects := Effects.of(roles, columns)) is None:
+        return
+    for cells in map(as_text, effects.rows[columns]):
+        free = cells.filter(cells.str.contains(_WAIVED).fill_null(False) & pl.Series(effects.losses == 0))
+        if _would_matter(free.len(), effects):
+            text = (
+                f"Rows count as right although {listed([cells.name])} says {listed(free[:1])}. If the model failed "
+                "there, mark them wrong."
             )
             yield Doubt(assumption="true-labels", text=text)
             return
