@@ -98,6 +98,8 @@ def test_the_name_of_a_sheet(tmp_path, sheet, expected):
         ({"failed_docs": ["d900", "d901"]}, ["random-sample"]),
         ({"failed": {"d900": "unparseable", "d901": {"error": "timeout"}}}, ["random-sample"]),
         ({"failed": 100}, ["random-sample"]),
+        ({"latency": {"p50": 120, "timeouts": 60}}, ["random-sample"]),
+        ({"usage": {"total_requests": 260, "total": 85000}}, ["random-sample"]),
         ({"confused": {"cat": ["d900", "d901"], "dog": ["d902"]}}, ["random-sample"]),
         ({"misclassified": ["d900", "d901"]}, ["random-sample"]),
         ({"misclassified": {"cat": ["d0", "d37"], "dog": ["d74"]}}, []),

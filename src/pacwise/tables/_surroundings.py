@@ -212,9 +212,16 @@ def signs_in_summary(summary: Mapping[str, Any], rows: int, where: str) -> Itera
 
 
 def _sections_of(document: Mapping[str, Any]) -> list[tuple[str, dict[str, Any]]]:
-    """But for those in which a total is one of tokens, money or time."""
-    sections = ((name, inner) for name, inner in document.items() if isinstance(inner, dict))
-    return [(name, inner) for name, inner in sections if not _OF_SPENDING.fullmatch(words(name))]
+    """A bare 'total' of tokens, money or time is left out. Failures may be counted there too."""
+    return [
+        (section, _without_spending(inner) if _OF_SPENDING.fullmatch(words(section)) else inner)
+        for section, inner in document.items()
+        if isinstance(inner, dict)
+    ]
+
+
+def _without_spending(section: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in section.items() if words(name) != "total"}
 
 
 def _signs_in_sums(sections: Sequence[Mapping[str, Any]], rows: int, where: str) -> Iterator[Sign]:

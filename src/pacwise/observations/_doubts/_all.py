@@ -38,6 +38,7 @@ from pacwise.observations._doubts._origins import (
 from pacwise.observations._doubts._other_tables import failures_beside, uncounted_labels
 from pacwise.observations._doubts._probes import monitors, probes
 from pacwise.observations._doubts._raised import is_doubted, text_of
+from pacwise.observations._doubts._reasons import checking_before_a_join
 from pacwise.observations._doubts._renamed import renamed_copies
 from pacwise.observations._doubts._repeats import repeated_examples
 from pacwise.observations._doubts._retries import names_of_retries, retried_mistakes
@@ -119,6 +120,7 @@ def doubts_about(roles: Roles, notes: list[str]) -> list[Doubt]:
         *filtered_files(roles),
         *uncounted_labels(roles),
         *failures_beside(roles),
+        *checking_before_a_join(roles),
         *sampling_weights(roles),
         *cross_validation(roles.table, roles.label),
     ]

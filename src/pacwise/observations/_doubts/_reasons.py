@@ -16,6 +16,7 @@ from pacwise.observations._doubts._roles import FALSE, FEW_VALUES, TRUE, Roles
 from pacwise.observations._doubts._spread import glance, spread_rows
 from pacwise.observations._doubts._vocabulary import NO_MISTAKE_YET, OF_LABELLING
 from pacwise.observations._labels import loose_key
+from pacwise.observations._rows._joining import JoinedTable
 from pacwise.observations._rows._sequences import is_periodic
 from pacwise.observations._rows._views import Values, conditions_of, stored
 from pacwise.tables import Table, as_text, words
@@ -38,7 +39,7 @@ _OF_TROUBLE = re.compile(f"(^|(?<!^no)(?<!not)(?<!non)_)({_OF_A_MISTAKE}|{_OF_A_
 _HITS = {"tp", "tn", "true_positive", "true_negative", "correct", "match", "hit", "thumbs_up"}
 _OF_A_TURN = "pending|wait|queue|to_?do|backlog|progress|sampl|select|skip|assign|label|annot"
 _OF_NO_TURN_YET = re.compile(
-    f"{_OF_A_TURN}|(^|_)(un|not_)(yet|start|done|due|seen|rat|grad|review|check|audit|inspect)"
+    f"{_OF_A_TURN}|(^|_)(un|not_)(yet|start|due|seen|rat|grad|review|check|audit|inspect)|not_done"
     r"|(^|_)(no|new|open|none|na|n_a|unknown|missing|draft|ready|created|received|logged|predicted|scored)(_|$)"
 )
 _OF_HAVING_HAD_A_TURN = re.compile(f"{_OF_A_TURN}|{OF_LABELLING.pattern}|rated|graded|drawn|gold|truth")
@@ -102,6 +103,20 @@ def conditions_of_checking(roles: Roles) -> dict[str, Values]:
         if _keeps_checked_rows(column, values)
         or (column not in (roles.label, *roles.results) and _drops_unchecked(whole, column, values))
     }
+
+
+def checking_before_a_join(roles: Roles) -> Iterator[Doubt]:
+    """Models are joined after --where, and so nothing shows how the rows that it dropped differ from the others."""
+    if not isinstance(stored(roles.table), JoinedTable):
+        return
+    for column, _, value in (condition.partition("=") for condition in roles.settings.where or ()):
+        if _keeps_checked_rows(column, Values.of(value)):
+            text = (
+                f"--where on {listed([column])} keeps the rows that were checked. With several models, pacwise cannot "
+                "see whether a model's answers chose those. Certify each model from a table of its own."
+            )
+            yield Doubt(assumption="random-sample", text=text)
+            return
 
 
 def _drops_unchecked(whole: Table, column: str, values: Values) -> bool:
