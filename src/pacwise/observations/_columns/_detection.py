@@ -218,9 +218,8 @@ def _among_unnamed(table: Table, profiles: Mapping[str, _Profile], pairs: Pairs)
     may_be_features = bool(unexplained) and (is_generic or bool(overlapping) or len(unexplained) > len(models))
     may_be_features = (may_be_features or any(map(names.is_feature, models))) and not all(map(names.is_model, models))
     is_misread = any(map(names.is_model, overlapping))
-    has_too_few_values = any(
-        len(profiles[column].values) < max(len(keys) / 10, min(3, len(keys) / 2)) for column in models
-    )
+    fewest_values = max(len(keys) / 10, min(3, len(keys) / 2))  # among five classes or more, two values are a flag
+    has_too_few_values = any(len(profiles[column].values) < fewest_values for column in models)
     may_have_flags = may_be_features or mostly_unskilled or has_too_few_values
     if may_have_flags and not is_misread and (named := _named_among_flags(models, profiles)):
         return named

@@ -122,13 +122,14 @@ def ends_like_a_mark(name: str) -> bool:
 
 def usual_marks(columns: Sequence[str]) -> list[str]:
     """Those that `is_mark`; or 'passed' beside a 'task_id' or the like, if nothing else is named like a result."""
+    if marks := list(filter(is_mark, columns)):
+        return marks
     own = {column: column.rpartition("/")[2] for column in columns}  # without the name of a model's file
     passed = [column for column, name in own.items() if words(name) == "passed"]
     has_a_total = any(map(counts_tests, own.values()))  # beside which 'tests_passed' is a count, and no second mark
     counts = [column for column, name in own.items() if has_a_total and counts_tests_that("passed|failed", name)]
-    rivals = (words(column) for column in columns if column not in (*passed, *counts))
-    if (marks := list(filter(is_mark, columns))) or any(map(_OF_AN_OUTCOME.search, rivals)):
-        return marks
+    if any(_OF_AN_OUTCOME.search(words(column)) for column in own.keys() - {*passed, *counts}):
+        return []
     # Beside 'hours' alone, it is a label to be learned.
     is_of_tasks = any(_OF_A_TASK.fullmatch(words(column)) for column in columns)
     return passed if is_of_tasks and not usual_labels(columns) else []

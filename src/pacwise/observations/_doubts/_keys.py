@@ -208,16 +208,14 @@ def are_recordings(stems: pl.Series) -> bool:
 
 def _has_stems(key: Key, ending: str, roles: Roles) -> bool:
     """In a long table that was shuffled, a glance meets only a few rows of one stem."""
-    return (
-        not key.is_one_series
-        and key.is_code
-        and any(
-            (2 if are_recordings(stems := stem_of(cells, ending)) else FEWEST_KEYS)
-            <= stems.n_unique()
-            <= cells.n_unique() - _FEWEST_SHARED
-            for cells in (key.cells, roles.table.head()[key.name].drop_nulls())
-        )
-    )
+    if key.is_one_series or not key.is_code:
+        return False
+    for cells in (key.cells, roles.table.head()[key.name].drop_nulls()):
+        stems = stem_of(cells, ending)
+        fewest = 2 if are_recordings(stems) else FEWEST_KEYS
+        if fewest <= stems.n_unique() <= cells.n_unique() - _FEWEST_SHARED:
+            return True
+    return False
 
 
 def _whole_row(roles: Roles, free: Sequence[Key]) -> dict[str, Sequence[str]]:

@@ -29,7 +29,7 @@ from pacwise.observations._doubts._roles import Roles
 from pacwise.observations._doubts._spread import spread_rows
 from pacwise.observations._doubts._vocabulary import OF_A_GUESSED_LABEL, PADDING
 from pacwise.observations._labels import loose_key
-from pacwise.observations._rows._views import Values, conditions_of, only_where, stored
+from pacwise.observations._rows._views import Values, only_where, stored
 from pacwise.tables import Table, as_text, words
 
 _MOST_COLUMNS, _MOST_CLASSES, _MOST_NAMED = 5, 50, 5
@@ -72,8 +72,7 @@ class Labelling:
         found = [cls._among(table, roles, {})] if has_gaps else []
         if checked := conditions_of_checking(roles):
             whole = stored(table)
-            conditions = conditions_of(roles.settings.where, whole, roles.settings.match)
-            others = {name: values for name, values in conditions.items() if name not in checked}
+            others = {name: values for name, values in roles.conditions.items() if name not in checked}
             found.append(cls._among(only_where(whole, others) if others else whole, roles, checked))
         return [labelling for labelling in found if labelling is not None]
 

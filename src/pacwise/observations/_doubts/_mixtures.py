@@ -26,7 +26,7 @@ from pacwise.observations._doubts._vocabulary import (
     is_person_like,
 )
 from pacwise.observations._rows._files import are_several_files, is_named_as_a_part
-from pacwise.observations._rows._views import conditions_of, stored
+from pacwise.observations._rows._views import stored
 from pacwise.tables import FILE, as_text, words
 
 _OF_MODELS = re.compile(
@@ -174,7 +174,7 @@ def _of_column(roles: Roles, column: str, contrast: Contrast) -> Iterator[Doubt]
     elif _hints_at_filler(roles, column) and contrast.is_all_but_flawless:
         text = f"{seen} If those rows are only padding, keep the others with {contrast.keeping_the_others(column)}."
         yield Doubt(assumption="true-labels", text=text)
-    elif is_a_handler(contrast.easy) and is_a_machine(words(contrast.hard)):
+    elif is_a_handler(contrast.easy) and is_a_machine(contrast.hard):
         text = f"{seen} If a person answered in the model's place there, put the model's own answers back."
         yield Doubt(assumption="fixed-models", text=text)
     elif _hints_at_copies(roles, column) and not _spells_the_label(roles, column):
@@ -262,11 +262,10 @@ def _contradicting_marks(column: str, effects: Effects) -> Iterator[Doubt]:
 
 def filter_on_results(roles: Roles) -> Iterator[Doubt]:
     """A --where that keeps the rows that the model got right, and drops those that it got wrong."""
-    whole = stored(roles.table)
-    if not roles.settings.where or roles.settings.model_column or not set(roles.results) <= set(whole.columns):
+    if not (conditions := roles.conditions):
         return
-    with contextlib.suppress(InputError):  # the column was used up in joining files
-        conditions = conditions_of(roles.settings.where, whole, roles.settings.match)
+    whole = stored(roles.table)
+    with contextlib.suppress(InputError):  # the rows that --where drops may hold anything
         for model in roles.results[:3]:
             effects = Effects.of(replace(roles, results=[model]), list(conditions), whole)
             for column, values in conditions.items() if effects else ():

@@ -19,8 +19,7 @@ _A_MONITOR = (
 
 def monitors(roles: Roles) -> Iterator[Doubt]:
     """A column that names a monitor, such as 'kube-probe/1.29', in a quarter of the rows, none of which is wrong."""
-    texts = (cells for name in roles.examined if (cells := roles.glance[name]).dtype == pl.String)
-    columns = [cells.name for cells in texts if 4 * cells.str.contains(_A_MONITOR).sum() >= cells.len()]
+    columns = [cells.name for cells in roles.texts if 4 * cells.str.contains(_A_MONITOR).sum() >= cells.len()]
     if not columns or (effects := Effects.of(roles, columns)) is None:
         return
     for column in columns:
@@ -41,8 +40,7 @@ def probes(roles: Roles) -> Iterator[Doubt]:
     if roles.label is None:
         return
     labels = as_text(roles.glance[roles.label])
-    texts = (cells for name in roles.examined if (cells := roles.glance[name]).dtype == pl.String)
-    found = {cells.name: probe for cells in texts if (probe := _probe_among(cells, labels))}
+    found = {cells.name: probe for cells in roles.texts if (probe := _probe_among(cells, labels))}
     if not found or (effects := Effects.of(roles, list(found))) is None:
         return
     for column, probe in found.items():

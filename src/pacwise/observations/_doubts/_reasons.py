@@ -6,7 +6,6 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 import polars as pl
 
-from pacwise._errors import InputError
 from pacwise._printing import listed
 from pacwise.bounds import Mask
 from pacwise.certificate import Doubt
@@ -18,7 +17,7 @@ from pacwise.observations._doubts._vocabulary import NO_MISTAKE_YET, OF_LABELLIN
 from pacwise.observations._labels import loose_key
 from pacwise.observations._rows._joining import JoinedTable
 from pacwise.observations._rows._sequences import is_periodic
-from pacwise.observations._rows._views import Values, conditions_of, stored
+from pacwise.observations._rows._views import Values, stored
 from pacwise.tables import Table, as_text, words
 
 FEWEST_UNLABELLED = 10  # fewer are stray rows, which often have a stray prediction too
@@ -90,16 +89,10 @@ def _may_be_a_reason(column: str, value: str) -> bool:
 
 def conditions_of_checking(roles: Roles) -> dict[str, Values]:
     """Those of --where that keep the rows which somebody checked, such as 'review_status=done' or 'source=human'."""
-    whole, settings = stored(roles.table), roles.settings
-    if not settings.where or settings.model_column or not set(roles.results) <= set(whole.columns):
-        return {}
-    try:
-        conditions = conditions_of(settings.where, whole, settings.match)
-    except InputError:  # the column was used up in joining files
-        return {}
+    whole = stored(roles.table)
     return {
         column: values
-        for column, values in conditions.items()
+        for column, values in roles.conditions.items()
         if _keeps_checked_rows(column, values)
         or (column not in (roles.label, *roles.results) and _drops_unchecked(whole, column, values))
     }

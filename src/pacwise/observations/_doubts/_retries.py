@@ -38,8 +38,7 @@ def doubt_of_tries(column: str, effects: Effects) -> Doubt | None:
 
 def names_of_retries(roles: Roles) -> Iterator[Doubt]:
     """Ids such as 'q17-retry' on some rows, which hold every mistake."""
-    texts = (cells for name in roles.examined if (cells := roles.glance[name]).dtype == pl.String)
-    columns = [cells.name for cells in texts if cells.str.contains(_RETRIED).any()][:1]
+    columns = [cells.name for cells in roles.texts if cells.str.contains(_RETRIED).any()][:1]
     if not columns or (effects := Effects.of(roles, columns)) is None:
         return
     is_retried = as_text(effects.rows[columns[0]]).str.contains(_RETRIED).fill_null(False).to_numpy()

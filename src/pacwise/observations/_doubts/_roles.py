@@ -10,10 +10,12 @@ from string import digits
 
 import polars as pl
 
+from pacwise._errors import InputError
 from pacwise.certificate import Settings
 from pacwise.observations._doubts._spread import glance
 from pacwise.observations._doubts._vocabulary import is_model_family
 from pacwise.observations._labels import ABSENT, loose_key
+from pacwise.observations._rows._views import Values, conditions_of, stored
 from pacwise.observations._tally._tally import tally_values
 from pacwise.tables import Table, as_text, is_plain, words
 
@@ -83,11 +85,15 @@ class Roles:
         """The unused columns whose values are looked at, whatever their names."""
         return [column for column in self.unused if column in self.glance]
 
+    @property
+    def texts(self) -> list[pl.Series]:
+        """The glance at each examined column of text."""
+        return [cells for name in self.examined if (cells := self.glance[name]).dtype == pl.String]
+
     @functools.cached_property
     def worded(self) -> list[pl.Series]:
         """The glance at each examined column of texts that differ in more than a number at their end."""
-        texts = (cells for name in self.examined if (cells := self.glance[name]).dtype == pl.String)
-        return [cells for cells in texts if cells.drop_nulls().str.strip_chars_end(f"{digits}.").n_unique() > 1]
+        return [cells for cells in self.texts if cells.drop_nulls().str.strip_chars_end(f"{digits}.").n_unique() > 1]
 
     @functools.cached_property
     def few_values(self) -> dict[str, set[str]]:
@@ -136,6 +142,17 @@ class Roles:
     def takes_model_column(self) -> bool:
         """Whether the command has a --model-column for a cure to point to. `learn` has only --cluster."""
         return self.can_cluster and self.label not in self.results
+
+    @functools.cached_property
+    def conditions(self) -> dict[str, Values]:
+        """Those of --where, if the rows that they drop can still be read. Joining models leaves those behind."""
+        whole, settings = stored(self.table), self.settings
+        if not settings.where or settings.model_column or not set(self.results) <= set(whole.columns):
+            return {}
+        try:
+            return conditions_of(settings.where, whole, settings.match)
+        except InputError:  # the column was used up in joining files
+            return {}
 
     def cure_for_models(self, column: str) -> str:
         name = quote(column)

@@ -43,34 +43,27 @@ _MANY_REFERENCES = 4  # different ones, which no single answer can meet
 
 def failed_grading(roles: Roles) -> Iterator[Doubt]:
     """Marks that count as right beside a remark such as 'could not parse the verdict; defaulting to pass'."""
-    remarks = [name for name in roles.unused if _OF_REMARKS.search(words(name))]
-    if roles.label is not None or not remarks or (effects := Effects.of(roles, remarks)) is None:
-        return
-    for column in remarks:
-        cells = as_text(effects.rows[column])
-        free = cells.filter(cells.str.contains(_NOT_GRADED).fill_null(False) & pl.Series(effects.losses == 0))
-        if _would_matter(free.len(), effects):
-            text = (
-                f"Rows count as right although {listed([column])} says {listed([free[0]])}. If grading failed there, "
-                "mark them wrong, or grade them again."
-            )
-            yield Doubt(assumption="true-labels", text=text)
-            return
+    if roles.label is None:
+        remarks = [name for name in roles.unused if _OF_REMARKS.search(words(name))]
+        cure = "If grading failed there, mark them wrong, or grade them again."
+        yield from _right_despite(roles, remarks, _NOT_GRADED, cure)
 
 
 def waived_failures(roles: Roles) -> Iterator[Doubt]:
     """Marks that count as right beside a remark such as 'known regression, marked as pass', under any name."""
-    texts = (cells for name in roles.examined if (cells := roles.glance[name]).dtype == pl.String)
-    columns = [cells.name for cells in texts if roles.label is None and cells.str.contains(_WAIVED).any()]
-    if not columns or (effects := Effects.of(roles, columns)) is None:
+    if roles.label is None:
+        remarks = [cells.name for cells in roles.texts if cells.str.contains(_WAIVED).any()]
+        yield from _right_despite(roles, remarks, _WAIVED, "If the model failed there, mark them wrong.")
+
+
+def _right_despite(roles: Roles, remarks: list[str], pattern: str, cure: str) -> Iterator[Doubt]:
+    if not remarks or (effects := Effects.of(roles, remarks)) is None:
         return
-    for cells in map(as_text, effects.rows[columns]):
-        free = cells.filter(cells.str.contains(_WAIVED).fill_null(False) & pl.Series(effects.losses == 0))
+    for column in remarks:
+        cells = as_text(effects.rows[column])
+        free = cells.filter(cells.str.contains(pattern).fill_null(False) & pl.Series(effects.losses == 0))
         if _would_matter(free.len(), effects):
-            text = (
-                f"Rows count as right although {listed([cells.name])} says {listed(free[:1])}. If the model failed "
-                "there, mark them wrong."
-            )
+            text = f"Rows count as right although {listed([column])} says {listed(free[:1])}. {cure}"
             yield Doubt(assumption="true-labels", text=text)
             return
 

@@ -43,7 +43,8 @@ class JsonLinesTable(StoredTable):
 
         self._keys, self._unread = _keys(first_rows(), self.name), set[str]()
         self.columns, self.index_columns = _names(self._keys, self.name)
-        self._usual = {key for key, count in uses.items() if 2 * count > max(uses.values())}
+        most = max(uses.values())
+        self._usual = {key for key, count in uses.items() if 2 * count > most}
         self._pattern = JsonPattern.of({key: min(types[key], key=str, default=str) for key in self._keys})
         self.json_types = {name: types[key] for name, key in zip(self.columns, self._keys, strict=True)}
 
