@@ -37,7 +37,8 @@ def settled_doubts(
     winners = winners or [_with_fewest_mistakes(found)]
     for labelling in found.labellings:
         is_flawless = not all(map(found.mistakes.get, range(len(found.models))))
-        doubts += labelling.doubts(metrics, found.given, may_grow=may_grow, is_flawless=is_flawless)
+        if not (labelling.checked_by and is_doubted("random-sample", doubts)):
+            doubts += labelling.doubts(metrics, found.given, may_grow=may_grow, is_flawless=is_flawless)
     if not found.table.scores:
         roles = found.roles_for(list(dict.fromkeys([*winners[:1], *found.models])))
         doubts += only_flagged_rows(roles, metrics, are_scores=found.kind == "score")

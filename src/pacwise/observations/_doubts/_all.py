@@ -19,7 +19,7 @@ from pacwise.observations._doubts._credit import (
     upside_down,
 )
 from pacwise.observations._doubts._guesses import stale_predictions
-from pacwise.observations._doubts._inner_tables import inner_tables, with_nested_ids
+from pacwise.observations._doubts._inner_tables import before_joining, inner_tables, with_nested_ids
 from pacwise.observations._doubts._label_origins import labels_by_rule, labels_from_models
 from pacwise.observations._doubts._made_up import marked_rows, names_of_versions
 from pacwise.observations._doubts._memorised import memorised_rows
@@ -38,7 +38,6 @@ from pacwise.observations._doubts._origins import (
 from pacwise.observations._doubts._other_tables import failures_beside, uncounted_labels
 from pacwise.observations._doubts._probes import monitors, probes
 from pacwise.observations._doubts._raised import is_doubted, text_of
-from pacwise.observations._doubts._reasons import checking_before_a_join
 from pacwise.observations._doubts._renamed import renamed_copies
 from pacwise.observations._doubts._repeats import repeated_examples
 from pacwise.observations._doubts._retries import names_of_retries, retried_mistakes
@@ -120,7 +119,6 @@ def doubts_about(roles: Roles, notes: list[str]) -> list[Doubt]:
         *filtered_files(roles),
         *uncounted_labels(roles),
         *failures_beside(roles),
-        *checking_before_a_join(roles),
         *sampling_weights(roles),
         *cross_validation(roles.table, roles.label),
     ]
@@ -129,7 +127,8 @@ def doubts_about(roles: Roles, notes: list[str]) -> list[Doubt]:
     repeats = _repeats(roles, notes)
     for signs in (_OF_MISREAD_COLUMNS, _OF_KEEPING_THE_SUREST, _OF_ANSWERS_FROM_ELSEWHERE):
         doubts += _first(roles, signs)
-    doubts += [*filter_on_results(roles), *odd_models(roles), *pooled_runs(roles, notes), *repeats]
+    filters = (doubt for own in (roles, *before_joining(roles)) for doubt in filter_on_results(own))
+    doubts += [*itertools.islice(filters, 1), *odd_models(roles), *pooled_runs(roles, notes), *repeats]
     doubts = [*uneven_results(roles, doubts), *doubts]
     # The remaining signs would only say again, less exactly, what a doubt so far may have said.
     if not is_doubted("true-labels", doubts):

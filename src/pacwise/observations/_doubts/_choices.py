@@ -18,7 +18,7 @@ from pacwise.observations._doubts._roles import FEW_VALUES, MOST_COLUMNS, Roles,
 from pacwise.observations._doubts._spread import glance
 from pacwise.observations._doubts._vocabulary import is_a_response, is_person_like
 from pacwise.observations._labels import loose_key
-from pacwise.observations._rows._views import Values, conditions_of, stored
+from pacwise.observations._rows._views import Values, conditions_of, unfiltered
 from pacwise.tables import Table, as_text, is_plain, words
 
 _MANY_MODELS = 5
@@ -73,7 +73,7 @@ def passed_over(table: Table, settings: Settings) -> tuple[str, int] | None:
     """A column that names models and of which --where keeps only some, with the number of models in it."""
     if not settings.where:
         return None
-    whole = stored(table)
+    whole = unfiltered(table)
     with contextlib.suppress(InputError):  # the column was used up in joining files
         for column, kept in conditions_of(settings.where, whole, settings.match).items():
             is_of_models = names.names_a_model(column) or words(column) in ("epoch", "seed")
@@ -86,7 +86,7 @@ def picked_by_result(roles: Roles) -> Iterator[Doubt]:
     """--where keeps the best of many checkpoints, and not the last, which would be the best as a matter of course."""
     if (found := passed_over(roles.table, roles.settings)) is None or found[1] < _MANY_MODELS:
         return
-    (column, tried), whole = found, stored(roles.table)
+    (column, tried), whole = found, unfiltered(roles.table)
     if not set(roles.results) <= set(whole.columns) or (effects := Effects.of(roles, [column], whole)) is None:
         return
     kept = conditions_of(roles.settings.where, whole, roles.settings.match)[column].found_in(effects.rows[column])

@@ -12,8 +12,8 @@ from pacwise.observations._columns._names import PREDICTIONS, is_id, is_mark, is
 from pacwise.observations._doubts._roles import MOST_COLUMNS, Roles, holds_objects
 from pacwise.observations._doubts._spread import spread_rows
 from pacwise.observations._rows._joining import JoinedTable
-from pacwise.observations._rows._views import stored
-from pacwise.tables import FrameTable, words
+from pacwise.observations._rows._views import conditions_of, only_where, stored
+from pacwise.tables import FILE, FrameTable, words
 
 _MOST_NESTS, _MOST_FIELDS, _MOST_MODELS, _MOST_ROWS = 3, 20, 10, 8192
 _PLACE_IN_LIST = re.compile(r"\.\d+(\.|$)")
@@ -115,3 +115,20 @@ def _of_joined_models(roles: Roles) -> Iterator[tuple[str, Roles]]:
             rows = rows.filter(pl.any_horizontal(rows[column].is_not_null() for column in names)).rename(names)
             alike = [name for column, name in names.items() if column in roles.alike]
             yield f"In the rows of {listed([model])}", _alone(roles, FrameTable(rows, joined.name), own_results, alike)
+
+
+def before_joining(roles: Roles) -> list[Roles]:
+    """The first models, each as if in a table of its own, which still has the rows that --where dropped."""
+    joined = stored(roles.table)
+    if not isinstance(joined, JoinedTable) or not roles.settings.where:
+        return []
+    found, any_model = [], next(iter(joined.before_where))
+    for column in roles.results[:_MOST_MODELS]:
+        model, result = joined.halves.get(column, (any_model, column))
+        whole = joined.before_where[model]()
+        conditions = conditions_of(roles.settings.where, whole, roles.settings.match)
+        columns = [*whole.columns[:MOST_COLUMNS], *conditions, result, *filter(None, [roles.label])]
+        own = _alone(roles, FrameTable(spread_rows(whole, columns).drop(FILE), joined.name), [result], ())
+        if not (kept := only_where(own.table, conditions)).head().is_empty():
+            found.append(replace(own, table=kept, settings=replace(own.settings, where=roles.settings.where)))
+    return found

@@ -15,6 +15,7 @@ from pacwise.certificate import Doubt, Settings
 from pacwise.metrics import PRECISION
 from pacwise.observations._columns import _names as names
 from pacwise.observations._doubts._failures import may_tell_of_failures, tell_of_failure
+from pacwise.observations._doubts._inner_tables import before_joining
 from pacwise.observations._doubts._labels import may_be_placeholder
 from pacwise.observations._doubts._reasons import (
     FALSE_ALARMS,
@@ -29,7 +30,7 @@ from pacwise.observations._doubts._roles import Roles
 from pacwise.observations._doubts._spread import spread_rows
 from pacwise.observations._doubts._vocabulary import OF_A_GUESSED_LABEL, PADDING
 from pacwise.observations._labels import loose_key
-from pacwise.observations._rows._views import Values, only_where, stored
+from pacwise.observations._rows._views import Values, only_where, unfiltered
 from pacwise.tables import Table, as_text, words
 
 _MOST_COLUMNS, _MOST_CLASSES, _MOST_NAMED = 5, 50, 5
@@ -70,10 +71,11 @@ class Labelling:
         since they are often so many that they would hide a gap among the others.
         """
         found = [cls._among(table, roles, {})] if has_gaps else []
-        if checked := conditions_of_checking(roles):
-            whole = stored(table)
-            others = {name: values for name, values in roles.conditions.items() if name not in checked}
-            found.append(cls._among(only_where(whole, others) if others else whole, roles, checked))
+        for own in before_joining(roles) or [roles]:
+            if checked := conditions_of_checking(own):
+                whole = unfiltered(own.table)
+                others = {name: values for name, values in own.conditions.items() if name not in checked}
+                found.append(cls._among(only_where(whole, others) if others else whole, own, checked))
         return [labelling for labelling in found if labelling is not None]
 
     @classmethod

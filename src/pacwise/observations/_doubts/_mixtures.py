@@ -26,7 +26,7 @@ from pacwise.observations._doubts._vocabulary import (
     is_person_like,
 )
 from pacwise.observations._rows._files import are_several_files, is_named_as_a_part
-from pacwise.observations._rows._views import stored
+from pacwise.observations._rows._views import stored, unfiltered
 from pacwise.tables import FILE, as_text, words
 
 _OF_MODELS = re.compile(
@@ -264,7 +264,7 @@ def filter_on_results(roles: Roles) -> Iterator[Doubt]:
     """A --where that keeps the rows that the model got right, and drops those that it got wrong."""
     if not (conditions := roles.conditions):
         return
-    whole = stored(roles.table)
+    whole = unfiltered(roles.table)
     with contextlib.suppress(InputError):  # the rows that --where drops may hold anything
         for model in roles.results[:3]:
             effects = Effects.of(replace(roles, results=[model]), list(conditions), whole)

@@ -15,9 +15,8 @@ from pacwise.observations._doubts._roles import FALSE, FEW_VALUES, TRUE, Roles
 from pacwise.observations._doubts._spread import glance, spread_rows
 from pacwise.observations._doubts._vocabulary import NO_MISTAKE_YET, OF_LABELLING
 from pacwise.observations._labels import loose_key
-from pacwise.observations._rows._joining import JoinedTable
 from pacwise.observations._rows._sequences import is_periodic
-from pacwise.observations._rows._views import Values, stored
+from pacwise.observations._rows._views import Values, unfiltered
 from pacwise.tables import Table, as_text, words
 
 FEWEST_UNLABELLED = 10  # fewer are stray rows, which often have a stray prediction too
@@ -89,27 +88,13 @@ def _may_be_a_reason(column: str, value: str) -> bool:
 
 def conditions_of_checking(roles: Roles) -> dict[str, Values]:
     """Those of --where that keep the rows which somebody checked, such as 'review_status=done' or 'source=human'."""
-    whole = stored(roles.table)
+    whole = unfiltered(roles.table)
     return {
         column: values
         for column, values in roles.conditions.items()
         if _keeps_checked_rows(column, values)
         or (column not in (roles.label, *roles.results) and _drops_unchecked(whole, column, values))
     }
-
-
-def checking_before_a_join(roles: Roles) -> Iterator[Doubt]:
-    """Models are joined after --where, and so nothing shows how the rows that it dropped differ from the others."""
-    if not isinstance(stored(roles.table), JoinedTable):
-        return
-    for column, _, value in (condition.partition("=") for condition in roles.settings.where or ()):
-        if _keeps_checked_rows(column, Values.of(value)):
-            text = (
-                f"--where on {listed([column])} keeps the rows that were checked. With several models, pacwise cannot "
-                "see whether a model's answers chose those. Certify each model from a table of its own."
-            )
-            yield Doubt(assumption="random-sample", text=text)
-            return
 
 
 def _drops_unchecked(whole: Table, column: str, values: Values) -> bool:

@@ -15,7 +15,7 @@ from pacwise.certificate import Settings
 from pacwise.observations._doubts._spread import glance
 from pacwise.observations._doubts._vocabulary import is_model_family
 from pacwise.observations._labels import ABSENT, loose_key
-from pacwise.observations._rows._views import Values, conditions_of, stored
+from pacwise.observations._rows._views import Values, conditions_of, unfiltered
 from pacwise.observations._tally._tally import tally_values
 from pacwise.tables import Table, as_text, is_plain, words
 
@@ -146,7 +146,7 @@ class Roles:
     @functools.cached_property
     def conditions(self) -> dict[str, Values]:
         """Those of --where, if the rows that they drop can still be read. Joining models leaves those behind."""
-        whole, settings = stored(self.table), self.settings
+        whole, settings = unfiltered(self.table), self.settings
         if not settings.where or settings.model_column or not set(self.results) <= set(whole.columns):
             return {}
         try:

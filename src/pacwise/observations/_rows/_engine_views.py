@@ -5,7 +5,7 @@ from typing import Any
 
 import narwhals as nw
 
-from pacwise.observations._rows._views import Values, emptied, only_where, without_rows_of
+from pacwise.observations._rows._views import Values, emptied, only_where, unfiltered, without_rows_of
 from pacwise.tables import EngineTable, Table
 
 
@@ -14,7 +14,7 @@ class EngineView(EngineTable):
         self, table: EngineTable, *, keep: nw.Expr | None = None, cells: Mapping[str, nw.Expr] | None = None
     ) -> None:
         vars(self).update(vars(table))
-        self._head = None
+        self.inner, self._head = table, None
         self._frame = (
             self._frame.with_columns(**{self._aliases[name]: new for name, new in cells.items()})
             if cells
@@ -38,6 +38,11 @@ def _found_in(table: EngineTable, column: str, values: Values) -> nw.Expr:
     is_empty = (cells.is_null() | cells.is_nan()) if distinct.dtype.is_float() else cells.is_null()
     found = (~is_empty & cells.is_in(matches)) if matches else (is_empty & ~is_empty)
     return found | is_empty if values.holds(None) else found
+
+
+@unfiltered.register
+def _unfiltered(table: EngineView) -> Table:
+    return unfiltered(table.inner)
 
 
 @only_where.register

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import PurePath
 from typing import Self
 
@@ -23,7 +24,7 @@ from pacwise.observations._rows._joining import (
 )
 from pacwise.observations._rows._sequences import is_counter, is_distinctive
 from pacwise.observations._rows._views import Values, meeting
-from pacwise.tables import PartsTable, Sign, Table, is_plain
+from pacwise.tables import FrameTable, PartsTable, Sign, Table, is_plain
 
 _WHICH = "Give --files models if each file is a model, or --files parts if they are the parts of one table."
 
@@ -239,4 +240,9 @@ def _joined(files: _Files, frames: Sequence[pl.DataFrame], keys: Sequence[pl.Ser
         raise InputError(f"The file of {listed([model])} has no rows to use. Leave it out, or check --where.")
     joined = join_models(files.table, models, keys, labels=files.labels, outcomes=files.outcomes, match=files.match)
     joined.notes.append(f"Took each file for a model, and joined them {how}.")
+    joined.before_where = {model: partial(_one_file, files.table, number) for number, model in enumerate(models)}
     return joined
+
+
+def _one_file(table: PartsTable, number: int) -> Table:
+    return FrameTable(pl.concat(table.part_batches(number, table.columns)), table.name)

@@ -1,6 +1,6 @@
 """Several models' rows, joined by example into one table with a column for each model."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 
 import polars as pl
@@ -22,6 +22,7 @@ class JoinedTable(FrameTable):
         examples: The key of each row. It recurs where a model has several rows for one example.
         present: For each model that lacks some of the rows, which ones it has.
         key, outcomes: For a table in long format, the column that named the examples, and those of results.
+        before_where: For each model, what reads its own rows, with those that --where dropped.
     """
 
     halves: dict[str, tuple[str, str]]
@@ -29,6 +30,7 @@ class JoinedTable(FrameTable):
     present: dict[str, pl.Series]
     key: str | None = None
     outcomes: Sequence[str] = ()
+    before_where: Mapping[str, Callable[[], Table]]
 
     def find(self, name: str) -> str:
         name = self._as_spelled(name)

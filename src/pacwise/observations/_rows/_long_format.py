@@ -1,5 +1,7 @@
 """A table with one row for each model and example."""
 
+from functools import partial
+
 import polars as pl
 
 from pacwise._errors import InputError
@@ -10,13 +12,14 @@ from pacwise.observations._columns._detection import may_hold_predictions
 from pacwise.observations._labels import as_name
 from pacwise.observations._rows._files import outcome_columns
 from pacwise.observations._rows._joining import JoinedTable, join_models, refuse_too_large
+from pacwise.observations._rows._views import Values, only_where
 from pacwise.tables import Table
 
 MOST_MODELS = 10_000
 
 
-def side_by_side_models(table: Table, options: Reading) -> JoinedTable:
-    """The same rows with a column for each model."""
+def side_by_side_models(table: Table, whole: Table, options: Reading) -> JoinedTable:
+    """The same rows with a column for each model. `table` is what --where keeps of the `whole`."""
     model_column = table.find(options["model_column"] or "")
     outcomes = [column for column in outcome_columns(table, options) if column != model_column]
     if not outcomes:
@@ -44,6 +47,7 @@ def side_by_side_models(table: Table, options: Reading) -> JoinedTable:
     )
     joined.notes.append(f"Took each value of {listed([model_column])} for a model, and joined them by {listed([key])}.")
     joined.key, joined.outcomes = key, outcomes
+    joined.before_where = {model: partial(only_where, whole, {model_column: Values.of(model)}) for model in frames}
     return joined
 
 

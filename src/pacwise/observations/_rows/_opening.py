@@ -44,7 +44,7 @@ def open_rows(source: object, options: Reading, progress: bool = False, *, compa
     if options.get("model_column") is not None:
         if files == "models":
             raise InputError("--files models and --model-column both say which rows are whose. Give one of them.")
-        models = side_by_side_models(_filtered(table, conditions), options)
+        models = side_by_side_models(_filtered(table, conditions), table, options)
         if (column := table.find(str(options.get("model_column")))) in conditions:
             models.notes.append(
                 f"--where picks among the models in {listed([column])}. If the choice was made by looking at these "

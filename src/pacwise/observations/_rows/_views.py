@@ -112,6 +112,12 @@ def stored(table: Table) -> Table:
     return stored(table.inner) if isinstance(table, View) else table
 
 
+@functools.singledispatch
+def unfiltered(table: Table) -> Table:
+    """With the rows that --where drops. In a query engine, unlike `stored`, it is another query."""
+    return stored(table)
+
+
 def meeting(frame: pl.DataFrame, conditions: Mapping[str, Values]) -> pl.DataFrame:
     return (
         frame.filter(*(values.found_in(frame[column]) for column, values in conditions.items()))

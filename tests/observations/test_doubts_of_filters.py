@@ -1,0 +1,66 @@
+"""What a --where drops is judged alike, however the models' rows are stored."""
+
+import numpy as np
+import polars as pl
+import pytest
+from doubt_samples import ANSWERS, ROW, SURE, TRUTH, guesses, rows
+
+from pacwise import InputError, certify_table, compare_table
+
+PREDICTED = guesses(0.2)
+SHAPES = ["wide", "lazy", "long", "lazy and long", "files"]
+
+
+def saved_as(shape, runs, folder):
+    """The source, and the options that say what it is."""
+    if shape == "files":
+        for name, frame in runs.items():
+            frame.write_csv(folder / f"{name}.csv")
+        return [folder / f"{name}.csv" for name in runs], {}
+    if shape.endswith("long"):
+        table = pl.concat(frame.with_columns(model=pl.lit(name)) for name, frame in runs.items())
+        options = {"model_column": "model"}
+    else:
+        results = {f"pred_{name}": frame["prediction"] for name, frame in runs.items()}
+        table, options = next(iter(runs.values())).drop("prediction").with_columns(**results), {}
+    return table.lazy() if shape.startswith("lazy") else table, options
+
+
+def two_runs(**beside):
+    results = {"rf": PREDICTED, "xgb": guesses(0.01, PREDICTED, seed=2)}
+    return {name: rows(prediction=cells, id=np.char.add("e", ANSWERS), **beside) for name, cells in results.items()}
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+@pytest.mark.parametrize("command", [certify_table, compare_table])
+@pytest.mark.parametrize("is_by_prediction", [True, False])
+@pytest.mark.parametrize(("column", "dropped"), [("review_status", "pending"), ("case_outcome", "not_investigated")])
+def test_checked_rows_must_not_be_chosen_by_a_prediction(tmp_path, shape, command, is_by_prediction, column, dropped):
+    is_checked = (SURE < 0.3) | (is_by_prediction & (PREDICTED == 1))
+    source, options = saved_as(shape, two_runs(**{column: np.where(is_checked, "done", dropped)}), tmp_path)
+    doubts = command(source, where=f"{column}=done", **options).doubts
+    assert [f"that --where on '{column}' keeps" in doubt.text for doubt in doubts] == [True] * is_by_prediction
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+@pytest.mark.parametrize("drops_mistakes", [True, False])
+def test_no_filter_may_drop_just_the_mistakes(tmp_path, shape, drops_mistakes):
+    is_dropped = PREDICTED != TRUTH if drops_mistakes else SURE < 0.2
+    source, options = saved_as(shape, two_runs(bucket=np.where(is_dropped, "b", "a")), tmp_path)
+    if drops_mistakes:
+        with pytest.raises(InputError, match="--where on 'bucket' drops the mistakes"):
+            certify_table(source, where="bucket=a", require="error<=30%", **options)
+    else:
+        assert certify_table(source, where="bucket=a", require="error<=30%", **options)
+
+
+@pytest.mark.parametrize("is_lazy", [True, False])
+@pytest.mark.parametrize(("best", "doubts"), [(3, 1), (5, 0)])
+def test_the_best_of_many_epochs_is_paid_for_unless_it_is_the_last(is_lazy, best, doubts):
+    runs = (
+        rows(id=ROW, epoch=0 * ROW + epoch, prediction=guesses(0.05 if epoch == best else 0.1, seed=epoch))
+        for epoch in range(6)
+    )
+    table = pl.concat(runs)
+    found = certify_table(table.lazy() if is_lazy else table, where=f"epoch={best}").doubts
+    assert ["--candidates 6" in doubt.text for doubt in found] == [True] * doubts
