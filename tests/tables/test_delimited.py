@@ -218,6 +218,15 @@ def test_data_is_not_taken_for_a_header(read, content):
     assert (table.headerless, len(rows)) == (True, content.count("\n"))
 
 
+@pytest.mark.parametrize("marks", [("True", "False"), ("1", "0"), ("yes", "no")])
+@pytest.mark.parametrize("names", ["test_id,outcome,passed", "name,status,passed"])
+def test_a_column_of_marks_may_be_named_like_a_value_of_another(read, names, marks):
+    lines = [f"t{row},failed,{marks[1]}" if row % 9 == 0 else f"t{row},passed,{marks[0]}" for row in range(50)]
+    table, _ = read("\n".join([names, *lines]))
+    assert table.columns == tuple(names.split(","))
+    assert read("\n".join(lines))[0].headerless
+
+
 def test_a_header_that_could_be_data_is_pointed_out(read):
     assert "Took 'Paris, Lyon' for the header" in read("Paris,Lyon\nRome,Rome\nOslo,Oslo\n")[0].notes[0]
     assert not read("True Label,guess\nRome,Rome\n")[0].notes + read("city,size\nRome,3\n")[0].notes

@@ -219,8 +219,15 @@ def _votes(rows: list[list[str]], place: int, stride: int) -> Counter[str]:
     if are_names and (_usual_names(cells) > 1 or is_rare):
         body = others
     columns = [[cell for cell in column if cell.lower() not in MISSING] for column in zip(*body, strict=True)]
-    words = {cell for column in columns for cell in set(column) if not is_number(cell)}
-    votes = Counter(_vote(cell, column, words) for cell, column in zip(cells, columns, strict=False))
+    values = [set(column) for column in columns]
+    words = {cell for own in values for cell in own if not is_number(cell)}
+    # A rare class may stand only in another column of the classes. 'passed' above True and False is no such class.
+    strays = {
+        cell
+        for cell, own in zip(cells, values, strict=False)
+        if cell in words and (not _are_marks(own) or any(cell in other and other & own for other in values))
+    }
+    votes = Counter(_vote(cell, column, strays) for cell, column in zip(cells, columns, strict=False))
     votes["rows"] = len(body)
     votes["usual value"] = _usual_names([cell for cell in cells if cell in words])
     # pandas calls columns 0, 1, 2 and so on when it has no names for them.
@@ -231,11 +238,15 @@ def _votes(rows: list[list[str]], place: int, stride: int) -> Counter[str]:
     return votes
 
 
-def _vote(cell: str, column: list[str], words: set[str]) -> str:
+def _are_marks(values: set[str]) -> bool:
+    return len(values) > 1 and {value.lower() for value in values} <= {"true", "false", "yes", "no", "0", "1"}
+
+
+def _vote(cell: str, column: list[str], strays: set[str]) -> str:
     if not column or cell.lower() in MISSING:
         return ""
     values = set(column)
-    if cell in words or cell in values:
+    if cell in strays or cell in values:
         return "value"
     numeric = sum(map(is_number, column)) >= 0.8 * len(column)
     if numeric and not is_number(cell):
