@@ -3,8 +3,9 @@
 import numpy as np
 import polars as pl
 import pytest
-from doubt_samples import ANSWERS, ROW, SURE, TRUTH, guesses, rows
+from doubt_samples import ANSWERS, ROW, SURE, TRUTH, guesses, pipe, rows
 
+import pacwise
 from pacwise import InputError, certify_table, compare_table
 
 PREDICTED = guesses(0.2)
@@ -54,13 +55,36 @@ def test_no_filter_may_drop_just_the_mistakes(tmp_path, shape, drops_mistakes):
         assert certify_table(source, where="bucket=a", require="error<=30%", **options)
 
 
-@pytest.mark.parametrize("is_lazy", [True, False])
-@pytest.mark.parametrize(("best", "doubts"), [(3, 1), (5, 0)])
-def test_the_best_of_many_epochs_is_paid_for_unless_it_is_the_last(is_lazy, best, doubts):
-    runs = (
-        rows(id=ROW, epoch=0 * ROW + epoch, prediction=guesses(0.05 if epoch == best else 0.1, seed=epoch))
-        for epoch in range(6)
+def epochs(best, error=0.05):
+    errors = [error if epoch == best else 2 * error for epoch in range(6)]
+    return pl.concat(
+        rows(id=np.char.add("e", ANSWERS), epoch=0 * ROW + epoch, prediction=guesses(own, seed=epoch + 1))
+        for epoch, own in enumerate(errors)
     )
-    table = pl.concat(runs)
-    found = certify_table(table.lazy() if is_lazy else table, where=f"epoch={best}").doubts
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+@pytest.mark.parametrize("command", [certify_table, compare_table])
+@pytest.mark.parametrize(("best", "candidates", "doubts"), [(3, None, 1), (3, 12, 0), (5, None, 0)])
+def test_the_best_of_many_epochs_is_paid_for_unless_it_is_the_last(tmp_path, shape, command, best, candidates, doubts):
+    source, options = saved_as(shape, {"rf": epochs(5, 0.15), "xgb": epochs(best)}, tmp_path)
+    options |= {"files": "models"} if shape == "files" else {}
+    found = command(source, where=f"epoch={best}", candidates=candidates, **options).doubts
     assert ["--candidates 6" in doubt.text for doubt in found] == [True] * doubts
+
+
+@pytest.mark.parametrize("command", ["watch", "piped", "threshold", "threshold for answers"])
+def test_no_other_gate_passes_the_best_epoch_for_free(monkeypatch, tmp_path, command):
+    def gate(best):
+        table = epochs(best).with_columns(score=(pl.col("prediction") + np.tile(SURE, 6)) / 2)
+        table.write_csv(path := tmp_path / "epochs.csv")
+        pipe(monkeypatch, table.sort("id"))
+        if command in ("watch", "piped"):
+            return pacwise.watch(path if command == "watch" else "-", where=f"epoch={best}", require="error<=9%")
+        if command == "threshold":
+            return pacwise.threshold_table(table.drop("prediction"), where=f"epoch={best}", require="recall>=80%")
+        return pacwise.threshold_table(table, prediction="prediction", where=f"epoch={best}", require="error<=9%")
+
+    assert gate(5)
+    with pytest.raises(InputError, match="'epoch' that does best on these rows, of 6"):
+        gate(3)

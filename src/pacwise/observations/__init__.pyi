@@ -16,6 +16,7 @@ from ._doubts._labels import placeholders as placeholders
 from ._doubts._roles import Roles as Roles
 from ._gate_doubts import settled_doubts as settled_doubts
 from ._gate_doubts import with_best as with_best
+from ._gate_doubts import with_choice_of as with_choice_of
 from ._gate_doubts import with_gate_for as with_gate_for
 from ._gate_doubts import with_handicap_of as with_handicap_of
 from ._identities import Row as Row

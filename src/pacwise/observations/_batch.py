@@ -21,7 +21,7 @@ from pacwise.observations._doubts._keys import coded_columns, numberings, second
 from pacwise.observations._doubts._labels import blank_marks
 from pacwise.observations._doubts._roles import MOST_COLUMNS
 from pacwise.observations._doubts._streams import Ranges, model_names, score_ranges
-from pacwise.observations._gate_doubts import settled_doubts
+from pacwise.observations._gate_doubts import settled_doubts, with_choice_of
 from pacwise.observations._identities import Row, identities
 from pacwise.observations._inner_codes import inner_codes
 from pacwise.observations._live import OutcomeStream, starts_with_outcome
@@ -123,7 +123,7 @@ def read_batch(source: object, options: OneModel, progress: bool, *, metric: str
         score_ranges=functools.partial(score_ranges, found.table, others, found.keys.get("label")),
         predictions=found,
         settings=found.settings.to_dict() | {found.kind: found.models[0]},
-        doubts=settled_doubts(found, gated=True, metrics=[metric]),
+        doubts=settled_doubts(with_choice_of(found, found.models[0], None), gated=True, metrics=[metric]),
         notes=notes,
     )
 

@@ -7,7 +7,7 @@ import polars as pl
 
 from pacwise.certificate import Doubt, settle
 from pacwise.observations._doubts._agreements import unchecked_agreements
-from pacwise.observations._doubts._all import doubts_about
+from pacwise.observations._doubts._all import doubts_about, repeats_for
 from pacwise.observations._doubts._choices import copy_of_the_best, picked_by_result
 from pacwise.observations._doubts._flagged import only_flagged_rows
 from pacwise.observations._doubts._guesses import former_model, key_among_models, reversed_order, suspicious_models
@@ -64,9 +64,14 @@ def with_best(
     if found.models_are_guess:
         doubts += former_model(winner, found.models, found.mistakes, unproven, f"--{found.kind}")
     if not pays_for_others:
-        doubts += picked_by_result(found.roles_for([winner]))
+        doubts += picked_by_result(found.roles_for([winner]), 1)
         doubts += copy_of_the_best(found.roles_for([winner]), found.others)
     return _judging(replace(found, doubts=doubts), winner)
+
+
+def with_choice_of(found: Predictions, model: str, paid_for: int | None) -> Predictions:
+    """With the doubt that --where picked the model from more than are `paid_for`, which is None if none can be."""
+    return replace(found, doubts=[*found.doubts, *picked_by_result(found.roles_for([model]), paid_for)])
 
 
 def with_handicap_of(found: Predictions, model: str, rival: str) -> Predictions:
@@ -86,7 +91,7 @@ def with_handicap_of(found: Predictions, model: str, rival: str) -> Predictions:
     counts_all_mistakes = not found.has_losses and found.given.pool is None
     if may_lack_easy_rows and counts_all_mistakes and not is_doubted("random-sample", doubts):
         doubts += never_both_right(roles, rival)
-    return _judging(replace(found, doubts=doubts), rival)
+    return _judging(_with_repeats_for(replace(found, doubts=doubts), model), rival)
 
 
 def with_gate_for(found: Predictions, rival: str, model: str) -> Predictions:
@@ -100,7 +105,13 @@ def _judging(found: Predictions, model: str) -> Predictions:
         return found
     known = {doubt.assumption for doubt in found.doubts}
     doubts = (doubt for doubt in doubts_about(roles.of_one(model), []) if doubt.assumption not in known)
-    return replace(found, doubts=[*found.doubts, *doubts])
+    return _with_repeats_for(replace(found, doubts=[*found.doubts, *doubts]), model)
+
+
+def _with_repeats_for(found: Predictions, model: str) -> Predictions:
+    if is_doubted("independent-rows", found.doubts) or not (roles := found.roles).others:
+        return found
+    return replace(found, doubts=[*found.doubts, *repeats_for(roles, model)])
 
 
 def _with_fewest_mistakes(found: Predictions) -> str:

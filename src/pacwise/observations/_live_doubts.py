@@ -18,7 +18,7 @@ from pacwise.observations._columns._names import is_model
 from pacwise.observations._doubts._labels import blank_marks
 from pacwise.observations._doubts._streams import model_names, sorted_lines
 from pacwise.observations._doubts._vocabulary import NO_MISTAKE_YET
-from pacwise.observations._gate_doubts import settled_doubts
+from pacwise.observations._gate_doubts import settled_doubts, with_choice_of
 from pacwise.observations._live_matching import UNLABELLED, Outcome
 from pacwise.observations._one_model import OneModel, read_one_model, with_positive
 from pacwise.observations._outcomes import Predictions
@@ -173,6 +173,7 @@ class Review:
         if is_early:
             blanks = list(blank_marks(found.models, found.blanks, found.data.rows_used))
             found = replace(found, doubts=[doubt for doubt in found.doubts if doubt not in blanks])
+        found = with_choice_of(found, found.models[0], None)
         return settled_doubts(found, gated=False, metrics=[self.metric], may_grow=not is_final)
 
     def _read(self, table: Table, *, may_guess: bool) -> Predictions:

@@ -23,6 +23,7 @@ from pacwise.observations._doubts._choices import (
     graders_score,
     harmless_positives,
     outliers_as_negatives,
+    picked_by_result,
     raters_score,
     score_of_the_truth,
 )
@@ -33,7 +34,7 @@ from pacwise.observations._doubts._labelling import Labelling
 from pacwise.observations._doubts._labels import LabelCounts, placeholders
 from pacwise.observations._doubts._rebalanced import rebalanced_classes
 from pacwise.observations._doubts._roles import Roles
-from pacwise.observations._gate_doubts import settled_doubts
+from pacwise.observations._gate_doubts import settled_doubts, with_choice_of
 from pacwise.observations._labels import ABSENT, Classes
 from pacwise.observations._one_model import OneModel, mistakes_in, read_one_model
 from pacwise.observations._rows._opening import open_rows, row_settings
@@ -63,18 +64,20 @@ class ScoreOptions(Rows, Positive, ScoreColumns, total=False):
     pass
 
 
-def read_scored_rows(source: object, options: ScoreOptions, metrics: Collection[str], progress: bool) -> Scores:
+def read_scored_rows(
+    source: object, options: ScoreOptions, metrics: Collection[str], candidates: int, progress: bool
+) -> Scores:
     """With `correct` or `prediction`, the positive rows are those that the model got right."""
     reading = only(Reading, only(OneModel, options))
     table = open_rows(source, reading, progress)
     if options.get("correct") is None and options.get("prediction") is None:
-        return _beside_labels(table, options, metrics)
+        return _beside_labels(table, options, metrics, candidates)
     if options.get("positive") is not None:
         raise InputError("Answers are right or wrong, and have no positive class. Leave out --positive.")
-    return _beside_answers(table, options.get("score"), reading)
+    return _beside_answers(table, options.get("score"), reading, candidates)
 
 
-def _beside_answers(table: Table, score: str | None, options: Reading) -> Scores:
+def _beside_answers(table: Table, score: str | None, options: Reading, candidates: int) -> Scores:
     score = None if score is None else table.find(score)
     found = read_one_model(table, options)
     notes, (model,), label = [*found.notes], found.models, found.keys.get("label")
@@ -95,11 +98,11 @@ def _beside_answers(table: Table, score: str | None, options: Reading) -> Scores
         data=found.data,
         settings=found.settings.updated(Settings.of({"score": score, **named})),
         notes=notes,
-        doubts=[*settled_doubts(found, gated=False), *doubts[:1]],
+        doubts=[*settled_doubts(with_choice_of(found, model, candidates), gated=False), *doubts[:1]],
     )
 
 
-def _beside_labels(table: Table, options: ScoreOptions, metrics: Collection[str]) -> Scores:
+def _beside_labels(table: Table, options: ScoreOptions, metrics: Collection[str], candidates: int) -> Scores:
     score, positive, match = options.get("score"), options.get("positive"), options.get("match")
     given = row_settings(table, only(Reading, only(Rows, options)))
     refuse_void_rows(table, options.get("label"), given.assume)
@@ -128,6 +131,7 @@ def _beside_labels(table: Table, options: ScoreOptions, metrics: Collection[str]
         doubts += labelling.doubts(metrics, given)
     doubts += other_labels(table, label, roles.unused, classes, is_guess=options.get("label") is None)
     doubts += [*only_flagged_rows(roles, metrics, are_scores=True), *rebalanced_classes(roles, metrics)]
+    doubts += picked_by_result(roles, candidates)
     if options.get("score") is None:
         doubts += raters_score(table, score, values, is_positive)
     if positive is None:

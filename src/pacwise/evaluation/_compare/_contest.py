@@ -114,8 +114,11 @@ class Contest:
         # A gate on a difference is met by either model's doing well, so a doubt about either one matters.
         winners = [selected] if selected and not self.request.requirements else self.models
         metrics, is_gated = [metric.name for metric in self.request.metrics], bool(self.request.requirements)
-        found = with_handicaps(self.predictions, self.models, self.request.requirements, fields["claims"], selected)
+        found = with_handicaps(
+            self.predictions, self.models, self.request.requirements, fields["claims"], selected, self.candidates
+        )
         compared = self.models if set(metrics) <= {ERROR_DIFFERENCE.name} else ()
+        metrics = metrics or [ERROR_DIFFERENCE.name]
         doubts = settled_doubts(found, gated=is_gated, winners=winners, metrics=metrics, compared=compared)
         data = self.predictions.data
         return Certificate(

@@ -37,7 +37,7 @@ def compare_disagreements(source: object, options: CompareOptions, progress: boo
     settings = replace(found.settings, candidates=tried, require=[requirement.text for requirement in requirements])
     selected = b if claim.lower > 0 else a if claim.upper < 0 else None
     notes = found.notes
-    doubted = with_handicaps(found, [a, b], requirements, [claim], selected)
+    doubted = with_handicaps(found, [a, b], requirements, [claim], selected, tried)
     doubts = settled_doubts(doubted, gated=bool(requirements), winners=[a, b], compared=[a, b])
     if found.others and candidates is None:
         notes.append(

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from pacwise.certificate import Claim, Requirement
 from pacwise.metrics import METRICS, subject_of
-from pacwise.observations import Predictions, with_gate_for, with_handicap_of
+from pacwise.observations import Predictions, with_choice_of, with_gate_for, with_handicap_of
 
 
 def with_handicaps(
@@ -13,6 +13,7 @@ def with_handicaps(
     requirements: Sequence[Requirement],
     claims: Sequence[Claim],
     selected: str | None,
+    candidates: int,
 ) -> Predictions:
     """With the doubts about each of two models whose mistakes help a requirement, or else the winner, to hold."""
     if len(models) != 2:
@@ -22,7 +23,7 @@ def with_handicaps(
     for model, rival in sorted([(a, b), (b, a)]):
         own = [rule for rule, name in protected if name == rival]
         if own or (not requirements and rival == selected):
-            found = with_handicap_of(found, model, rival)
+            found = with_choice_of(with_handicap_of(found, model, rival), rival, candidates)
         both_ways = {rule.metric for rule, name in protected if name == model}
         one_way = (rule for rule in own if rule.metric not in both_ways)
         if any(_hides_a_setback(rule, claim) for rule in one_way for claim in claims if claim.metric == rule.metric):

@@ -52,7 +52,7 @@ def threshold_table(source: object, *, progress: bool = False, **options: Unpack
     tried = 1 if candidates is None else _checks.whole("candidates", candidates, least=1, most=None)
     seed = None if seed is None else _checks.whole("seed", seed)
     rows = read_scored_rows(
-        source, only(ScoreOptions, options), [each.requirement.metric for each in promises], progress
+        source, only(ScoreOptions, options), [each.requirement.metric for each in promises], tried, progress
     )
     doubts = settle(rows.doubts, options.get("assume"), refuse=True)
     search = Search(rows, Budget.of(delta).split(tried), seed)

@@ -159,6 +159,14 @@ def _repeats(roles: Roles, notes: list[str]) -> list[Doubt]:
     return list(repeated_examples(roles, notes)) or _first(roles, [_repeats_in_fields, *_OF_REPEATS_WITHOUT_A_KEY])
 
 
+def repeats_for(roles: Roles, model: str) -> list[Doubt]:
+    """`doubts_about` goes by the mistakes of the first model, and those of another may show what they do not."""
+    if roles.table.scores or model == roles.results[0]:
+        return []
+    own = replace(roles, results=[model, *(name for name in roles.results if name != model)])
+    return list(repeated_examples(own, [])) or _first(own, [_repeats_in_fields, renamed_copies, runs_of_mistakes])
+
+
 def _repeats_in_fields(roles: Roles) -> Iterator[Doubt]:
     for own in with_nested_ids(roles):
         yield from repeated_examples(own, [])

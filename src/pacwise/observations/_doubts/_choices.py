@@ -14,6 +14,7 @@ from pacwise.bounds import Floats, Mask
 from pacwise.certificate import Doubt, Settings
 from pacwise.observations._columns import _names as names
 from pacwise.observations._doubts._effects import Effects
+from pacwise.observations._doubts._inner_tables import before_joining
 from pacwise.observations._doubts._roles import FEW_VALUES, MOST_COLUMNS, Roles, values_of
 from pacwise.observations._doubts._spread import glance
 from pacwise.observations._doubts._vocabulary import is_a_response, is_person_like
@@ -82,9 +83,18 @@ def passed_over(table: Table, settings: Settings) -> tuple[str, int] | None:
     return None
 
 
-def picked_by_result(roles: Roles) -> Iterator[Doubt]:
-    """--where keeps the best of many checkpoints, and not the last, which would be the best as a matter of course."""
-    if (found := passed_over(roles.table, roles.settings)) is None or found[1] < _MANY_MODELS:
+def picked_by_result(roles: Roles, paid_for: int | None) -> Iterator[Doubt]:
+    """--where keeps the best of many checkpoints, and not the last, which would be the best as a matter of course.
+
+    `paid_for` is the number of models that the claim allows for, or None if the command has no --candidates.
+    """
+    for own in before_joining(roles) or [roles]:
+        yield from _best_checkpoint(own, paid_for)
+
+
+def _best_checkpoint(roles: Roles, paid_for: int | None) -> Iterator[Doubt]:
+    found = passed_over(roles.table, roles.settings)
+    if found is None or found[1] < _MANY_MODELS or found[1] <= (paid_for or 1):
         return
     (column, tried), whole = found, unfiltered(roles.table)
     if not set(roles.results) <= set(whole.columns) or (effects := Effects.of(roles, [column], whole)) is None:
@@ -98,9 +108,10 @@ def picked_by_result(roles: Roles) -> Iterator[Doubt]:
     )
     best = means.filter(pl.col("loss") == pl.min("loss"))
     if best.height == 1 and best["kept"][0] and not means["kept"][-1]:
+        cure = "use new rows" if paid_for is None else f"give --candidates {tried}"
         text = (
             f"--where keeps the value of {listed([column])} that does best on these rows, of {tried:,}. If it was "
-            f"picked for that, give --candidates {tried}."
+            f"picked for that, {cure}."
         )
         yield Doubt(assumption="fixed-models", text=text)
 

@@ -17,7 +17,7 @@ from pacwise.observations._doubts._spread import (
 )
 from pacwise.tables import FILE, EngineTable
 
-_ROWS, _SPREAD_ROWS = 1000, 5000
+_ROWS, _SPREAD_ROWS, _REPEATED_ROWS = 1000, 5000, 20_000
 
 
 @sample_keys.register
@@ -31,7 +31,7 @@ def _in_engine(table: EngineTable, survey: Survey) -> dict[str, pl.DataFrame]:
             found = table.fetch(rows.head(_ROWS))
         else:
             # Sorted, the first rows hold whole keys. Those of one key that repeats are added, lest there be none.
-            first = rows.drop_nulls(by).sort(*by).head(_ROWS)
+            first = rows.drop_nulls(by).sort(*by).head(_REPEATED_ROWS)
             last = rows.join(repeated.sort(*by, descending=True).head(1), on=by, how="semi").head(_ROWS)
             found, more = table.fetch(first), table.fetch(last)
             found = pl.concat([found.join(more, on=by, how="anti"), more])

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterator
+from dataclasses import replace
 
 import numpy as np
 import polars as pl
@@ -13,6 +14,7 @@ from pacwise.observations._columns import _names as names
 from pacwise.observations._doubts._roles import TRUE, Roles
 from pacwise.observations._doubts._spread import spread_rows
 from pacwise.observations._labels import loose_key
+from pacwise.observations._rows._views import Values
 from pacwise.tables import as_text, words
 
 _OF_A_CUTOFF = re.compile(r"(.+_)?(threshold|cut_?off)")
@@ -25,7 +27,10 @@ def only_flagged_rows(roles: Roles, metrics: Collection[str], *, are_scores: boo
     if roles.label is None or set(metrics) <= {PRECISION.name}:
         return
     if not are_scores and roles.table.head()[roles.results[0]].n_unique() > 1:
-        return
+        # The rows that another model flagged are no sample either.
+        if (rival := next((name for name in roles.results if _always_flags(roles, name)), None)) is None:
+            return
+        roles = replace(roles, results=[rival], taken=[*roles.taken, *roles.results])
     columns = [roles.results[0], *(name for name in roles.unused if _may_show_it(name))]
     if seen := _evidence(roles, spread_rows(roles.table, columns), are_scores):
         text = (
@@ -33,6 +38,15 @@ def only_flagged_rows(roles: Roles, metrics: Collection[str], *, are_scores: boo
             "Those prove precision alone. For anything else, label a sample of all the rows."
         )
         yield Doubt(assumption="random-sample", text=text)
+
+
+def _always_flags(roles: Roles, model: str) -> bool:
+    """A baseline that always guesses the commonest class does not."""
+    first = roles.table.head()[model]
+    if first.n_unique() > 1:
+        return False
+    value = as_text(first)[0] or ""
+    return loose_key(value) in TRUE or (bool(value) and Values.of(roles.settings.positive).holds(value))
 
 
 def _may_show_it(column: str) -> bool:

@@ -33,6 +33,7 @@ class Survey:
         companions: Columns of few values, which may tell the repeats of an example apart.
         stems: The keys that stand for their column without one of the `ENDINGS`, as 'v3/frame' for 'v3/frame_12.jpg'.
         cluster: Rows of one key within one of these count once.
+        rivals: Further results that a sample keeps, lest the table be read again for the one that wins.
         ids: The keys that may name each example once, so that a single repeat matters.
         measurements: The keys that are fractions, whose spelling needs no tidying.
     """
@@ -43,17 +44,22 @@ class Survey:
     companions: Sequence[str]
     stems: Mapping[str, str] = field(default_factory=dict)
     cluster: str | None = None
+    rivals: Sequence[str] = ()
     ids: Collection[str] = ()
     measurements: Collection[str] = ()
 
     @property
     def columns(self) -> list[str]:
         parts = (column for key in self.keys.values() for column in key)
-        return list(dict.fromkeys([*parts, *self.beside_keys]))
+        return list(dict.fromkeys([*parts, *self.kept_beside_keys]))
 
     @property
     def beside_keys(self) -> list[str]:
         return list(dict.fromkeys([*filter(None, [self.label, self.cluster]), self.result, *self.companions]))
+
+    @property
+    def kept_beside_keys(self) -> list[str]:
+        return list(dict.fromkeys([*self.beside_keys, *self.rivals]))
 
     def hashes(self, batch: pl.DataFrame, key: str) -> pl.Series:
         """Of the key in each row; null where it is empty."""
@@ -172,14 +178,14 @@ class KeyReader:
 
     def add_samples(self, batch: pl.DataFrame) -> None:
         for key, sample in self.samples.items():
-            sample.add(batch[[*self.survey.beside_keys, FILE]], self.survey.hashes(batch, key))
+            sample.add(batch[[*self.survey.kept_beside_keys, FILE]], self.survey.hashes(batch, key))
 
     def has_read(self, survey: Survey, key: str) -> bool:
         own = self.survey
         if (own.keys.get(key), own.stems.get(key)) != (survey.keys[key], survey.stems.get(key)):
             return False
         is_hashed_alike = (key in own.measurements) == (key in survey.measurements)
-        has_the_rows = key not in survey.ids and set(survey.beside_keys) <= set(own.beside_keys)
+        has_the_rows = key not in survey.ids and set(survey.beside_keys) <= set(own.kept_beside_keys)
         return is_hashed_alike and (key in self.finders or has_the_rows)
 
 

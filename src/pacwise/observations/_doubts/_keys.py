@@ -20,6 +20,7 @@ from pacwise.tables import as_text, words
 FEWEST_KEYS = 10  # fewer values than this are categories
 WHOLE_ROW = "(the whole row)"
 _MOST_KEYS, _MOST_COMPANIONS, _FEWEST_SHARED, _MOST_NUMBERINGS = 6, 8, 3, 3
+_MOST_RIVALS = 10
 _CODE = r"^[^\s]*(?:[A-Za-z][^\s]*\d|\d[^\s]*[A-Za-z])[^\s]*$"  # such as img_1081.jpg or P-0042
 _A_RECORDING = r"(?i)\.(wav|mp3|flac|ogg|m4a|mp4|avi|mov|mkv|webm|edf|pdf|svs|tiff?|dcm|nii|jpe?g|png)$"
 _DATE = re.compile(r"^\d{4}-\d\d-\d\d")
@@ -138,10 +139,20 @@ def coded_columns(columns: Iterable[pl.Series], labels: pl.Series) -> list[str]:
 
 def key_columns(roles: Roles) -> dict[str, Key]:
     given = [roles.settings.id, roles.settings.cluster]
-    others = [name for name in roles.others if name not in roles.alike]
+    others = [name for name in roles.others if name not in roles.alike or _has_too_many_values(roles, name)]
     looked_at = [*filter(None, given), *filter(names.is_id, others), *(name for name in others if name in roles.glance)]
     rows = glance(roles.table, looked_at) if looked_at else ()
     return {cells.name: Key(cells.name, cells.drop_nulls(), cells.null_count()) for cells in map(as_text, rows)}
+
+
+def _has_too_many_values(roles: Roles, column: str) -> bool:
+    """For another model's results. Numbers of examples are set aside as such if they begin with 0 or 1."""
+    if column not in roles.glance or column in roles.few_values:
+        return False
+    if roles.label is None:
+        return bool(roles.settings.correct)
+    cells, classes = as_text(roles.glance[column]), as_text(roles.glance[roles.label]).unique()
+    return cells.n_unique() > 2 * classes.len() and 2 * cells.is_in(classes.implode()).sum() < cells.len()
 
 
 def survey_of(roles: Roles, columns: Mapping[str, Key]) -> Survey:
@@ -186,6 +197,7 @@ def survey_of(roles: Roles, columns: Mapping[str, Key]) -> Survey:
         companions=[key.name for key in companions[:_MOST_COMPANIONS]],
         stems=stems,
         cluster=cluster,
+        rivals=roles.results[1:_MOST_RIVALS],
         ids=ids,
         measurements=[key.name for key in chosen if key.is_measurement and key.name not in ids],
     )

@@ -1,0 +1,54 @@
+"""A sign in one model's results stands whichever models are beside it, and in whatever order."""
+
+import numpy as np
+import polars as pl
+import pytest
+from doubt_samples import ANSWERS, ROW, SURE, TRUTH, N, guesses
+
+from pacwise import certify_table, compare_table
+
+USER = np.random.default_rng(4).integers(100, size=N)
+PILED_UP = np.where((USER < 8) & (SURE < 0.6), 1 - TRUTH, TRUTH)
+
+
+def assumptions(certificate):
+    return [doubt.assumption for doubt in certificate.doubts]
+
+
+def beside_users(first, **models):
+    columns = {name: models[name] for name in sorted(models, key=lambda name: name != first)}
+    return pl.DataFrame({"id": np.char.add("e", ANSWERS), "user_id": USER + 500, "label": TRUTH, **columns})
+
+
+@pytest.mark.parametrize("first", ["pred_rf", "pred_xgb"])
+@pytest.mark.parametrize("is_lazy", [False, True])
+@pytest.mark.parametrize("piles_up", [True, False])
+def test_repeats_are_judged_by_the_mistakes_of_the_winner(first, is_lazy, piles_up):
+    table = beside_users(first, pred_rf=guesses(0.2), pred_xgb=PILED_UP if piles_up else guesses(0.05, seed=2))
+    assert assumptions(certify_table(table.lazy() if is_lazy else table)) == ["independent-rows"] * piles_up
+
+
+@pytest.mark.parametrize("first", ["pred_rf", "pred_xgb"])
+@pytest.mark.parametrize("error", [0.005, 0.2])
+def test_a_comparison_is_judged_by_the_mistakes_of_both(first, error):
+    table = beside_users(first, pred_rf=guesses(error), pred_xgb=PILED_UP)
+    assert assumptions(compare_table(table)) == ["independent-rows"]
+
+
+@pytest.mark.parametrize("first_number", [0, 1, 500])
+@pytest.mark.parametrize("copies", [1, 2])
+def test_a_key_that_begins_with_the_number_of_a_class_is_still_a_key(first_number, copies):
+    table = pl.DataFrame(
+        {"order": ROW + first_number, "label": TRUTH, "pred_rf": guesses(0.1), "pred_xgb": guesses(0.05)}
+    )
+    shuffled = pl.concat([table] * copies).sample(fraction=1, shuffle=True, seed=0)
+    assert assumptions(certify_table(shuffled)) == ["independent-rows"] * (copies - 1)
+
+
+@pytest.mark.parametrize("command", [certify_table, compare_table])
+@pytest.mark.parametrize(("always", "doubts"), [(1, ["random-sample"]), (0, [])])
+def test_the_alerts_of_one_model_are_no_sample_for_another(command, always, doubts):
+    table = pl.DataFrame(
+        {"label": TRUTH, "pred_rf": always + 0 * ROW, "pred_xgb": guesses(0.1), "score": 0.5 + SURE / 2}
+    )
+    assert assumptions(command(table)) == doubts
