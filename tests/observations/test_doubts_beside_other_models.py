@@ -3,9 +3,9 @@
 import numpy as np
 import polars as pl
 import pytest
-from doubt_samples import ANSWERS, ROW, SURE, TRUTH, N, guesses
+from doubt_samples import ANSWERS, ROW, SURE, TRUTH, N, guesses, pipe, rows
 
-from pacwise import certify_table, compare_table
+from pacwise import InputError, certify_table, compare_table, watch
 
 USER = np.random.default_rng(4).integers(100, size=N)
 PILED_UP = np.where((USER < 8) & (SURE < 0.6), 1 - TRUTH, TRUTH)
@@ -52,3 +52,22 @@ def test_the_alerts_of_one_model_are_no_sample_for_another(command, always, doub
         {"label": TRUTH, "pred_rf": always + 0 * ROW, "pred_xgb": guesses(0.1), "score": 0.5 + SURE / 2}
     )
     assert assumptions(command(table)) == doubts
+
+
+@pytest.mark.parametrize("command", ["compare", "watch", "piped"])
+def test_the_best_run_of_a_sweep_is_not_free_in_any_gate(monkeypatch, tmp_path, command):
+    runs = {f"lr{seed}": guesses(0.04, seed=seed) for seed in range(1, 9)}
+    best, *_, worst = sorted(runs.values(), key=lambda run: (run != TRUTH).sum())
+
+    def gate(chosen):
+        table = rows(prediction=chosen, **runs)
+        if command == "compare":
+            table = table.with_columns(prod=guesses(0.1, seed=10))
+            return compare_table(table, models=["prod", "prediction"], require="error_difference>=0")
+        table.write_csv(path := tmp_path / "sweep.csv")
+        pipe(monkeypatch, table)
+        return watch(path if command == "watch" else "-", prediction="prediction", require="error<=7%")
+
+    assert gate(worst)
+    with pytest.raises(InputError, match="the best of 8 columns"):
+        gate(best)

@@ -455,11 +455,14 @@ def test_a_join_does_not_drop_the_rows_on_which_one_model_failed(twin):
 
 @pytest.mark.parametrize("names", [("missed label", "missed prediction"), ("label.1", "prediction.1")])
 @pytest.mark.parametrize("options", [{}, {"label": "label", "prediction": "prediction"}])
-def test_the_mistakes_in_a_table_beside_the_first_are_not_overlooked(names, options):
+@pytest.mark.parametrize("renamed", [{}, {"label": "y_true", "prediction": "y_pred"}])
+def test_the_mistakes_in_a_table_beside_the_first_are_not_overlooked(names, options, renamed):
     beside = pl.DataFrame({names[0]: TRUTH[-200:], names[1]: 1 - TRUTH[-200:]})
     frame = rows(prediction=TRUTH).with_columns(cells.extend_constant(None, N - 200) for cells in beside)
     with pytest.raises(InputError, match="a second table beside the first"):
-        certify_table(frame, require="error<=0.05", **options)
+        certify_table(
+            frame.rename(renamed), require="error<=0.05", **{role: renamed.get(role, role) for role in options}
+        )
 
 
 @pytest.mark.parametrize(

@@ -138,3 +138,15 @@ def test_detections_of_nothing_have_no_label(beside):
 def test_marks_that_are_missing_where_a_user_undid_the_answer():
     frame = {"correct": np.where(FAILED, "", "yes"), "status": np.where(FAILED, "undone", "kept")}
     assert "'status' is 'undone'" in certify_table(frame, unlabelled="").doubts[0].text
+
+
+@pytest.mark.parametrize(("reason", "doubts"), [("sent to tier 2", 1), ("pending", 0)])
+def test_sorting_by_the_label_hides_no_reason_for_a_missing_one(reason, doubts):
+    frame = labelled_unless(FAILED, prediction=TRUTH, status=np.where(FAILED, reason, "closed"))
+    assert len(certify_table(frame).doubts) == len(certify_table(frame.sort("label")).doubts) == doubts
+
+
+def test_sorting_by_the_label_hides_no_examples_that_crashed():
+    frame = rows().with_columns(pl.when(pl.Series(~FAILED)).then(pl.all()), id=ROW)
+    assert "'prediction' is empty" in certify_table(frame.sort("label", nulls_last=True)).doubts[0].text
+    assert not certify_table(frame.sort(pl.col("label").is_null(), maintain_order=True)).doubts

@@ -3,7 +3,7 @@
 import numpy as np
 import polars as pl
 import pytest
-from doubt_samples import FAILED, ROW, SCORED, SURE, TRUTH, N, guesses, pipe, rows
+from doubt_samples import FAILED, IS_RIGHT, ROW, SCORED, SURE, TRUTH, N, guesses, pipe, rows
 
 import pacwise
 from pacwise import InputError, certify_table
@@ -361,3 +361,13 @@ def test_a_default_label_on_rows_that_wait_for_review_is_doubted(monkeypatch, co
     for run, source in ((certify_table, frame), (pacwise.watch, "-")):
         with pytest.raises(InputError, match="all have the label '0'"):
             run(source, require="error<=0.15")
+
+
+@pytest.mark.parametrize(("times", "doubts"), [(100, 1), (2, 0)])
+def test_a_count_of_requests_is_a_weight_among_many_columns_if_the_mistakes_carry_it(times, doubts):
+    beside = {
+        name: np.random.default_rng(seed).choice(["a", "b"], N)
+        for seed, name in enumerate(["app", "plan", "zone", "os"], 5)
+    }
+    counts = (1 + ROW % 7) * np.where(IS_RIGHT, 1, times)
+    assert len(certify_table(rows(n_requests=counts, **beside)).doubts) == doubts

@@ -37,8 +37,9 @@ def settled_doubts(
     winners = winners or [_with_fewest_mistakes(found)]
     for labelling in found.labellings:
         is_flawless = not all(map(found.mistakes.get, range(len(found.models))))
-        if not (labelling.checked_by and is_doubted("random-sample", doubts)):
-            doubts += labelling.doubts(metrics, found.given, may_grow=may_grow, is_flawless=is_flawless)
+        if of_gaps := labelling.doubts(metrics, found.given, may_grow=may_grow, is_flawless=is_flawless):
+            doubts += of_gaps
+            break
     if not found.table.scores:
         roles = found.roles_for(list(dict.fromkeys([*winners[:1], *found.models])))
         doubts += only_flagged_rows(roles, metrics, are_scores=found.kind == "score")
@@ -63,15 +64,15 @@ def with_best(
     doubts = list(found.doubts)
     if found.models_are_guess:
         doubts += former_model(winner, found.models, found.mistakes, unproven, f"--{found.kind}")
-    if not pays_for_others:
-        doubts += picked_by_result(found.roles_for([winner]), 1)
-        doubts += copy_of_the_best(found.roles_for([winner]), found.others)
-    return _judging(replace(found, doubts=doubts), winner)
+    found = replace(found, doubts=doubts)
+    return _judging(found if pays_for_others else with_choice_of(found, winner, 1), winner)
 
 
 def with_choice_of(found: Predictions, model: str, paid_for: int | None) -> Predictions:
-    """With the doubt that --where picked the model from more than are `paid_for`, which is None if none can be."""
-    return replace(found, doubts=[*found.doubts, *picked_by_result(found.roles_for([model]), paid_for)])
+    """With the doubts that the model was picked from more than are `paid_for`, which is None if none can be."""
+    roles = found.roles_for([model])
+    doubts = [*picked_by_result(roles, paid_for), *copy_of_the_best(roles, found.others, paid_for)]
+    return replace(found, doubts=[*found.doubts, *doubts])
 
 
 def with_handicap_of(found: Predictions, model: str, rival: str) -> Predictions:

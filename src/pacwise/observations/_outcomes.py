@@ -176,11 +176,15 @@ class Predictions:
 
     @property
     def mistakes(self) -> dict[int, int]:
-        """Of each model, by its position. A loss or a reward counts as its share of the worst possible."""
-        share = pl.col("cell") / (2 * GRID) if self.has_losses else pl.lit(1)
-        share = 1 - share if self.kind == "reward" else share
-        totals = self.losses.group_by("column").agg((pl.col("count") * share).sum())
+        """Of each model, by its position."""
+        totals = self.as_mistakes.group_by("column").agg(pl.sum("count"))
         return {position: math.ceil(total) for position, total in totals.iter_rows()}
+
+    @property
+    def as_mistakes(self) -> pl.DataFrame:
+        """`losses`, in which a loss or a reward counts as its share of the worst possible."""
+        share = pl.col("cell") / (2 * GRID) if self.has_losses else pl.lit(1)
+        return self.losses.with_columns(pl.col("count") * (1 - share if self.kind == "reward" else share))
 
     @property
     def roles(self) -> Roles:

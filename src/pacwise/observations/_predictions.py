@@ -191,8 +191,9 @@ def _with_doubts(found: Predictions, opened: Table, *, can_cluster: bool, may_be
     doubts = [*found.doubts]
     for sample in found.samples:
         doubts += blank_marks(sample.models, sample.blanks, int(sample.rows["count"].sum()))
+    if found.cluster is not None:
+        doubts += catch_all_cluster(found.cluster, found.rows, found.as_mistakes)
     if found.cluster is not None and not found.has_losses:
-        doubts += catch_all_cluster(found.cluster, found.rows, found.losses)
         doubts += tried_until_right(found.cluster, found.rows, found.losses)
     if label is not None and found.classes is not None:
         doubts += other_labels(table, label, roles.unused, found.classes, is_guess=found.label_is_guess)

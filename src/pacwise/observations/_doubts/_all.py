@@ -4,7 +4,9 @@ import itertools
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 
+from pacwise._printing import listed
 from pacwise.certificate import Doubt, settle
+from pacwise.observations._doubts._behind_marks import behind_marks, met_placeholders, odd_labels, stale_marks
 from pacwise.observations._doubts._choices import filtered_files
 from pacwise.observations._doubts._corrections import corrections_in_remarks, overruled_results, unmerged_corrections
 from pacwise.observations._doubts._credit import (
@@ -14,7 +16,6 @@ from pacwise.observations._doubts._credit import (
     copied_results,
     credited_failures,
     shifted_predictions,
-    stale_marks,
     swapped_columns,
     upside_down,
 )
@@ -92,6 +93,7 @@ _OF_UNEARNED_CREDIT = (
     padding_tokens,
     credited_failures,
     stale_marks,
+    met_placeholders,
     stock_answers,
     untested_passes,
     contradicted_verdicts,
@@ -124,16 +126,19 @@ def doubts_about(roles: Roles, notes: list[str]) -> list[Doubt]:
     ]
     if not roles.may_be_training_rows:
         doubts += [*unnamed_folds(roles), *training_rows(roles)]
-    repeats = _repeats(roles, notes)
+    restated = behind_marks(roles)
+    repeats = _repeats(restated[0] if restated else roles, notes)
     for signs in (_OF_MISREAD_COLUMNS, _OF_KEEPING_THE_SUREST, _OF_ANSWERS_FROM_ELSEWHERE):
         doubts += _first(roles, signs)
     filters = (doubt for own in (roles, *before_joining(roles)) for doubt in filter_on_results(own))
     doubts += [*itertools.islice(filters, 1), *odd_models(roles), *pooled_runs(roles, notes), *repeats]
-    doubts = [*uneven_results(roles, doubts), *doubts]
+    # A class on which the model never errs is judged as a class, below.
+    beside = replace(roles, taken=[*roles.taken, str(restated[0].label), *restated[0].results]) if restated else roles
+    doubts = [*uneven_results(beside, doubts), *doubts]
     # The remaining signs would only say again, less exactly, what a doubt so far may have said.
     if not is_doubted("true-labels", doubts):
         doubts += _first(roles, _OF_UNEARNED_CREDIT)
-    doubts = [*unchecked_rows(roles, text_of(doubts)), *doubts]
+    doubts = [*unchecked_rows(beside, text_of(doubts)), *doubts]
     if not is_doubted("true-labels", doubts):
         doubts += _first(roles, _OF_LABELS_THAT_NOBODY_GAVE)
     if not is_doubted("fixed-models", doubts):
@@ -141,11 +146,17 @@ def doubts_about(roles: Roles, notes: list[str]) -> list[Doubt]:
     if not is_doubted("held-out", doubts):
         doubts += memorised_rows(roles, text_of(doubts))
     for where, own in inner_tables(roles):
-        # Repeats were judged by the examples' key, which these columns lack.
-        known = {"independent-rows", *(doubt.assumption for doubt in doubts)}
-        found = (doubt for doubt in doubts_about(own, []) if doubt.assumption not in known)
-        doubts += [replace(doubt, text=f"{where}: {doubt.text}") for doubt in found]
+        doubts += _further(doubts, where, doubts_about(own, []))
+    for own in restated:
+        where = f"The results follow from --label {listed([own.label])} --prediction {listed(own.results)}. Read so"
+        doubts += _further(doubts, where, [*odd_labels(own), *doubts_about(replace(own, is_inner=True), [])])
     return doubts
+
+
+def _further(doubts: list[Doubt], where: str, found: list[Doubt]) -> list[Doubt]:
+    """Those about assumptions that are not yet in doubt. Repeats were judged already, by the examples' key."""
+    known = {"independent-rows", *(doubt.assumption for doubt in doubts)}
+    return [replace(doubt, text=f"{where}: {doubt.text}") for doubt in found if doubt.assumption not in known]
 
 
 def _first(roles: Roles, signs: Iterable[Callable[[Roles], Iterator[Doubt]]]) -> list[Doubt]:
@@ -164,6 +175,7 @@ def repeats_for(roles: Roles, model: str) -> list[Doubt]:
     if roles.table.scores or model == roles.results[0]:
         return []
     own = replace(roles, results=[model, *(name for name in roles.results if name != model)])
+    own = next(iter(behind_marks(own)), own)
     return list(repeated_examples(own, [])) or _first(own, [_repeats_in_fields, renamed_copies, runs_of_mistakes])
 
 

@@ -92,9 +92,17 @@ def picked_by_result(roles: Roles, paid_for: int | None) -> Iterator[Doubt]:
         yield from _best_checkpoint(own, paid_for)
 
 
+def _are_unpaid(tried: int, paid_for: int | None) -> bool:
+    return tried >= _MANY_MODELS and tried > (paid_for or 1)
+
+
+def _cure(tried: int, paid_for: int | None) -> str:
+    return "use new rows" if paid_for is None else f"give --candidates {tried}"
+
+
 def _best_checkpoint(roles: Roles, paid_for: int | None) -> Iterator[Doubt]:
     found = passed_over(roles.table, roles.settings)
-    if found is None or found[1] < _MANY_MODELS or found[1] <= (paid_for or 1):
+    if found is None or not _are_unpaid(found[1], paid_for):
         return
     (column, tried), whole = found, unfiltered(roles.table)
     if not set(roles.results) <= set(whole.columns) or (effects := Effects.of(roles, [column], whole)) is None:
@@ -108,19 +116,18 @@ def _best_checkpoint(roles: Roles, paid_for: int | None) -> Iterator[Doubt]:
     )
     best = means.filter(pl.col("loss") == pl.min("loss"))
     if best.height == 1 and best["kept"][0] and not means["kept"][-1]:
-        cure = "use new rows" if paid_for is None else f"give --candidates {tried}"
         text = (
             f"--where keeps the value of {listed([column])} that does best on these rows, of {tried:,}. If it was "
-            f"picked for that, {cure}."
+            f"picked for that, {_cure(tried, paid_for)}."
         )
         yield Doubt(assumption="fixed-models", text=text)
 
 
-def copy_of_the_best(roles: Roles, others: Sequence[str]) -> Iterator[Doubt]:
+def copy_of_the_best(roles: Roles, others: Sequence[str], paid_for: int | None) -> Iterator[Doubt]:
     """The one model in `roles` only repeats the best of many `others` that were left out."""
     (model,), head = roles.results, roles.table.head()
     others = [name for name in others if name in head.columns]
-    if len(others) < _MANY_MODELS or model not in head.columns:
+    if not _are_unpaid(len(others), paid_for) or model not in head.columns:
         return
     copies = [name for name in others if as_text(head[name]).equals(as_text(head[model]))]
     rest = [name for name in others if name not in copies]
@@ -130,7 +137,7 @@ def copy_of_the_best(roles: Roles, others: Sequence[str]) -> Iterator[Doubt]:
     if own and best and own.losses.sum() <= best.losses.sum():
         text = (
             f"{listed([model])} repeats {listed(copies[:1])}, the best of {len(others):,} columns on these rows. If it "
-            f"was picked for that, give --candidates {len(others)}."
+            f"was picked for that, {_cure(len(others), paid_for)}."
         )
         yield Doubt(assumption="fixed-models", text=text)
 

@@ -1,6 +1,5 @@
 """Signs that the results credit a model wrongly: they are upside down, out of date, free, or another model's."""
 
-import itertools
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -18,7 +17,7 @@ from pacwise.observations._doubts._effects import Effects, are_wrong
 from pacwise.observations._doubts._failures import holds_http_codes
 from pacwise.observations._doubts._roles import FALSE, FEW_VALUES, MOST_RESULTS, TRUE, Roles, has_words
 from pacwise.observations._doubts._spread import first_rows, glance, spread_rows
-from pacwise.observations._doubts._vocabulary import is_a_reference, is_a_response
+from pacwise.observations._doubts._vocabulary import is_a_response
 from pacwise.observations._labels import ABSENT, Classes, loose_key
 from pacwise.observations._rows._joining import JoinedTable
 from pacwise.observations._rows._views import Values, stored
@@ -38,7 +37,6 @@ _OF_SUCCEEDING = re.compile(
 _OF_VERDICTS = re.compile(r"(^|_)(judge|judgement|judgment|grader|grade|verdict)(_|$)")
 _ANSWERED = ("2", "401", "403", "404")  # HTTP codes that a model of web traffic may rightly go by
 _NO_FAILURE = (*FALSE, *ABSENT, "ok", "-")
-_OF_ANSWERS = ("answer", "pred", "prediction", "output")
 _OF_A_STATE = re.compile(r"(status|state)$|(^|_)(status|state)_")
 _NEGATED = re.compile(r"(^|_)(no|not|non|without|avoids?|avoided|never|minus)_")
 _MOST_COLUMNS, _DIFFERENCES_DUE, _MISTAKES_DUE = 10, 5, 3
@@ -73,57 +71,6 @@ def upside_down(roles: Roles) -> Iterator[Doubt]:
             )
             yield Doubt(assumption="true-labels", text=text)
             return
-
-
-def stale_marks(roles: Roles) -> Iterator[Doubt]:
-    """Rows that are marked right, although label and prediction are two different classes, or whole numbers."""
-    if not (roles.settings.correct and len(roles.results) == 1):
-        return
-    labels, predictions = names.usual_labels(roles.unused), _answers_behind(roles.results[0], roles.unused)
-    pair = (labels[0], predictions[0]) if len(labels) == len(predictions) == 1 else _pair_behind_marks(roles)
-    if pair is None:
-        return
-    label, prediction = pair
-    if (effects := Effects.of(roles, [label, prediction])) is None:
-        return
-    classes = Classes([], match="loose", decimal_comma=roles.table.decimal_comma)
-    truths, guesses = classes.keys_of(effects.rows[label]), classes.keys_of(effects.rows[prediction])
-    # Two open-ended texts may differ and yet mean the same.
-    is_class = guesses.is_in(truths.drop_nulls().unique().implode()) & (5 * truths.n_unique() <= truths.len())
-    are_whole = truths.str.contains(r"^-?\d+$") & guesses.str.contains(r"^-?\d+$")
-    is_other_class = ((truths != guesses) & (is_class | are_whole)).fill_null(False)
-    share = float((is_other_class.to_numpy() & (effects.losses == 0)).mean())
-    if share > max(0.01, effects.losses.mean() / 2):
-        text = (
-            f"{listed(roles.results)} marks {percent(share)} of the rows as right although {listed([prediction])} is "
-            f"another class than {listed([label])} there. If the marks are out of date, "
-            f"give --label {quote(label)} --prediction {quote(prediction)} instead."
-        )
-        yield Doubt(assumption="true-labels", text=text)
-
-
-def _pair_behind_marks(roles: Roles) -> tuple[str, str] | None:
-    """A reference, and a column of any name that mostly equals it, but hardly ever in the rows marked wrong."""
-    references = [name for name in roles.examined if is_a_reference(name)][:_MOST_COLUMNS]
-    if not references or (first := Effects.of(roles, roles.examined, sample=glance)) is None:
-        return None
-    is_wrong = first.losses > 0
-    for reference, answer in itertools.product(references, roles.examined):
-        are_equal = as_text(first.rows[reference]).eq(as_text(first.rows[answer])).fill_null(False).to_numpy()
-        is_named = is_a_response(answer) or names.is_a_prediction(answer)
-        has_enough_mistakes = is_named or is_wrong.sum() >= _MISTAKES_DUE
-        follows_the_marks = are_equal.mean() > 0.5 and 10 * are_equal[is_wrong].sum() <= is_wrong.sum()
-        if answer not in references and has_enough_mistakes and follows_the_marks:
-            return reference, answer
-    return None
-
-
-def _answers_behind(marks: str, columns: Sequence[str]) -> list[str]:
-    """'prediction' for 'correct', and 'new_answer' or 'pred_new' for 'new_correct'."""
-    if names.is_mark(marks):
-        return names.named(columns, names.PREDICTIONS)
-    own = names.own_name(marks)
-    return names.named(columns, {name for kind in _OF_ANSWERS for name in (f"{own}_{kind}", f"{kind}_{own}")})
 
 
 def contradicted_verdicts(roles: Roles) -> Iterator[Doubt]:

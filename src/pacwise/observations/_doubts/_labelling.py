@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import filterfalse
 from typing import Self
 
@@ -14,12 +14,14 @@ from pacwise.bounds import Mask
 from pacwise.certificate import Doubt, Settings
 from pacwise.metrics import PRECISION
 from pacwise.observations._columns import _names as names
+from pacwise.observations._doubts._behind_marks import behind_marks
 from pacwise.observations._doubts._failures import may_tell_of_failures, tell_of_failure
 from pacwise.observations._doubts._inner_tables import before_joining
 from pacwise.observations._doubts._labels import may_be_placeholder
 from pacwise.observations._doubts._reasons import (
     FALSE_ALARMS,
     FEWEST_UNLABELLED,
+    are_sorted,
     columns_of_verdicts,
     conditions_of_checking,
     meaning_wrong,
@@ -70,7 +72,8 @@ class Labelling:
         The rows that a --where drops for not having been checked are as good as unlabelled. They are judged apart,
         since they are often so many that they would hide a gap among the others.
         """
-        found = [cls._among(table, roles, {})] if has_gaps else []
+        versions = [roles, *(replace(own, table=table) for own in behind_marks(roles))] if has_gaps else []
+        found = [cls._among(table, own, {}) for own in versions]
         for own in before_joining(roles) or [roles]:
             if checked := conditions_of_checking(own):
                 whole = unfiltered(own.table)
@@ -128,7 +131,7 @@ class Labelling:
         if self.checked_by:
             return found
         if is_flawless and not found:
-            found += withheld_labels(self.failures, self.states, self.is_labelled)
+            found += withheld_labels(self.failures, self.states, self.is_labelled, self.labels)
         return found if found or may_grow else list(self._blanks_for_a_class(metrics, settings))
 
     def _uneven_labels(self, metrics: Collection[str], settings: Settings) -> Iterator[Doubt]:
@@ -212,11 +215,15 @@ class Labelling:
                 part = cells.eq_missing(value).to_numpy()
                 yield f"{name} is {listed([value])}", part, among
                 yield f"{name} is other than {listed([value])}", ~part, among
-            # Rows that have not been run stand together. Scattered ones may be of a class such as 'None' that was
-            # lost, or examples that crashed. If those are most of the rows, the rest are rather a sample.
+            # Rows that have not been run stand together. Scattered ones, or any once the rows are sorted, may be
+            # examples that crashed, or of a lost class such as 'None'. If they are most rows, the rest are a sample.
             is_empty = cells.is_null().to_numpy()
             may_have_crashed = self.blanks_are_examples and is_empty.mean() <= 0.5
-            if np.count_nonzero(np.diff(is_empty)) > 2 and (may_have_crashed or not self.is_labelled[among].all()):
+            is_scattered = np.count_nonzero(np.diff(is_empty)) > 2
+            is_sorted = self.labels is not None and are_sorted(self.labels.filter(self.is_labelled))
+            if (may_have_crashed and (is_scattered or is_sorted)) or (
+                is_scattered and not self.is_labelled[among].all()
+            ):
                 yield f"{name} is empty", is_empty, np.ones_like(counted)
         for cells in self.scores:
             scores, name = cells.to_numpy(), listed([cells.name])
@@ -247,10 +254,13 @@ def _is_score_or_overlap(column: str) -> bool:
 
 def _blanks_are_examples(roles: Roles, whole: Table, label: str) -> bool:
     """By the first rows, among which the lines about one example stand near each other."""
-    head = whole.head()
-    is_blank = as_text(head[label]).is_null()
-    for name in (name for name in roles.others if name in head and (names.is_id(name) or name == roles.settings.id)):
-        blank, labelled = (head[name].filter(rows).drop_nulls() for rows in (is_blank, ~is_blank))
+    ids = [name for name in roles.others if name in whole.columns and (names.is_id(name) or name == roles.settings.id)]
+    rows = whole.head()
+    if ids and as_text(rows[label]).null_count() in (0, rows.height):  # as after sorting by the label
+        rows = spread_rows(whole, [label, *ids])
+    is_blank = as_text(rows[label]).is_null()
+    for name in ids:
+        blank, labelled = (rows[name].filter(part).drop_nulls() for part in (is_blank, ~is_blank))
         if labelled.len() and 2 * blank.filter(~blank.is_in(labelled.implode())).n_unique() > is_blank.sum():
             return True
     return False

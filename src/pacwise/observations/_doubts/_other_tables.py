@@ -117,7 +117,7 @@ def _fills_the_gaps(own: pl.Series, other: pl.Series) -> bool:
 
 def _partner(roles: Roles, column: str, label: str) -> str | None:
     """'missed prediction' for 'missed label'."""
-    own = set(words(column).split("_")) - set(words(label).split("_"))
+    own = set(words(column).split("_")) - {"label", *words(label).split("_")}
     partners = (name for name in roles.table.columns if name != column and names.is_a_prediction(name))
     return next((name for name in partners if own and own <= set(words(name).split("_"))), None)
 

@@ -55,13 +55,18 @@ _MOST_REMARKS, _LONGEST_REMARK = 100, 200  # rows, characters
 _FIRST_ROWS = 1000
 
 
-def withheld_labels(statuses: Sequence[pl.Series], others: Sequence[pl.Series], is_labelled: Mask) -> Iterator[Doubt]:
+def withheld_labels(
+    statuses: Sequence[pl.Series], others: Sequence[pl.Series], is_labelled: Mask, labels: pl.Series | None
+) -> Iterator[Doubt]:
     """No row is wrong, and scattered ones lack a label and have a value of their own, unless it says 'not yet'.
 
     In columns `others`, whose names give no hint, that must be beyond chance.
     """
-    if np.count_nonzero(np.diff(is_labelled)) < FEWEST_UNLABELLED or is_periodic(pl.Series(is_labelled[:_FIRST_ROWS])):
-        return  # mistakes come neither in one stretch nor at even steps
+    is_regular = np.count_nonzero(np.diff(is_labelled)) < FEWEST_UNLABELLED or is_periodic(
+        pl.Series(is_labelled[:_FIRST_ROWS])
+    )
+    if is_regular and (labels is None or not are_sorted(labels.filter(is_labelled))):
+        return  # mistakes come neither in one stretch nor at even steps, unless sorting put them together
     for place, cells in enumerate([*statuses, *others]):
         usual = cells.filter(is_labelled).drop_nulls().unique()
         own = cells.filter(~cells.is_in(usual.implode())).drop_nulls()
@@ -78,6 +83,10 @@ def withheld_labels(statuses: Sequence[pl.Series], others: Sequence[pl.Series], 
                 "questioned, its mistakes go uncounted. Label those rows too.",
             )
             return
+
+
+def are_sorted(labels: pl.Series) -> bool:
+    return 1 < labels.rle().len() == labels.n_unique() < labels.len() / FEWEST_UNLABELLED
 
 
 def _may_be_a_reason(column: str, value: str) -> bool:

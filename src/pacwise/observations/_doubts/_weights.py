@@ -124,9 +124,9 @@ def _weights_that_matter(roles: Roles, sizes: list[str]) -> list[str]:
     head = roles.table.head()
     chances = [name for name in roles.unused if _MAY_BE_CHANCE.search(words(name)) and name in roles.few_values]
     columns = [*chances, *(name for name in roles.unused if _MAY_BE_WEIGHT.search(words(name))), *sizes]
-    others: list[str] = []
+    others = [name for name in roles.unused if _COUNT_OF_ROWS.fullmatch(words(name)) and name not in columns]
     if head.width <= _MOST_GROUPED:  # in a wider table, such a count is more likely a feature
-        columns += [name for name in roles.unused if _COUNT_OF_ROWS.fullmatch(words(name))]
+        columns += others
         # A count of anything else, such as tokens, often goes with mistakes, so it must change the result far more.
         others = [name for name in roles.unused if name not in columns and _may_count_something(roles, name)]
     columns = [name for name in (*columns, *others) if not _OF_A_MASS.search(words(name))]
