@@ -84,8 +84,10 @@ def test_the_names_of_files_show_versions_of_one_original(files, is_sign):
 def test_scores_that_a_join_repeated_stop_a_threshold_whatever_the_key_is_called():
     frame = pl.DataFrame({"ticket_no": ROW, "label": TRUTH, "score": TRUTH / 2 + SURE}).head(130).sort("label")
     joined = frame.join(pl.DataFrame({"tag": list("abcdef")}), how="cross", maintain_order="left")
-    with pytest.raises(InputError, match="780 rows have only 130 values"):
+    with pytest.raises(InputError, match="'ticket_no' stand in several rows, once for each 'tag'"):
         pacwise.threshold_table(joined, score="score", require="recall>=0.9")
+    with pytest.raises(InputError, match="780 rows have only 130 values"):
+        pacwise.threshold_table(joined.drop("ticket_no"), score="score", require="recall>=0.9")
     percentiles = {"label": ROW >= 1000, "score": ROW // 20 / 100}
     assert not certify_table(percentiles, score="score").doubts
 

@@ -35,7 +35,6 @@ from pacwise.observations._rows._views import stored
 from pacwise.observations._tally._tally import FINE, Keys
 from pacwise.tables import Table, words
 
-_ENDINGS_OF_MARKS = ("correct", "right", "passed", "pass", "solved", "resolved", "success")
 _AT_K = re.compile(r"(^|_)(top|pass_at|hits?_at|pass|hits?)_?\d+(?=_|$)")  # as in 'top5_correct' and 'pass@10'
 _OF_MARKS = re.compile(r"(^|_)(is_)?(correct|right|ok|acc|accuracy|hit|pass|passed)(?=_|$)")
 _Result = TypeVar("_Result")
@@ -147,7 +146,7 @@ class Predictions:
         table, owners = stored(self.table), defaultdict(list)
         at_k = {_owner_of_marks(column) for column in self.models if _AT_K.search(words(column))}
         stems = {column: words(column).rpartition("_") for column in self.models}
-        marked = {stem for stem, _, ending in stems.values() if stem and ending in _ENDINGS_OF_MARKS}
+        marked = {stem for stem, _, ending in stems.values() if stem and ending in names.ENDINGS_OF_MARKS}
         for column in self.models:
             if column in table.scores:
                 owners[table.scores[column].model].append(column)

@@ -128,7 +128,10 @@ def _beside_labels(table: Table, options: ScoreOptions, metrics: Collection[str]
     roles = Roles(table=table, settings=given, label=label, results=[score], can_cluster=False)
     doubts = [*placeholders(classes, LabelCounts(rows), key), *doubts_about(roles, notes)]
     for labelling in Labelling.of(table, roles, has_gaps=bool(skipped)):
-        doubts += labelling.doubts(metrics, given)
+        is_flawless = values[is_positive].min(initial=np.inf) > values[~is_positive].max(initial=-np.inf)
+        if of_gaps := labelling.doubts(metrics, given, is_flawless=is_flawless):
+            doubts += of_gaps
+            break
     doubts += other_labels(table, label, roles.unused, classes, is_guess=options.get("label") is None)
     doubts += [*only_flagged_rows(roles, metrics, are_scores=True), *rebalanced_classes(roles, metrics)]
     doubts += picked_by_result(roles, candidates)

@@ -71,9 +71,13 @@ class TableWithFields(Table):
             return read(list(names))
         fields = {name: self._named.get(name, Field(name, ())) for name in names}
         return (
-            pl.DataFrame([_extract(frame[field.column], field.keys, name) for name, field in fields.items()])
-            for frame in read(list(dict.fromkeys(field.column for field in fields.values())))
+            _fields_of(frame, fields) for frame in read(list(dict.fromkeys(field.column for field in fields.values())))
         )
+
+
+def _fields_of(frame: pl.DataFrame, fields: Mapping[str, Field]) -> pl.DataFrame:
+    unpack = functools.cache(_unpacked)  # a cell is parsed once for all its fields
+    return pl.DataFrame([_extract(frame[field.column], field.keys, name, unpack) for name, field in fields.items()])
 
 
 def _may_be_nested(cells: pl.Series) -> bool:
@@ -95,10 +99,10 @@ def _paths(value: Any, keys: Keys) -> Iterator[Keys]:
         yield keys
 
 
-def _extract(cells: pl.Series, keys: Keys, name: str) -> pl.Series:
+def _extract(cells: pl.Series, keys: Keys, name: str, unpack: Callable[[Any], Any] = _unpacked) -> pl.Series:
     for place, key in enumerate(keys):
         if cells.dtype == pl.String:
-            return pl.Series(name, [_inside(cell, keys[place:], name) for cell in cells], pl.String)
+            return pl.Series(name, [_inside(cell, unpack(cell), keys[place:], name) for cell in cells], pl.String)
         if isinstance(key, str):
             cells = cells.struct.field(key)
         else:
@@ -106,10 +110,9 @@ def _extract(cells: pl.Series, keys: Keys, name: str) -> pl.Series:
     return (cells.fill_nan(None) if keys and cells.dtype.is_float() else cells).alias(name)
 
 
-def _inside(cell: str | None, keys: Keys, name: str) -> str | None:
-    """A row that lacks the field has an empty cell."""
-    value = _unpacked(cell)
-    if value is cell and cell and cell.lstrip().startswith(("{", "[")):
+def _inside(cell: str | None, value: Any, keys: Keys, name: str) -> str | None:
+    """`value` is the cell unpacked. A row that lacks the field has an empty cell."""
+    if value == cell and cell and cell.lstrip().startswith(("{", "[")):
         raise InputError(f"Cannot find {listed([name])} in {listed([cell])}, which is not valid JSON. Correct it.")
     for key in keys:
         if isinstance(value, list) and isinstance(key, int):

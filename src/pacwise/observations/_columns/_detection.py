@@ -27,6 +27,11 @@ def cannot_tell(table: Table, what: str, cure: str) -> InputError:
 def no_label(table: Table, free: Sequence[str]) -> InputError:
     if table.headerless:
         return cannot_tell(table, "which columns to use", "For example: --label 2 --prediction 3.")
+    named = (name for name in free if words(name).rpartition("_")[2] in names.ENDINGS_OF_MARKS)
+    marks = [name for name in named if is_right_or_wrong(table.head()[name])]
+    if len(marks) > 1:
+        cure = "If the best of them may pass, --correct '*' takes them all. Otherwise name one with --correct."
+        return cannot_tell(table, f"whether {listed(marks, 3)} are several models or checks on one", cure)
     cure = "Name them with --label and --prediction, or give right/wrong columns with --correct or losses with --loss."
     if any(is_right_or_wrong(table.head()[column]) for column in free):
         cure += " If each 0/1 column says where one model was right, --correct '*' takes them all."

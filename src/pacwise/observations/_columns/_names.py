@@ -16,6 +16,7 @@ LABELS = (
 PREDICTIONS = {"prediction", "predictions", "y_pred", "ypred", "pred", "preds", "predicted", "y_hat", "yhat"} | {
     f"{prefix}_{noun}" for prefix in ("pred", "predicted", "prediction") for noun in ("label", "class")
 }
+ENDINGS_OF_MARKS = ("correct", "right", "passed", "pass", "solved", "resolved", "success")
 RIGHT_OR_WRONG = {"correct", "is_correct"}
 RESULT_OPTIONS = ("prediction", "score", "correct", "loss", "reward")  # the options that name a model's columns
 

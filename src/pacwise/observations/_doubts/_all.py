@@ -6,7 +6,13 @@ from dataclasses import replace
 
 from pacwise._printing import listed
 from pacwise.certificate import Doubt, settle
-from pacwise.observations._doubts._behind_marks import behind_marks, met_placeholders, odd_labels, stale_marks
+from pacwise.observations._doubts._behind_marks import (
+    behind_marks,
+    met_placeholders,
+    named_corrections,
+    odd_labels,
+    stale_marks,
+)
 from pacwise.observations._doubts._choices import filtered_files
 from pacwise.observations._doubts._corrections import corrections_in_remarks, overruled_results, unmerged_corrections
 from pacwise.observations._doubts._credit import (
@@ -20,7 +26,7 @@ from pacwise.observations._doubts._credit import (
     upside_down,
 )
 from pacwise.observations._doubts._guesses import stale_predictions
-from pacwise.observations._doubts._inner_tables import before_joining, inner_tables, with_nested_ids
+from pacwise.observations._doubts._inner_tables import before_joining, inner_tables, with_nested_keys
 from pacwise.observations._doubts._label_origins import labels_by_rule, labels_from_models
 from pacwise.observations._doubts._made_up import marked_rows, names_of_versions
 from pacwise.observations._doubts._memorised import memorised_rows
@@ -146,7 +152,7 @@ def doubts_about(roles: Roles, notes: list[str]) -> list[Doubt]:
     if not is_doubted("held-out", doubts):
         doubts += memorised_rows(roles, text_of(doubts))
     for where, own in inner_tables(roles):
-        doubts += _further(doubts, where, doubts_about(own, []))
+        doubts += _further(doubts, where, [*named_corrections(own), *doubts_about(own, [])])
     for own in restated:
         where = f"The results follow from --label {listed([own.label])} --prediction {listed(own.results)}. Read so"
         doubts += _further(doubts, where, [*odd_labels(own), *doubts_about(replace(own, is_inner=True), [])])
@@ -180,8 +186,8 @@ def repeats_for(roles: Roles, model: str) -> list[Doubt]:
 
 
 def _repeats_in_fields(roles: Roles) -> Iterator[Doubt]:
-    for own in with_nested_ids(roles):
-        yield from repeated_examples(own, [])
+    for own in with_nested_keys(roles):
+        yield from _repeats(own, [])
 
 
 def _signs(roles: Roles) -> Iterator[Doubt]:

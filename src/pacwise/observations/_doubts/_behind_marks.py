@@ -11,7 +11,7 @@ from pacwise._printing import counted, listed, percent
 from pacwise.certificate import Doubt
 from pacwise.observations._columns import _names as names
 from pacwise.observations._doubts._effects import MISTAKES_DUE, Effects
-from pacwise.observations._doubts._guesses import other_labels
+from pacwise.observations._doubts._guesses import is_named_for_corrections, other_labels
 from pacwise.observations._doubts._labels import is_placeholder, label_counts, may_be_placeholder, placeholders
 from pacwise.observations._doubts._miscounts import rounded_codes
 from pacwise.observations._doubts._roles import Roles
@@ -53,16 +53,25 @@ def _label_and_prediction(roles: Roles) -> tuple[str, str] | None:
 def odd_labels(roles: Roles) -> Iterator[Doubt]:
     """For roles that `behind_marks` gave: what counting the labels would have shown, on a sample of the rows."""
     assert roles.label is not None
-    rows = spread_rows(roles.table, [roles.label, *roles.results])
-    spellings = as_text(rows[roles.label]).drop_nulls().unique().sort().to_list()
-    classes = Classes(spellings, match="loose", decimal_comma=roles.table.decimal_comma)
-    yield from rounded_codes(spellings)
-    yield from other_labels(roles.table, roles.label, roles.unused, classes, is_guess=False)
+    rows, classes = spread_rows(roles.table, [roles.label, *roles.results]), _classes(roles, roles.label)
+    yield from rounded_codes(classes.names.values())
+    yield from named_corrections(roles)
     if roles.label in roles.few_values:  # among open answers, a placeholder must show in the results
         keys = {"label": classes.keys_of(rows[roles.label]), "value": classes.keys_of(rows[roles.results[0]])}
         pairs = pl.DataFrame(keys).drop_nulls("label").with_columns(count=1)
         mistakes = pairs.filter(pl.col("label").ne_missing(pl.col("value")))
         yield from placeholders(classes, label_counts(pairs, mistakes, 1))
+
+
+def named_corrections(roles: Roles) -> Iterator[Doubt]:
+    """A column such as 'corrected_label', for roles whose labels were not counted beside it."""
+    if roles.label is not None and any(map(is_named_for_corrections, roles.unused)):
+        yield from other_labels(roles.table, roles.label, roles.unused, _classes(roles, roles.label), is_guess=False)
+
+
+def _classes(roles: Roles, label: str) -> Classes:
+    spellings = as_text(spread_rows(roles.table, [label])[label]).drop_nulls().unique().sort().to_list()
+    return Classes(spellings, match="loose", decimal_comma=roles.table.decimal_comma)
 
 
 def met_placeholders(roles: Roles) -> Iterator[Doubt]:

@@ -9,11 +9,12 @@ import polars as pl
 
 from pacwise._printing import listed
 from pacwise.observations._columns._names import PREDICTIONS, is_id, is_mark, is_model, is_score, own_name
+from pacwise.observations._doubts._keys import FEWEST_KEYS, Key
 from pacwise.observations._doubts._roles import MOST_COLUMNS, Roles, holds_objects
 from pacwise.observations._doubts._spread import spread_rows
 from pacwise.observations._rows._joining import JoinedTable
 from pacwise.observations._rows._views import conditions_of, only_where, stored
-from pacwise.tables import FILE, FrameTable, words
+from pacwise.tables import FILE, FrameTable, Table, words
 
 _MOST_NESTS, _MOST_FIELDS, _MOST_MODELS, _MOST_ROWS = 3, 20, 10, 8192
 _PLACE_IN_LIST = re.compile(r"\.\d+(\.|$)")
@@ -23,23 +24,37 @@ def inner_tables(roles: Roles) -> Iterator[tuple[str, Roles]]:
     """Each with the words that say where it is."""
     yield from _of_joined_models(roles)
     yield from _of_named_models(roles)
-    yield from _of_nested_fields(roles)
+    yield from of_nested_fields(roles)
 
 
-def with_nested_ids(roles: Roles) -> Iterator[Roles]:
-    """Rows from all over the table, with fields such as 'meta.question_id' beside its own ids and categories."""
-    if roles.settings.id is not None or roles.settings.cluster is not None:
+def with_nested_keys(roles: Roles) -> Iterator[Roles]:
+    """Rows from all over the table, with fields such as 'meta.question_id' beside its own columns."""
+    if roles.settings.id is not None or roles.settings.cluster is not None or not (nests := _nests(roles)):
         return
-    head, nests = roles.table.head(), _nests(roles)
-    paths = FrameTable(head[nests], roles.table.name).field_names() if nests else []
-    if ids := [path for path in paths if is_id(path) and not _PLACE_IN_LIST.search(path)][:_MOST_FIELDS]:
-        own = [name for name in roles.others[:MOST_COLUMNS] if is_id(name) or name in roles.few_values]
-        own = [name for name in [*own, *filter(None, [roles.label]), roles.results[0]] if name not in {*nests, *ids}]
-        columns = list(dict.fromkeys([*own, *nests]))
-        sample = FrameTable(spread_rows(roles.table, columns)[columns], roles.table.name)
-        ids = [sample.find(path) for path in ids if path in sample.field_names()]
-        table = FrameTable(sample.collect(list(dict.fromkeys([*own, *ids]))), roles.table.name)
-        yield replace(roles, table=table, results=roles.results[:1], rows=None)
+    if not (paths := _fields_for_keys(FrameTable(roles.table.head()[nests], roles.table.name))):
+        return
+    own = [name for name in roles.others[:MOST_COLUMNS] if is_id(name) or name in roles.glance]
+    own = [name for name in [*own, *filter(None, [roles.label]), roles.results[0]] if name not in {*nests, *paths}]
+    columns = list(dict.fromkeys([*own, *nests]))
+    sample = FrameTable(spread_rows(roles.table, columns)[columns], roles.table.name)
+    paths = [sample.find(path) for path in paths if path in sample.field_names()]
+    table = FrameTable(sample.collect(list(dict.fromkeys([*own, *paths]))), roles.table.name)
+    yield replace(roles, table=table, results=roles.results[:1], rows=None)
+
+
+def _fields_for_keys(first: Table) -> list[str]:
+    """Those that may name examples, and if there are any, those of few values in which such a name may start over."""
+    paths = [path for path in first.field_names() if not _PLACE_IN_LIST.search(path)]
+    paths = [first.find(path) for path in sorted(paths, key=lambda path: not is_id(path))[:_MOST_FIELDS]]
+    fields = {path: Key.of(first.head()[path].alias(path.rpartition(".")[2])) for path in paths}
+    keys = [path for path, field in fields.items() if _may_be_a_key(field)]
+    few = [path for path, field in fields.items() if path not in keys and 0 < field.distinct < FEWEST_KEYS]
+    return [*keys, *few] if keys else []
+
+
+def _may_be_a_key(field: Key) -> bool:
+    is_varied = field.distinct >= FEWEST_KEYS or (field.distinct > 1 and field.is_code)
+    return is_id(field.name) or (is_varied and not (field.is_measurement or field.is_about_the_run))
 
 
 def _nests(roles: Roles) -> list[str]:
@@ -48,11 +63,12 @@ def _nests(roles: Roles) -> list[str]:
     return [] if roles.table.scores else nests[:_MOST_NESTS]
 
 
-def _of_nested_fields(roles: Roles) -> Iterator[tuple[str, Roles]]:
+def of_nested_fields(roles: Roles) -> Iterator[tuple[str, Roles]]:
     """Cells such as {"split": "train", "lang": "en"}, on rows from all over the table."""
     results = [*filter(None, [roles.label]), *roles.results[:_MOST_FIELDS]]
     for nest in _nests(roles):
-        columns = list(dict.fromkeys([nest, *results]))
+        ids = [name for name in roles.unused if is_id(name) and f"{nest}.{name}" not in roles.table.field_names()]
+        columns = list(dict.fromkeys([nest, *results, *ids[:1]]))
         rows = spread_rows(roles.table, columns)[columns]
         sample = FrameTable(rows.gather_every(1 + rows.height // _MOST_ROWS), roles.table.name)
         # A field that an option names is a column already, and the place in a list is no name.
@@ -63,7 +79,7 @@ def _of_nested_fields(roles: Roles) -> Iterator[tuple[str, Roles]]:
         names = {
             sample.find(path): name
             for name, path in list(by_name.items())[:_MOST_FIELDS]
-            if name and name not in results
+            if name and name not in columns[1:]
         }
         if names:
             table = FrameTable(sample.collect([*names, *columns[1:]]).rename(names), roles.table.name)

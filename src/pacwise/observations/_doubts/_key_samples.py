@@ -33,6 +33,7 @@ class Survey:
         companions: Columns of few values, which may tell the repeats of an example apart.
         stems: The keys that stand for their column without one of the `ENDINGS`, as 'v3/frame' for 'v3/frame_12.jpg'.
         cluster: Rows of one key within one of these count once.
+        is_scored: Whether the result is a score, which is right on one side of a cut-off.
         rivals: Further results that a sample keeps, lest the table be read again for the one that wins.
         ids: The keys that may name each example once, so that a single repeat matters.
         measurements: The keys that are fractions, whose spelling needs no tidying.
@@ -44,6 +45,7 @@ class Survey:
     companions: Sequence[str]
     stems: Mapping[str, str] = field(default_factory=dict)
     cluster: str | None = None
+    is_scored: bool = False
     rivals: Sequence[str] = ()
     ids: Collection[str] = ()
     measurements: Collection[str] = ()
@@ -89,7 +91,7 @@ class Survey:
             {
                 "key": hashes,
                 "label": _hash_or_null(label),
-                "outcome": _small_hash(_coarse(result) if self.label is None else result.eq_missing(label)),
+                "outcome": _small_hash(self._outcomes(result, label)),
                 "cluster": hashes if self.cluster is None else as_cluster(rows[self.cluster]).hash(),
                 **{f"companion {place}": cells for place, cells in enumerate(companions)},
             }
@@ -98,6 +100,31 @@ class Survey:
             return described
         latest = described.filter(~_await_their_label(hashes, result, label))
         return latest if latest["key"].is_unique().all() else described
+
+    def _outcomes(self, results: pl.Series, labels: pl.Series) -> pl.Series:
+        if self.label is None:
+            return _coarse(results)
+        return _are_right_at_best_cut(results, labels) if self.is_scored else results.eq_missing(labels)
+
+
+def _are_right_at_best_cut(scores: pl.Series, labels: pl.Series) -> pl.Series:
+    """At the cut-off that tells the commonest class from the rest with the fewest mistakes."""
+    rows = pl.DataFrame({"score": _numbers(scores), "is_usual": labels == (labels.drop_nulls().mode().min() or "")})
+    # How many more rows are right, with the usual class at or below each score, than with it nowhere.
+    steps = (
+        rows.drop_nulls().group_by("score").agg(gain=(2 * pl.col("is_usual").cast(pl.Int64) - 1).sum()).sort("score")
+    )
+    if steps.is_empty():
+        return pl.repeat(False, rows.height, eager=True)
+    gains = steps["gain"].cum_sum().to_numpy()
+    lies_below = bool(gains.max() >= gains[-1] - gains.min())
+    cut = steps["score"][int(gains.argmax() if lies_below else gains.argmin())]
+    seems_usual: pl.Series = rows["score"].le(cut) if lies_below else rows["score"].gt(cut)
+    return seems_usual.eq(rows["is_usual"]).fill_null(False)
+
+
+def _numbers(cells: pl.Series) -> pl.Series:
+    return cells.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False).fill_nan(None)
 
 
 def _await_their_label(keys: pl.Series, results: pl.Series, labels: pl.Series) -> pl.Series:
@@ -123,7 +150,7 @@ def _folded(cells: pl.Series) -> pl.Series:
 
 def _coarse(results: pl.Series) -> pl.Series:
     """Losses and rewards of many values are hardly ever equal, so only their side of the mean is compared."""
-    numbers = results.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False).fill_nan(None)
+    numbers = _numbers(results)
     if numbers.n_unique() <= _FEW_RESULTS:
         return results
     return numbers > numbers.mean()

@@ -197,6 +197,7 @@ def survey_of(roles: Roles, columns: Mapping[str, Key]) -> Survey:
         companions=[key.name for key in companions[:_MOST_COMPANIONS]],
         stems=stems,
         cluster=cluster,
+        is_scored=roles.are_scores,
         rivals=roles.results[1:_MOST_RIVALS],
         ids=ids,
         measurements=[key.name for key in chosen if key.is_measurement and key.name not in ids],

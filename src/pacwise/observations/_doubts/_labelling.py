@@ -16,7 +16,7 @@ from pacwise.metrics import PRECISION
 from pacwise.observations._columns import _names as names
 from pacwise.observations._doubts._behind_marks import behind_marks
 from pacwise.observations._doubts._failures import may_tell_of_failures, tell_of_failure
-from pacwise.observations._doubts._inner_tables import before_joining
+from pacwise.observations._doubts._inner_tables import before_joining, of_nested_fields
 from pacwise.observations._doubts._labels import may_be_placeholder
 from pacwise.observations._doubts._reasons import (
     FALSE_ALARMS,
@@ -72,8 +72,13 @@ class Labelling:
         The rows that a --where drops for not having been checked are as good as unlabelled. They are judged apart,
         since they are often so many that they would hide a gap among the others.
         """
-        versions = [roles, *(replace(own, table=table) for own in behind_marks(roles))] if has_gaps else []
-        found = [cls._among(table, own, {}) for own in versions]
+        found = []
+        if has_gaps:
+            found += [
+                cls._among(table, own, {})
+                for own in (roles, *(replace(own, table=table) for own in behind_marks(roles)))
+            ]
+            found += [cls._among(own.table, own, {}) for _, own in of_nested_fields(replace(roles, table=table))]
         for own in before_joining(roles) or [roles]:
             if checked := conditions_of_checking(own):
                 whole = unfiltered(own.table)
@@ -215,19 +220,12 @@ class Labelling:
                 part = cells.eq_missing(value).to_numpy()
                 yield f"{name} is {listed([value])}", part, among
                 yield f"{name} is other than {listed([value])}", ~part, among
-            # Rows that have not been run stand together. Scattered ones, or any once the rows are sorted, may be
-            # examples that crashed, or of a lost class such as 'None'. If they are most rows, the rest are a sample.
-            is_empty = cells.is_null().to_numpy()
-            may_have_crashed = self.blanks_are_examples and is_empty.mean() <= 0.5
-            is_scattered = np.count_nonzero(np.diff(is_empty)) > 2
-            is_sorted = self.labels is not None and are_sorted(self.labels.filter(self.is_labelled))
-            if (may_have_crashed and (is_scattered or is_sorted)) or (
-                is_scattered and not self.is_labelled[among].all()
-            ):
-                yield f"{name} is empty", is_empty, np.ones_like(counted)
+            yield from self._empty_results(cells.name, cells.is_null().to_numpy(), among)
         for cells in self.scores:
             scores, name = cells.to_numpy(), listed([cells.name])
             among = counted & np.isfinite(scores)
+            if cells is self.scores[0] and self.labels is not None and not self.predictions:
+                yield from self._empty_results(cells.name, np.isnan(scores), among)
             for cut in np.unique(np.quantile(scores[among], _QUANTILES, method="lower")) if among.any() else ():
                 yield f"{name} is at most {cut:.4g}", scores <= cut, among
                 yield f"{name} is over {cut:.4g}", scores > cut, among
@@ -236,6 +234,18 @@ class Labelling:
             unseen = cells.filter(~cells.is_in(labelled)).drop_nulls()
             for value in filterfalse(may_be_placeholder, unseen.mode().sort()[:1]):
                 yield f"{listed([cells.name])} is {listed([value])}", cells.eq_missing(value).to_numpy(), counted
+
+    def _empty_results(self, column: str, is_empty: Mask, among: Mask) -> Iterator[tuple[str, Mask, Mask]]:
+        """Rows that have not been run stand together.
+
+        Scattered ones, or any once the rows are sorted, may be examples that crashed, or of a class such as 'None'
+        that was lost. If they are most of the rows, the rest are rather a sample.
+        """
+        may_have_crashed = self.blanks_are_examples and is_empty.mean() <= 0.5
+        is_scattered = np.count_nonzero(np.diff(is_empty)) > 2
+        is_sorted = self.labels is not None and are_sorted(self.labels.filter(self.is_labelled))
+        if (may_have_crashed and (is_scattered or is_sorted)) or (is_scattered and not self.is_labelled[among].all()):
+            yield f"{listed([column])} is empty", is_empty, np.ones_like(is_empty)
 
     def _remarks(self) -> Iterator[tuple[str, Mask]]:
         """The parts of the rows that a column calls failures or mistakes, each in words."""

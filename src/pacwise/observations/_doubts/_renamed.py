@@ -23,7 +23,7 @@ def renamed_copies(roles: Roles) -> Iterator[Doubt]:
     if roles.settings.cluster is not None or roles.is_inner:
         return
     ids = [key for key in map(Key.of, roles.worded) if key.is_a_coded_id]
-    survey = Survey(keys={}, label=roles.label, result=roles.results[0], companions=[])
+    survey = Survey(keys={}, label=roles.label, result=roles.results[0], companions=[], is_scored=roles.are_scores)
     for key in ids[:_MOST_COLUMNS]:
         if not FEWEST_KEYS <= inner_codes(key.cells).n_unique() <= key.distinct - _FEWEST_GLANCED:
             continue

@@ -139,6 +139,11 @@ class Roles:
         return {name for name in self.few_values if self.holds_only(name, _is_true_or_false)}
 
     @property
+    def are_scores(self) -> bool:
+        """Whether the results are scores beside labels."""
+        return self.label is not None and self.label not in self.results and not self.settings.prediction
+
+    @property
     def takes_model_column(self) -> bool:
         """Whether the command has a --model-column for a cure to point to. `learn` has only --cluster."""
         return self.can_cluster and self.label not in self.results

@@ -34,8 +34,8 @@ def copied_scores(roles: Roles) -> Iterator[Doubt]:
         return
     if _recur_equally_often(frame):
         text = (
-            f"{frame.height:,} rows have only {frame['score'].n_unique():,} values of {listed(scores)}, equally often "
-            "and with one label each, as after a join that repeats examples. Keep one row of each."
+            f"{frame.height:,} rows have only {frame['score'].n_unique():,} values of {listed(scores)}, about "
+            "equally often and with one label each, as after a join that repeats examples. Keep one row of each."
         )
         yield Doubt(assumption="independent-rows", text=text)
         return

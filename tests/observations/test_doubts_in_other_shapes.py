@@ -1,0 +1,79 @@
+"""A sign stands if its column is a field of a nested cell, or if the model gives scores."""
+
+import numpy as np
+import polars as pl
+import pytest
+from doubt_samples import ANSWERS, FAILED, ROW, SURE, TRUTH, N, guesses, rows
+
+from pacwise import InputError, certify_table, threshold_table
+
+DRAWN = np.random.default_rng(2).integers(N // 2, size=N)
+USER = np.random.default_rng(4).integers(100, size=N)
+
+
+def labelled_unless_failed(frame):
+    return frame.with_columns(label=pl.when(pl.Series(~FAILED)).then("label"))
+
+
+CASES = {
+    "plain": (None, rows(topic=np.where(FAILED, "tax", "travel"), ticket=np.char.add("t", ANSWERS))),
+    "ids that start over": (None, rows(subject=np.where(ROW < N / 2, "law", "art"), doc_id=ROW % (N // 2))),
+    "pages in a sorted file": (None, rows().sort("label").with_columns(page=ROW // 50)),
+    "users who recur by chance": (None, rows(id=ROW, user_id=USER)),
+    "mistakes of a few users": (
+        "independent-rows",
+        rows(id=ROW, user_id=USER, prediction=np.where((USER < 8) & (SURE < 0.6), 1 - TRUTH, TRUTH)),
+    ),
+    "a hash": ("independent-rows", rows(prompt_hash=np.char.add("f", ANSWERS))[DRAWN].with_columns(id=ROW)),
+    "altered copies": (
+        "independent-rows",
+        rows()[ROW // 4].with_columns(file=pl.Series([f"img{row // 4}_aug{row % 4}.jpg" for row in ROW])),
+    ),
+    "a reason for no label": (
+        "random-sample",
+        labelled_unless_failed(rows(prediction=TRUTH, reaction=np.where(FAILED, "not helpful", "helpful"))),
+    ),
+    "labels that are awaited": (
+        None,
+        labelled_unless_failed(rows(prediction=TRUTH, status=np.where(FAILED, "pending", "done"))),
+    ),
+    "crashes": (
+        "random-sample",
+        rows().with_columns(pl.when(pl.Series(~FAILED)).then(pl.all()), id=ROW, topic=pl.lit("tax")),
+    ),
+    "corrections": (
+        "true-labels",
+        rows(prediction=guesses(0.1), corrected_label=pl.Series(1 - TRUTH).set(pl.Series(SURE > 0.1), None)),
+    ),
+}
+
+
+def assumptions(certificate):
+    return {doubt.assumption for doubt in certificate.doubts}
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_fields_raise_the_doubts_that_columns_do(tmp_path, case):
+    assumption, frame = CASES[case]
+    fields = [name for name in frame.columns if name not in ("label", "prediction", "id")]
+    frame.select(pl.exclude(fields), meta=pl.struct(fields)).write_ndjson(path := tmp_path / "results.jsonl")
+    assert assumptions(certify_table(frame)) == assumptions(certify_table(path)) == {assumption} - {None}
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_scores_raise_the_doubts_that_predictions_do(case):
+    assumption, frame = CASES[case]
+    noise = pl.Series(np.random.default_rng(6).beta(2, 2, N))
+    scored = frame.with_columns(score=(pl.col("prediction") + noise) / 2).drop("prediction")
+    assert assumptions(certify_table(scored, score="score", cutoff=0.5)) == {assumption} - {None}
+    if assumption is None:
+        assert threshold_table(scored, require="recall>=50%")
+    else:
+        with pytest.raises(InputError, match=f"--assume {assumption}"):
+            threshold_table(scored, require="recall>=50%")
+
+
+def test_marks_that_may_be_models_or_checks_are_asked_about():
+    frame = {"task_id": ROW, "small_passed": SURE < 0.7, "large_passed": SURE < 0.9}
+    with pytest.raises(InputError, match="'small_passed', 'large_passed' are several models or checks on one"):
+        certify_table(frame)
