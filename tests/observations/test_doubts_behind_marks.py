@@ -88,3 +88,29 @@ def test_a_huge_cluster_may_hide_losses_too(kind, share, doubts):
     frame = {"user": np.where(FAILED, "anonymous", ANSWERS), kind: losses if kind == "loss" else 1 - losses}
     found = certify_table(frame, cluster="user", **{kind: kind}).doubts
     assert ["counts as one cluster" in doubt.text for doubt in found] == [True] * doubts
+
+
+@pytest.mark.parametrize("options", [{}, {"correct": "correct"}])
+@pytest.mark.parametrize("key", ["What is the answer to question number {}?", "spk{}"])
+def test_labels_that_differ_do_not_clear_a_key_whose_mistakes_go_together(options, key):
+    keys = [key.format(row // 4) for row in ROW]
+    frame = rows(prediction=np.where(SURE[ROW // 4] < 0.04, 1 - TRUTH, TRUTH), question=keys)
+    assert "--cluster question" in certify_table(marked(frame), **options).doubts[0].text
+
+
+def test_to_do_is_a_class_beside_marks_too():
+    states = np.array(["To Do", "In Progress", "Done"])
+    frame = pl.DataFrame({"label": states[(SURE * 3).astype(int)]})
+    frame = frame.with_columns(prediction=np.where(guesses(0.05) == TRUTH, frame["label"], states[ROW % 3]))
+    assert not certify_table(marked(frame), correct="correct").doubts
+
+
+@pytest.mark.parametrize("is_long", [False, True])
+def test_marks_hide_no_prediction_that_chose_the_checked_rows(is_long):
+    is_checked = (SURE < 0.3) | (guesses(0.02) == 1)
+    frame = marked(rows(id=ROW, review_status=np.where(is_checked, "done", "pending")))
+    long = pl.concat(frame.with_columns(model=pl.lit(name)) for name in ("rf", "xgb"))
+    options = {"correct": "correct", "where": "review_status=done", "model_column": "model" if is_long else None}
+    assert (
+        "that --where on 'review_status' keeps" in certify_table(long if is_long else frame, **options).doubts[0].text
+    )

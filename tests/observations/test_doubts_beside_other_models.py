@@ -71,3 +71,7 @@ def test_the_best_run_of_a_sweep_is_not_free_in_any_gate(monkeypatch, tmp_path, 
     assert gate(worst)
     with pytest.raises(InputError, match="the best of 8 columns"):
         gate(best)
+
+
+def test_a_baseline_may_always_say_yes_beside_a_confidence():
+    assert not certify_table(rows(pred_majority=1 + 0 * ROW, confidence=0.5 + SURE / 2)).doubts

@@ -77,3 +77,19 @@ def test_marks_that_may_be_models_or_checks_are_asked_about():
     frame = {"task_id": ROW, "small_passed": SURE < 0.7, "large_passed": SURE < 0.9}
     with pytest.raises(InputError, match="'small_passed', 'large_passed' are several models or checks on one"):
         certify_table(frame)
+
+
+def test_a_broken_cell_is_an_error_only_if_its_field_is_named():
+    cells = [f'{{"ticket": "t{answer}", "lang": "en"}}' for answer in ANSWERS]
+    frame = rows(meta=[*cells[:-1], cells[-1][:9]])
+    assert not certify_table(frame).doubts
+    with pytest.raises(InputError, match="not valid JSON"):
+        certify_table(frame, by="meta.lang")
+
+
+def test_a_health_check_is_known_inside_a_list_of_messages():
+    texts = np.where(SURE < 0.7, "ping", np.char.add("Order ", ANSWERS))
+    truth = np.where(SURE < 0.7, 0, TRUTH)
+    request = [f'{{"messages": [{{"content": "{text}"}}]}}' for text in texts]
+    frame = rows(label=truth, prediction=np.where(SURE < 0.7, 0, guesses(0.11)), request=request)
+    assert "only a test message" in certify_table(frame).doubts[0].text

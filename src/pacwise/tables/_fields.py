@@ -31,6 +31,7 @@ class Field:
 class TableWithFields(Table):
     """A field becomes a column once it is named. So none is ever guessed to be a label, a model or a feature."""
 
+    skips_broken_cells = False  # whether a cell that is not valid JSON has no fields, or is an error
     _named: Mapping[str, Field] = {}
 
     @property
@@ -60,7 +61,7 @@ class TableWithFields(Table):
     def _add_field(self, name: str) -> None:
         field, head = self._fields[name], self.head()
         self._named, self.columns = {**self._named, name: field}, (*self.columns, name)
-        self._head = head.with_columns(_extract(head[field.column], field.keys, name))
+        self._head = head.with_columns(self._fields_of(head, {name: field}))
         # The cell that holds a label must not pass for a feature or a prediction.
         self.index_columns = tuple(dict.fromkeys([*self.index_columns, field.column]))
 
@@ -71,13 +72,17 @@ class TableWithFields(Table):
             return read(list(names))
         fields = {name: self._named.get(name, Field(name, ())) for name in names}
         return (
-            _fields_of(frame, fields) for frame in read(list(dict.fromkeys(field.column for field in fields.values())))
+            self._fields_of(frame, fields)
+            for frame in read(list(dict.fromkeys(field.column for field in fields.values())))
         )
 
+    def _fields_of(self, frame: pl.DataFrame, fields: Mapping[str, Field]) -> pl.DataFrame:
+        @functools.cache  # a cell is parsed once for all its fields
+        def unpack(cell: str | None) -> Any:
+            value = _unpacked(cell)
+            return None if self.skips_broken_cells and value is cell else value
 
-def _fields_of(frame: pl.DataFrame, fields: Mapping[str, Field]) -> pl.DataFrame:
-    unpack = functools.cache(_unpacked)  # a cell is parsed once for all its fields
-    return pl.DataFrame([_extract(frame[field.column], field.keys, name, unpack) for name, field in fields.items()])
+        return pl.DataFrame([_extract(frame[field.column], field.keys, name, unpack) for name, field in fields.items()])
 
 
 def _may_be_nested(cells: pl.Series) -> bool:
@@ -99,7 +104,7 @@ def _paths(value: Any, keys: Keys) -> Iterator[Keys]:
         yield keys
 
 
-def _extract(cells: pl.Series, keys: Keys, name: str, unpack: Callable[[Any], Any] = _unpacked) -> pl.Series:
+def _extract(cells: pl.Series, keys: Keys, name: str, unpack: Callable[[Any], Any]) -> pl.Series:
     for place, key in enumerate(keys):
         if cells.dtype == pl.String:
             return pl.Series(name, [_inside(cell, unpack(cell), keys[place:], name) for cell in cells], pl.String)

@@ -3,11 +3,12 @@
 import itertools
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
+from shlex import quote
 
-from pacwise._printing import listed
 from pacwise.certificate import Doubt, settle
 from pacwise.observations._doubts._behind_marks import (
     behind_marks,
+    for_repeats,
     met_placeholders,
     named_corrections,
     odd_labels,
@@ -133,7 +134,7 @@ def doubts_about(roles: Roles, notes: list[str]) -> list[Doubt]:
     if not roles.may_be_training_rows:
         doubts += [*unnamed_folds(roles), *training_rows(roles)]
     restated = behind_marks(roles)
-    repeats = _repeats(restated[0] if restated else roles, notes)
+    repeats = next(filter(None, (_repeats(own, notes) for own in for_repeats(roles))), [])
     for signs in (_OF_MISREAD_COLUMNS, _OF_KEEPING_THE_SUREST, _OF_ANSWERS_FROM_ELSEWHERE):
         doubts += _first(roles, signs)
     filters = (doubt for own in (roles, *before_joining(roles)) for doubt in filter_on_results(own))
@@ -154,7 +155,9 @@ def doubts_about(roles: Roles, notes: list[str]) -> list[Doubt]:
     for where, own in inner_tables(roles):
         doubts += _further(doubts, where, [*named_corrections(own), *doubts_about(own, [])])
     for own in restated:
-        where = f"The results follow from --label {listed([own.label])} --prediction {listed(own.results)}. Read so"
+        where = (
+            f"Give --label {quote(str(own.label))} --prediction {quote(own.results[0])} in place of the results. Then"
+        )
         doubts += _further(doubts, where, [*odd_labels(own), *doubts_about(replace(own, is_inner=True), [])])
     return doubts
 
@@ -181,8 +184,8 @@ def repeats_for(roles: Roles, model: str) -> list[Doubt]:
     if roles.table.scores or model == roles.results[0]:
         return []
     own = replace(roles, results=[model, *(name for name in roles.results if name != model)])
-    own = next(iter(behind_marks(own)), own)
-    return list(repeated_examples(own, [])) or _first(own, [_repeats_in_fields, renamed_copies, runs_of_mistakes])
+    signs = [lambda each: repeated_examples(each, []), _repeats_in_fields, renamed_copies, runs_of_mistakes]
+    return next(filter(None, (_first(each, signs) for each in for_repeats(own))), [])
 
 
 def _repeats_in_fields(roles: Roles) -> Iterator[Doubt]:

@@ -12,6 +12,7 @@ from pacwise.certificate import Doubt
 from pacwise.observations._columns import _names as names
 from pacwise.observations._doubts._effects import MISTAKES_DUE, Effects
 from pacwise.observations._doubts._guesses import is_named_for_corrections, other_labels
+from pacwise.observations._doubts._keys import FEWEST_KEYS, Key
 from pacwise.observations._doubts._labels import is_placeholder, label_counts, may_be_placeholder, placeholders
 from pacwise.observations._doubts._miscounts import rounded_codes
 from pacwise.observations._doubts._roles import Roles
@@ -41,6 +42,18 @@ def behind_marks(roles: Roles) -> list[Roles]:
     settings = replace(roles.settings, label=label, prediction=[prediction], correct=None, loss=None, reward=None)
     alike, taken = [name for name in (*roles.alike, *roles.results) if name not in pair], [*roles.taken, *roles.results]
     return [replace(roles, settings=settings, label=label, results=[prediction], alike=alike, taken=taken)]
+
+
+def for_repeats(roles: Roles) -> list[Roles]:
+    """Labels show repeats that marks do not. They may also differ among the tries at one question, and hide those.
+
+    Only the labels can tell whether numbers that start over name the same examples.
+    """
+    if not (restated := behind_marks(roles)):
+        return [roles]
+    keys = (Key.of(roles.glance[name]) for name in roles.examined)
+    counters = [key.name for key in keys if key.counts_rows(key.distinct) and key.distinct >= FEWEST_KEYS]
+    return [*restated, replace(roles, taken=[*roles.taken, *counters, *restated[0].results, str(restated[0].label)])]
 
 
 def _label_and_prediction(roles: Roles) -> tuple[str, str] | None:
@@ -80,6 +93,7 @@ def met_placeholders(roles: Roles) -> Iterator[Doubt]:
     if roles.label is not None or not columns or (effects := Effects.of(roles, columns[:_MOST_COLUMNS])) is None:
         return
     unlabelled, is_right = Values.of(roles.settings.unlabelled), effects.losses == 0
+    classes = [own.label for own in behind_marks(roles) if own.label in own.few_values]  # `odd_labels` judges those
     for column in columns[:_MOST_COLUMNS]:
         cells = as_text(effects.rows[column])
         counts = cells.filter(is_right).drop_nulls().alias("value").value_counts()
@@ -88,10 +102,9 @@ def met_placeholders(roles: Roles) -> Iterator[Doubt]:
             others = effects.losses[cells.ne_missing(value).to_numpy()]
             is_flawless = count + others.size == cells.len()
             is_too_easy = is_flawless and others.size and count * others.mean() >= MISTAKES_DUE
-            would_matter = 10 * count >= effects.losses.sum()
-            if (would_matter and (_is_no_answer(value) or unlabelled.holds(value))) or (
-                is_too_easy and may_be_placeholder(value)
-            ):
+            is_odd = _is_no_answer(value) or (is_too_easy and may_be_placeholder(value))
+            would_matter = is_too_easy or 10 * count >= effects.losses.sum()
+            if would_matter and (unlabelled.holds(value) or (is_odd and column not in classes)):
                 text = (
                     f"{counted(count, 'row')} count as right where {listed([column])} is {listed([value])}, which "
                     "looks like a placeholder. If they have no label, empty their results and give --unlabelled ''."

@@ -30,7 +30,10 @@ def only_flagged_rows(roles: Roles, metrics: Collection[str], *, are_scores: boo
         # The rows that another model flagged are no sample either.
         if (rival := next((name for name in roles.results if _always_flags(roles, name)), None)) is None:
             return
-        roles = replace(roles, results=[rival], taken=[*roles.taken, *roles.results])
+        # Beside a baseline that always says yes, a confidence in one of two classes begins at a half anyway.
+        roles = replace(
+            roles, results=[rival], taken=[*roles.taken, *roles.results, *names.named(roles.unused, {"confidence"})]
+        )
     columns = [roles.results[0], *(name for name in roles.unused if _may_show_it(name))]
     if seen := _evidence(roles, spread_rows(roles.table, columns), are_scores):
         text = (

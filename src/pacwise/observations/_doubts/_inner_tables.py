@@ -31,15 +31,22 @@ def with_nested_keys(roles: Roles) -> Iterator[Roles]:
     """Rows from all over the table, with fields such as 'meta.question_id' beside its own columns."""
     if roles.settings.id is not None or roles.settings.cluster is not None or not (nests := _nests(roles)):
         return
-    if not (paths := _fields_for_keys(FrameTable(roles.table.head()[nests], roles.table.name))):
+    if not (paths := _fields_for_keys(_with_fields(roles.table.head()[nests], roles.table.name))):
         return
     own = [name for name in roles.others[:MOST_COLUMNS] if is_id(name) or name in roles.glance]
     own = [name for name in [*own, *filter(None, [roles.label]), roles.results[0]] if name not in {*nests, *paths}]
     columns = list(dict.fromkeys([*own, *nests]))
-    sample = FrameTable(spread_rows(roles.table, columns)[columns], roles.table.name)
+    sample = _with_fields(spread_rows(roles.table, columns)[columns], roles.table.name)
     paths = [sample.find(path) for path in paths if path in sample.field_names()]
     table = FrameTable(sample.collect(list(dict.fromkeys([*own, *paths]))), roles.table.name)
     yield replace(roles, table=table, results=roles.results[:1], rows=None)
+
+
+def _with_fields(rows: pl.DataFrame, name: str) -> Table:
+    """Nobody asked for these fields, so a cell that was cut short is no error."""
+    table = FrameTable(rows, name)
+    table.skips_broken_cells = True
+    return table
 
 
 def _fields_for_keys(first: Table) -> list[str]:
@@ -70,7 +77,7 @@ def of_nested_fields(roles: Roles) -> Iterator[tuple[str, Roles]]:
         ids = [name for name in roles.unused if is_id(name) and f"{nest}.{name}" not in roles.table.field_names()]
         columns = list(dict.fromkeys([nest, *results, *ids[:1]]))
         rows = spread_rows(roles.table, columns)[columns]
-        sample = FrameTable(rows.gather_every(1 + rows.height // _MOST_ROWS), roles.table.name)
+        sample = _with_fields(rows.gather_every(1 + rows.height // _MOST_ROWS), roles.table.name)
         # A field that an option names is a column already, and the place in a list is no name.
         paths = [
             path for path in sample.field_names() if path.startswith(f"{nest}.") and path not in roles.table.columns

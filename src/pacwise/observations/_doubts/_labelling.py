@@ -79,7 +79,8 @@ class Labelling:
                 for own in (roles, *(replace(own, table=table) for own in behind_marks(roles)))
             ]
             found += [cls._among(own.table, own, {}) for _, own in of_nested_fields(replace(roles, table=table))]
-        for own in before_joining(roles) or [roles]:
+        alone = before_joining(roles) or [roles]
+        for own in (*alone, *(restated for each in alone for restated in behind_marks(each))):
             if checked := conditions_of_checking(own):
                 whole = unfiltered(own.table)
                 others = {name: values for name, values in own.conditions.items() if name not in checked}

@@ -1,14 +1,13 @@
 """Signs that many rows come from a health check, which sends the same inputs again and again."""
 
 from collections.abc import Iterator
-from itertools import filterfalse
 
 import polars as pl
 
 from pacwise._printing import listed, percent
 from pacwise.certificate import Doubt
 from pacwise.observations._doubts._effects import Effects
-from pacwise.observations._doubts._roles import Roles, holds_objects
+from pacwise.observations._doubts._roles import Roles
 from pacwise.tables import as_text
 
 _FEWEST_OTHERS = _FEWEST_PROBES = 20
@@ -41,8 +40,7 @@ def probes(roles: Roles) -> Iterator[Doubt]:
     if roles.label is None:
         return
     labels = as_text(roles.glance[roles.label])
-    texts = filterfalse(holds_objects, roles.texts)  # their fields are examined one by one
-    found = {cells.name: probe for cells in texts if (probe := _probe_among(cells, labels))}
+    found = {cells.name: probe for cells in roles.texts if (probe := _probe_among(cells, labels))}
     if not found or (effects := Effects.of(roles, list(found))) is None:
         return
     for column, probe in found.items():

@@ -126,6 +126,8 @@ class _Context:
 
     def _repeats_sentences(self, repeats: Repeats) -> bool:
         """Short texts recur by chance. Long ones hardly do, and in equal numbers they never do."""
+        if repeats.labels_differ and repeats.distinct >= 2 * FEWEST_KEYS and repeats.mistakes_go_together:
+            return True  # as when the choices of one question were shuffled
         if (
             repeats.labels_differ
             or repeats.distinct < 5
@@ -155,7 +157,11 @@ class _Context:
     def _repeats_values(self, key: Key, repeats: Repeats) -> bool:
         """A column of any other name needs more evidence, since it may be a feature."""
         is_finer_class = repeats.usual_size > 10 and repeats.has_few_for_each_class(5)
-        if repeats.distinct < FEWEST_KEYS or repeats.labels_differ or is_finer_class:
+        if (
+            repeats.distinct < FEWEST_KEYS
+            or is_finer_class
+            or (repeats.labels_differ and not repeats.mistakes_go_together)
+        ):
             return False
         if repeats.is_sorted_by_label or any(own.is_sentences for own in self.own):
             return repeats.is_designed and repeats.mistakes_go_together and not self.has_own_ids

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 from pathlib import PurePath
 from typing import Self
 
@@ -240,7 +240,7 @@ def _joined(files: _Files, frames: Sequence[pl.DataFrame], keys: Sequence[pl.Ser
         raise InputError(f"The file of {listed([model])} has no rows to use. Leave it out, or check --where.")
     joined = join_models(files.table, models, keys, labels=files.labels, outcomes=files.outcomes, match=files.match)
     joined.notes.append(f"Took each file for a model, and joined them {how}.")
-    joined.before_where = {model: partial(_one_file, files.table, number) for number, model in enumerate(models)}
+    joined.before_where = {model: cache(partial(_one_file, files.table, number)) for number, model in enumerate(models)}
     return joined
 
 

@@ -1,6 +1,7 @@
 """A table with one row for each model and example."""
 
-from functools import partial
+from collections.abc import Callable, Iterable
+from functools import cache, partial
 
 import polars as pl
 
@@ -13,7 +14,7 @@ from pacwise.observations._labels import as_name
 from pacwise.observations._rows._files import outcome_columns
 from pacwise.observations._rows._joining import JoinedTable, join_models, refuse_too_large
 from pacwise.observations._rows._views import Values, only_where
-from pacwise.tables import Table
+from pacwise.tables import FrameTable, Table
 
 MOST_MODELS = 10_000
 
@@ -47,8 +48,21 @@ def side_by_side_models(table: Table, whole: Table, options: Reading) -> JoinedT
     )
     joined.notes.append(f"Took each value of {listed([model_column])} for a model, and joined them by {listed([key])}.")
     joined.key, joined.outcomes = key, outcomes
-    joined.before_where = {model: partial(only_where, whole, {model_column: Values.of(model)}) for model in frames}
+    joined.before_where = _rows_of_each(whole, model_column, frames)
     return joined
+
+
+def _rows_of_each(whole: Table, column: str, models: Iterable[str]) -> dict[str, Callable[[], Table]]:
+    """Files are read once for all the models, and only if some model's rows are asked for."""
+
+    @cache
+    def all_rows() -> Table:
+        return FrameTable(whole.collect(), whole.name) if whole.sources else whole
+
+    def rows_of(model: str) -> Table:
+        return only_where(all_rows(), {column: Values.of(model)})
+
+    return {model: cache(partial(rows_of, model)) for model in models}
 
 
 def _goes_by_marks(table: Table, options: Reading, model_column: str) -> bool:
