@@ -150,3 +150,39 @@ def test_sorting_by_the_label_hides_no_examples_that_crashed():
     frame = rows().with_columns(pl.when(pl.Series(~FAILED)).then(pl.all()), id=ROW)
     assert "'prediction' is empty" in certify_table(frame.sort("label", nulls_last=True)).doubts[0].text
     assert not certify_table(frame.sort(pl.col("label").is_null(), maintain_order=True)).doubts
+
+
+@pytest.mark.parametrize(
+    ("command", "is_appended"), [("certify", False), ("certify", True), ("threshold", False), ("piped", False)]
+)
+@pytest.mark.parametrize(
+    ("column", "value", "usual", "are_missed", "is_doubted"),
+    [
+        ("chargeback", "1", "0", True, True),
+        ("status", "chargeback", "settled", True, True),
+        ("chargeback_date", "day {}", "", True, True),
+        ("status", "pending", "settled", True, False),
+        ("queued_at", "day {}", "", True, False),
+        ("status", "refunded", "settled", False, False),
+    ],
+)
+def test_a_few_unflagged_rows_that_lack_a_label_for_a_reason_may_be_the_misses(
+    monkeypatch, command, is_appended, column, value, usual, are_missed, is_doubted
+):
+    predicted = guesses(0.02)
+    is_blank = (SURE < 0.06) & ((predicted == 0) | (not are_missed))
+    cells = [value.format(row) if blank else usual or None for row, blank in enumerate(is_blank)]
+    frame = labelled_unless(is_blank, **{column: cells})
+    frame = frame.sort(pl.col("label").is_null(), maintain_order=True) if is_appended else frame
+    scored = frame.with_columns(score=(pl.col("prediction") + pl.Series(np.random.default_rng(6).random(N))) / 2)
+    pipe(monkeypatch, frame)
+    gate = {
+        "certify": lambda: certify_table(frame, require="recall>=90%"),
+        "threshold": lambda: pacwise.threshold_table(scored.drop("prediction"), require="recall>=90%"),
+        "piped": lambda: pacwise.watch("-", require="recall>=95%"),
+    }[command]
+    if not is_doubted:
+        assert gate()
+    else:
+        with pytest.raises(InputError, match=f"The rows where '{column}' is"):
+            gate()

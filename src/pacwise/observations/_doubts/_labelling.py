@@ -16,6 +16,7 @@ from pacwise.metrics import PRECISION
 from pacwise.observations._columns import _names as names
 from pacwise.observations._doubts._behind_marks import behind_marks
 from pacwise.observations._doubts._failures import may_tell_of_failures, tell_of_failure
+from pacwise.observations._doubts._guesses import is_mostly_empty
 from pacwise.observations._doubts._inner_tables import before_joining, of_nested_fields
 from pacwise.observations._doubts._labels import may_be_placeholder
 from pacwise.observations._doubts._reasons import (
@@ -25,6 +26,8 @@ from pacwise.observations._doubts._reasons import (
     columns_of_verdicts,
     conditions_of_checking,
     meaning_wrong,
+    reason_for_no_label,
+    where_filled,
     with_words_of_crashes,
     withheld_labels,
 )
@@ -50,6 +53,7 @@ class Labelling:
         verdicts: Columns that may call some rows mistakes, each with the values that the labels show to do so.
         kinds: The --by columns, those that fix or hold the class, and flags for questions whose right answer is none.
         states: The other columns of few values, in which the rows without a label may have one of their own.
+        sparse: The columns of many values that are mostly empty, each as whether it is filled.
         blanks_are_examples: Whether the rows without a label have ids of their own, unlike the other lines of a log.
         checked_by: The columns by which a --where keeps the rows that were checked.
     """
@@ -61,6 +65,7 @@ class Labelling:
     verdicts: list[tuple[pl.Series, list[str]]]
     kinds: list[pl.Series]
     states: list[pl.Series]
+    sparse: list[pl.Series]
     is_labelled: Mask
     blanks_are_examples: bool
     checked_by: list[str]
@@ -103,7 +108,9 @@ class Labelling:
         kinds = [name for name in kinds if name in table.columns and name not in checked]
         verdicts = dict(columns_of_verdicts(roles, table))
         states = [name for name in roles.unused if name in roles.few_values and name in table.columns]
-        wanted = list(dict.fromkeys([label, *predictions, *scores, *failures, *verdicts, *kinds, *states, *checked]))
+        sparse = _mostly_empty(roles, table)
+        beside = [*failures, *verdicts, *kinds, *states, *sparse, *checked]
+        wanted = list(dict.fromkeys([label, *predictions, *scores, *beside]))
         if len(wanted) == 1 or not set(wanted) <= set(table.columns):
             return None
         rows = spread_rows(table, wanted)
@@ -124,6 +131,7 @@ class Labelling:
             [(as_text(rows[name]), values) for name, values in verdicts.items()],
             [as_text(rows[name]) for name in dict.fromkeys(kinds)],
             [as_text(rows[name]) for name in states if name not in failures],
+            [where_filled(rows[name]) for name in sparse],
             ~is_unlabelled.to_numpy(),
             _blanks_are_examples(roles, table, label),
             list(checked),
@@ -138,9 +146,13 @@ class Labelling:
             return found
         if is_flawless and not found:
             found += withheld_labels(self.failures, self.states, self.is_labelled, self.labels)
+        if not found and (reason := reason_for_no_label(self.failures, [*self.states, *self.sparse], self.is_labelled)):
+            # However few they are, rows that are missing for a reason and on one side may be that side's mistakes.
+            uneven = self._uneven_labels(metrics, settings, ratio=1)
+            found += [replace(doubt, text=f"The rows where {reason} have no label. {doubt.text}") for doubt in uneven]
         return found if found or may_grow else list(self._blanks_for_a_class(metrics, settings))
 
-    def _uneven_labels(self, metrics: Collection[str], settings: Settings) -> Iterator[Doubt]:
+    def _uneven_labels(self, metrics: Collection[str], settings: Settings, ratio: float = 0.9) -> Iterator[Doubt]:
         from scipy import special  # here, since a table with all its labels does without SciPy
 
         is_only_precision = set(metrics) == {PRECISION.name}
@@ -150,7 +162,7 @@ class Labelling:
         found = []
         for text, part, among, fewest in splits:
             inside, outside = self.is_labelled[part & among], self.is_labelled[~part & among]
-            if inside.size and outside.size and inside.mean() < 0.9 * outside.mean():
+            if inside.size and outside.size and inside.mean() < ratio * outside.mean():
                 # If rows are labelled at random, those with a label and those without lie in the part as any row does.
                 share, labelled = inside.size / among.sum(), inside.sum() + outside.sum()
                 chance = special.bdtr(inside.sum(), labelled, share)
@@ -256,6 +268,11 @@ class Labelling:
             values = sorted({*known, *meaning_wrong(cells)})
             said = f"is {listed(values)}" if len(values) <= _MOST_NAMED else "tells of a failure or a dispute"
             yield f"{listed([cells.name])} {said}", cells.is_in(values).fill_null(False).to_numpy()
+
+
+def _mostly_empty(roles: Roles, table: Table) -> list[str]:
+    columns = (name for name in roles.examined if name in table.columns and name not in roles.few_values)
+    return [name for name in columns if is_mostly_empty(roles.glance[name])][:_MOST_COLUMNS]
 
 
 def _is_score_or_overlap(column: str) -> bool:

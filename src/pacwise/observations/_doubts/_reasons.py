@@ -53,20 +53,30 @@ _OF_CHECKING = re.compile(
 )
 _MOST_REMARKS, _LONGEST_REMARK = 100, 200  # rows, characters
 _FIRST_ROWS = 1000
+_FILLED = "filled"
 
 
 def withheld_labels(
     statuses: Sequence[pl.Series], others: Sequence[pl.Series], is_labelled: Mask, labels: pl.Series | None
 ) -> Iterator[Doubt]:
-    """No row is wrong, and scattered ones lack a label and have a value of their own, unless it says 'not yet'.
+    """No row is wrong, and scattered ones lack a label for a reason that a column shows."""
+    is_scattered = np.count_nonzero(np.diff(is_labelled)) >= FEWEST_UNLABELLED
+    is_regular = not is_scattered or is_periodic(pl.Series(is_labelled[:_FIRST_ROWS]))
+    if is_regular and (labels is None or not are_sorted(labels.filter(is_labelled))):
+        return  # mistakes come neither in one stretch nor at even steps, unless sorting put them together
+    if reason := reason_for_no_label(statuses, others, is_labelled):
+        yield Doubt(
+            assumption="random-sample",
+            text=f"{NO_MISTAKE_YET}, and the rows where {reason} have no label. If that is because the model's answer "
+            "was questioned, its mistakes go uncounted. Label those rows too.",
+        )
+
+
+def reason_for_no_label(statuses: Sequence[pl.Series], others: Sequence[pl.Series], is_labelled: Mask) -> str | None:
+    """In words, a value that only rows without a label have, unless it says 'not yet'.
 
     In columns `others`, whose names give no hint, that must be beyond chance.
     """
-    is_regular = np.count_nonzero(np.diff(is_labelled)) < FEWEST_UNLABELLED or is_periodic(
-        pl.Series(is_labelled[:_FIRST_ROWS])
-    )
-    if is_regular and (labels is None or not are_sorted(labels.filter(is_labelled))):
-        return  # mistakes come neither in one stretch nor at even steps, unless sorting put them together
     for place, cells in enumerate([*statuses, *others]):
         usual = cells.filter(is_labelled).drop_nulls().unique()
         own = cells.filter(~cells.is_in(usual.implode())).drop_nulls()
@@ -76,13 +86,13 @@ def withheld_labels(
         reasons = own.filter(own.is_in([value for value in common if _may_be_a_reason(cells.name, value)]))
         chance = min((1 - reasons.len() / cells.len()) ** is_labelled.sum(), (~is_labelled).mean() ** reasons.len())
         if reasons.len() >= FEWEST_UNLABELLED and (place < len(statuses) or chance < FALSE_ALARMS):
-            yield Doubt(
-                assumption="random-sample",
-                text=f"{NO_MISTAKE_YET}, and the rows where {listed([cells.name])} is "
-                f"{listed(reasons.mode().sort()[:1])} have no label. If that is because the model's answer was "
-                "questioned, its mistakes go uncounted. Label those rows too.",
-            )
-            return
+            return f"{listed([cells.name])} is {listed(reasons.mode().sort()[:1])}"
+    return None
+
+
+def where_filled(cells: pl.Series) -> pl.Series:
+    """A column of many values, such as the date of a chargeback, as a flag."""
+    return as_text(cells).set(cells.is_not_null(), _FILLED)
 
 
 def are_sorted(labels: pl.Series) -> bool:
@@ -90,7 +100,7 @@ def are_sorted(labels: pl.Series) -> bool:
 
 
 def _may_be_a_reason(column: str, value: str) -> bool:
-    if loose_key(value) in TRUE | FALSE:
+    if loose_key(value) in {*TRUE, *FALSE, _FILLED}:
         return not _OF_HAVING_HAD_A_TURN.search(words(column))
     return not _OF_NO_TURN_YET.search(words(value))
 

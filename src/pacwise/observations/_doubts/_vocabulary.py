@@ -57,7 +57,10 @@ def is_model_family(text: str) -> bool:
 
 def is_person_like(text: str) -> bool:
     name = words(text)
-    return bool(_PERSON.search(name)) and not (is_model_family(name) and "human" not in name)
+    is_a_model = (is_model_family(name) and "human" not in name) or re.search(
+        "_((fine)?tuned|trained|distilled)$", name
+    )
+    return bool(_PERSON.search(name)) and not is_a_model
 
 
 def is_a_machine(text: str) -> bool:
