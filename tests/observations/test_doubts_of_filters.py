@@ -88,3 +88,13 @@ def test_no_other_gate_passes_the_best_epoch_for_free(monkeypatch, tmp_path, com
     assert gate(5)
     with pytest.raises(InputError, match="'epoch' that does best on these rows, of 6"):
         gate(3)
+
+
+def test_each_model_may_have_an_answer_key_of_its_own(tmp_path):
+    keys = {"rf": TRUTH, "xgb": TRUTH[::-1]}
+    runs = {
+        name: pl.DataFrame({"id": ROW, "answer_key": key, "output": guesses(0.05, key)}) for name, key in keys.items()
+    }
+    more = {"correct": pl.col("answer_key") == pl.col("output"), "lang": np.where(SURE < 0.2, "de", "en")}
+    source, options = saved_as("long", {name: run.with_columns(**more) for name, run in runs.items()}, tmp_path)
+    assert not certify_table(source, correct="correct", where="lang=en", **options).doubts

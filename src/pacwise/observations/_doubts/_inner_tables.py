@@ -137,7 +137,8 @@ def _of_joined_models(roles: Roles) -> Iterator[tuple[str, Roles]]:
             rows = roles.table.collect([*names, *filter(None, [roles.label])])
             rows = rows.filter(pl.any_horizontal(rows[column].is_not_null() for column in names)).rename(names)
             alike = [name for column, name in names.items() if column in roles.alike]
-            yield f"In the rows of {listed([model])}", _alone(roles, FrameTable(rows, joined.name), own_results, alike)
+            own = replace(roles, label=roles.label and names.get(roles.label, roles.label))
+            yield f"In the rows of {listed([model])}", _alone(own, FrameTable(rows, joined.name), own_results, alike)
 
 
 def before_joining(roles: Roles) -> list[Roles]:
@@ -148,10 +149,15 @@ def before_joining(roles: Roles) -> list[Roles]:
     found, any_model = [], next(iter(joined.before_where))
     for column in roles.results[:_MOST_MODELS]:
         model, result = joined.halves.get(column, (any_model, column))
-        whole = joined.before_where[model]()
+        whole, label = (
+            joined.before_where[model](),
+            roles.label and joined.halves.get(roles.label, ("", roles.label))[1],
+        )
         conditions = conditions_of(roles.settings.where, whole, roles.settings.match)
-        columns = [*whole.columns[:MOST_COLUMNS], *conditions, result, *filter(None, [roles.label])]
-        own = _alone(roles, FrameTable(spread_rows(whole, columns).drop(FILE), joined.name), [result], ())
+        columns = [*whole.columns[:MOST_COLUMNS], *conditions, result, *filter(None, [label])]
+        own = _alone(
+            replace(roles, label=label), FrameTable(spread_rows(whole, columns).drop(FILE), joined.name), [result], ()
+        )
         if not (kept := only_where(own.table, conditions)).head().is_empty():
             found.append(replace(own, table=kept, settings=replace(own.settings, where=roles.settings.where)))
     return found
