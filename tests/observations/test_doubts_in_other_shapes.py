@@ -93,3 +93,28 @@ def test_a_health_check_is_known_inside_a_list_of_messages():
     request = [f'{{"messages": [{{"content": "{text}"}}]}}' for text in texts]
     frame = rows(label=truth, prediction=np.where(SURE < 0.7, 0, guesses(0.11)), request=request)
     assert "only a test message" in certify_table(frame).doubts[0].text
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_long_format_raises_the_doubts_that_one_model_does(case):
+    assumption, frame = CASES[case]
+    frame = frame.drop("id", strict=False).with_columns(id=np.char.add("e", ANSWERS))
+    long = pl.concat(frame.with_columns(model=pl.lit(name)) for name in ("rf", "xgb"))
+    assert assumptions(certify_table(long, model_column="model", id="id")) == {assumption} - {None}
+
+
+@pytest.mark.parametrize("is_nested", [False, True])
+@pytest.mark.parametrize("is_delivered_again", [True, False])
+def test_the_id_that_joins_models_clears_no_other_key(is_nested, is_delivered_again):
+    frame = rows(message=np.char.add("m", ANSWERS))[DRAWN if is_delivered_again else ROW].with_columns(id=ROW)
+    frame = frame.select(pl.exclude("message"), meta=pl.struct("message")) if is_nested else frame
+    long = pl.concat(frame.with_columns(model=pl.lit(name)) for name in ("rf", "xgb"))
+    assert assumptions(certify_table(long, model_column="model")) == (
+        {"independent-rows"} if is_delivered_again else set()
+    )
+
+
+@pytest.mark.parametrize(("lowest", "doubts"), [(0.5, {"random-sample"}), (0.13, set())])
+def test_a_queue_of_alerts_may_keep_its_score_in_a_field(lowest, doubts):
+    frame = rows(prediction=1 + 0 * ROW).with_columns(meta=pl.struct(score=pl.Series(lowest + (1 - lowest) * SURE)))
+    assert assumptions(certify_table(frame, metric="recall")) == doubts

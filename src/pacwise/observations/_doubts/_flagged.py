@@ -11,6 +11,7 @@ from pacwise._printing import listed
 from pacwise.certificate import Doubt
 from pacwise.metrics import PRECISION
 from pacwise.observations._columns import _names as names
+from pacwise.observations._doubts._inner_tables import of_nested_fields
 from pacwise.observations._doubts._roles import TRUE, Roles
 from pacwise.observations._doubts._spread import spread_rows
 from pacwise.observations._labels import loose_key
@@ -34,13 +35,15 @@ def only_flagged_rows(roles: Roles, metrics: Collection[str], *, are_scores: boo
         roles = replace(
             roles, results=[rival], taken=[*roles.taken, *roles.results, *names.named(roles.unused, {"confidence"})]
         )
-    columns = [roles.results[0], *(name for name in roles.unused if _may_show_it(name))]
-    if seen := _evidence(roles, spread_rows(roles.table, columns), are_scores):
-        text = (
-            f"{seen}, so these may be only the rows that the model flagged, without the positives that it missed. "
-            "Those prove precision alone. For anything else, label a sample of all the rows."
-        )
-        yield Doubt(assumption="random-sample", text=text)
+    for own in (roles, *(own for _, own in of_nested_fields(roles))):
+        columns = [own.results[0], *(name for name in own.unused if _may_show_it(name))]
+        if seen := _evidence(own, spread_rows(own.table, columns), are_scores):
+            text = (
+                f"{seen}, so these may be only the rows that the model flagged, without the positives that it missed. "
+                "Those prove precision alone. For anything else, label a sample of all the rows."
+            )
+            yield Doubt(assumption="random-sample", text=text)
+            return
 
 
 def _always_flags(roles: Roles, model: str) -> bool:
