@@ -105,13 +105,13 @@ def test_long_format_raises_the_doubts_that_one_model_does(case):
 
 @pytest.mark.parametrize("is_nested", [False, True])
 @pytest.mark.parametrize("is_delivered_again", [True, False])
-def test_the_id_that_joins_models_clears_no_other_key(is_nested, is_delivered_again):
+@pytest.mark.parametrize("is_long", [False, True])
+def test_an_id_that_is_named_or_joins_models_clears_no_other_key(is_nested, is_delivered_again, is_long):
     frame = rows(message=np.char.add("m", ANSWERS))[DRAWN if is_delivered_again else ROW].with_columns(id=ROW)
     frame = frame.select(pl.exclude("message"), meta=pl.struct("message")) if is_nested else frame
     long = pl.concat(frame.with_columns(model=pl.lit(name)) for name in ("rf", "xgb"))
-    assert assumptions(certify_table(long, model_column="model")) == (
-        {"independent-rows"} if is_delivered_again else set()
-    )
+    certificate = certify_table(long, model_column="model") if is_long else certify_table(frame, id="id")
+    assert assumptions(certificate) == ({"independent-rows"} if is_delivered_again else set())
 
 
 @pytest.mark.parametrize(("lowest", "doubts"), [(0.5, {"random-sample"}), (0.13, set())])

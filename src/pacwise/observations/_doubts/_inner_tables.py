@@ -29,7 +29,7 @@ def inner_tables(roles: Roles) -> Iterator[tuple[str, Roles]]:
 
 def with_nested_keys(roles: Roles) -> Iterator[Roles]:
     """Rows from all over the table, with fields such as 'meta.question_id' beside its own columns."""
-    if roles.has_stated_examples or roles.settings.cluster is not None or not (nests := _nests(roles)):
+    if roles.settings.cluster is not None or not (nests := _nests(roles)):
         return
     if not (paths := _fields_for_keys(_with_fields(roles.table.head()[nests], roles.table.name))):
         return

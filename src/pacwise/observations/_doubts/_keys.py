@@ -179,7 +179,7 @@ def survey_of(roles: Roles, columns: Mapping[str, Key]) -> Survey:
     }
     endings = ((key.name, ending) for key in unique for ending in ENDINGS if _has_stems(key, ending, roles))
     stems = {}
-    if cluster is None and not roles.has_stated_examples:
+    if cluster is None:
         keys |= _whole_row(roles, free)
     if cluster is None and (found := next(endings, None)):
         name = f"start of {listed([found[0]])}"

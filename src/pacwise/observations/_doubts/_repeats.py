@@ -106,8 +106,6 @@ class _Context:
             return self._repeats_ids(name, repeats)
         if _OF_A_DIGEST.search(words(name)) and _are_mostly_copies(repeats):
             return True
-        if self.roles.has_stated_examples and not (repeats.is_designed and repeats.rows_go_together):
-            return False
         return self._repeats_values(key, repeats)
 
     def is_worth_a_note(self, name: str, repeats: Repeats) -> bool:

@@ -139,11 +139,6 @@ class Roles:
         return {name for name in self.few_values if self.holds_only(name, _is_true_or_false)}
 
     @property
-    def has_stated_examples(self) -> bool:
-        """Whether --id says what an example is. In long format it only says how to join the models."""
-        return self.settings.id is not None and self.settings.model_column is None
-
-    @property
     def are_scores(self) -> bool:
         """Whether the results are scores beside labels."""
         return self.label is not None and self.label not in self.results and not self.settings.prediction
