@@ -75,3 +75,14 @@ def test_the_best_run_of_a_sweep_is_not_free_in_any_gate(monkeypatch, tmp_path, 
 
 def test_a_baseline_may_always_say_yes_beside_a_confidence():
     assert not certify_table(rows(pred_majority=1 + 0 * ROW, confidence=0.5 + SURE / 2)).doubts
+
+
+@pytest.mark.parametrize("piles_up", [True, False])
+def test_clusters_do_not_hide_the_users_whom_they_belong_to(piles_up):
+    sessions = pl.DataFrame(
+        {"session": ROW, "user_id": USER + 500, "label": TRUTH, "prediction": PILED_UP if piles_up else guesses(0.05)}
+    )
+    table = pl.concat([sessions] * 3)
+    doubts = certify_table(table, cluster="session").doubts
+    assert ["--cluster user_id" in doubt.text for doubt in doubts] == [True] * piles_up
+    assert not certify_table(table, cluster="user_id").doubts

@@ -161,7 +161,7 @@ def survey_of(roles: Roles, columns: Mapping[str, Key]) -> Survey:
     # The scores of the other classes repeat wherever the one beside the labels does.
     if roles.label is not None and names.is_score(roles.results[0]):
         free = [key for key in free if not (names.is_score(key.name) and key.is_measurement)]
-    likely = [key for key in free if _may_be_key(key, given) and (cluster is None or key.is_sentences)]
+    likely = [key for key in free if _may_be_key(key, given) and (cluster is None or _may_span_clusters(key))]
     # What repeats already comes first, or a row's several ids would leave no place for its text.
     likely.sort(
         key=lambda key: (
@@ -202,6 +202,10 @@ def survey_of(roles: Roles, columns: Mapping[str, Key]) -> Survey:
         ids=ids,
         measurements=[key.name for key in chosen if key.is_measurement and key.name not in ids],
     )
+
+
+def _may_span_clusters(key: Key) -> bool:
+    return key.is_sentences or (names.is_id(key.name) and not key.is_unique)
 
 
 def _may_name_each_row(key: Key, given: str | None) -> bool:

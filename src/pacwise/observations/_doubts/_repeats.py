@@ -98,7 +98,9 @@ class _Context:
             return self._is_derived_key(name, repeats)
         if key.is_sentences:
             return self._repeats_sentences(repeats)
-        if self.roles.settings.cluster is not None or _starts_over(self.roles, key, repeats, self.columns):
+        if self.roles.settings.cluster is not None:
+            return _holds_clusters(key, repeats)
+        if _starts_over(self.roles, key, repeats, self.columns):
             return False
         if name in self.roles.table.index_columns and name != self.roles.settings.id:
             return repeats.labels_are_equal and not repeats.is_sorted_by_label
@@ -214,6 +216,18 @@ def _names_a_source(key: Key) -> bool:
     """An id such as 'user_id'. Topics, kinds and labellers differ in difficulty without being drawn together."""
     is_a_kind = _OF_A_KIND.search(words(key.name)) or OF_LABELLING.search(words(key.name))
     return not is_a_kind and (key.is_whole or key.is_code)
+
+
+def _holds_clusters(key: Key, repeats: Repeats) -> bool:
+    """An id such as 'user_id' beside --cluster session, on which the mistakes of different clusters pile up."""
+    is_coarser = repeats.distinct >= FEWEST_KEYS and repeats.rows["cluster"].is_unique().all()
+    is_a_class = repeats.has_few_for_each_class(1)
+    return (
+        is_coarser
+        and not is_a_class
+        and _names_a_source(key)
+        and (repeats.mistakes_pile_up or repeats.mistakes_go_together)
+    )
 
 
 def _are_mostly_copies(repeats: Repeats) -> bool:
