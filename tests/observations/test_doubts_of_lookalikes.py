@@ -112,3 +112,11 @@ def test_passed_is_the_mark_in_each_models_file(tmp_path):
 def test_a_model_may_be_named_for_the_people_it_was_tuned_by(name, doubts):
     frame = {"label": TRUTH, "pred_zero_shot": guesses(0.1, seed=2), name: guesses(0.04)}
     assert len(certify_table(frame).doubts) == doubts
+
+
+@pytest.mark.parametrize(("heavy_mistakes", "doubts"), [(3, 0), (6, 1)])
+def test_a_few_mistakes_may_fall_on_heavy_parcels_by_chance(heavy_mistakes, doubts):
+    weights = np.sort(np.random.default_rng(0).gamma(2, 3, 900).round(1))
+    is_wrong = np.isin(np.arange(900), [*range(300, 700, 50), *range(896 - heavy_mistakes, 896)])
+    frame = pl.DataFrame({"weight": weights, "label": TRUTH[:900], "prediction": TRUTH[:900] ^ is_wrong})
+    assert len(certify_table(frame.sample(fraction=1, shuffle=True, seed=0)).doubts) == doubts

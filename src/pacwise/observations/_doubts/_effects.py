@@ -112,9 +112,17 @@ class Effects:
             return False
         weights = weights / weights.max()  # so that their sum is finite
         # A few huge weights would drown the rest, so the heaviest rows are also compared with the others.
-        tried = [weights, *(1.0 * (weights > np.quantile(weights, share)) for share in (0.9, 0.98))]
+        rise = weights @ losses / weights.sum() / losses.mean()
+        heaviest = (weights > np.quantile(weights, share) for share in (0.9, 0.98))
+        tried = [weights, *(1.0 * part for part in heaviest if rise > 2 * factor or not _may_be_luck(losses, part))]
         sigmas = max(np.corrcoef(each, losses)[0, 1] for each in tried if each.std()) * math.sqrt(weights.size)
-        return bool(weights @ losses / weights.sum() > factor * losses.mean() and sigmas > _SIGMAS + 2)
+        return bool(rise > factor and sigmas > _SIGMAS + 2)
+
+
+def _may_be_luck(losses: Floats, part: Mask) -> bool:
+    """By Chernoff's bound. Three mistakes where a fifth of one was due are many standard deviations, yet not rare."""
+    seen, due = losses[part].sum() / losses.max(), part.sum() * losses.mean() / losses.max()
+    return bool(seen <= due or seen - due - seen * math.log(seen / due) > math.log(1e-3))
 
 
 def lacks_due_mistakes(roles: Roles, effects: Effects, part: Mask) -> bool:
