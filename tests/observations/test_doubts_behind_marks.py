@@ -111,6 +111,4 @@ def test_marks_hide_no_prediction_that_chose_the_checked_rows(is_long):
     frame = marked(rows(id=ROW, review_status=np.where(is_checked, "done", "pending")))
     long = pl.concat(frame.with_columns(model=pl.lit(name)) for name in ("rf", "xgb"))
     options = {"correct": "correct", "where": "review_status=done", "model_column": "model" if is_long else None}
-    assert (
-        "that --where on 'review_status' keeps" in certify_table(long if is_long else frame, **options).doubts[0].text
-    )
+    assert "--where on 'review_status' keeps" in certify_table(long if is_long else frame, **options).doubts[0].text

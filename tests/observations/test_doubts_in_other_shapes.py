@@ -118,3 +118,20 @@ def test_an_id_that_is_named_or_joins_models_clears_no_other_key(is_nested, is_d
 def test_a_queue_of_alerts_may_keep_its_score_in_a_field(lowest, doubts):
     frame = rows(prediction=1 + 0 * ROW).with_columns(meta=pl.struct(score=pl.Series(lowest + (1 - lowest) * SURE)))
     assert assumptions(certify_table(frame, metric="recall")) == doubts
+
+
+@pytest.mark.parametrize(("metric", "doubts"), [("error", 0), ("precision", 1), ("f1", 1), ("cut-off", 1)])
+def test_scans_with_one_label_each_matter_to_precision_however_the_mistakes_fall(metric, doubts):
+    scan = np.random.default_rng(7).integers(300, size=N)
+    frame = rows(id=ROW, scan=np.char.add("s", ANSWERS[scan]), label=TRUTH[scan], prediction=guesses(0.1, TRUTH[scan]))
+    if metric == "cut-off":
+        scored = frame.with_columns(score=(pl.col("prediction") + pl.Series(SURE)) / 2).drop("prediction")
+        found = certify_table(scored, score="score", cutoff=0.5, metric="precision").doubts
+    else:
+        found = certify_table(frame, metric=metric).doubts
+    assert ["'scan' stand in several rows" in doubt.text for doubt in found] == [True] * doubts
+
+
+def test_keys_of_punctuation_stop_nothing(tmp_path):
+    rows(meta=[{"*": f"a{row}", "?": row % 3, "^a$": row} for row in ROW]).write_ndjson(path := tmp_path / "r.jsonl")
+    assert not certify_table(path).doubts

@@ -1,4 +1,4 @@
-"""What a --where drops is judged alike, however the models' rows are stored."""
+"""What a --where drops is judged however the models' rows are stored."""
 
 import numpy as np
 import polars as pl
@@ -40,7 +40,19 @@ def test_checked_rows_must_not_be_chosen_by_a_prediction(tmp_path, shape, comman
     is_checked = (SURE < 0.3) | (is_by_prediction & (PREDICTED == 1))
     source, options = saved_as(shape, two_runs(**{column: np.where(is_checked, "done", dropped)}), tmp_path)
     doubts = command(source, where=f"{column}=done", **options).doubts
-    assert [f"that --where on '{column}' keeps" in doubt.text for doubt in doubts] == [True] * is_by_prediction
+    is_doubted = is_by_prediction or shape not in ("wide", "lazy")  # the dropped rows of joined models are not paired
+    assert [f"--where on '{column}' keeps" in doubt.text for doubt in doubts] == [True] * is_doubted
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+def test_checked_rows_must_not_be_those_on_which_the_models_agree(tmp_path, shape):
+    one, other = guesses(0.15), guesses(0.15, seed=2)
+    beside = {"id": np.char.add("e", ANSWERS), "review_status": np.where(one == other, "done", "pending")}
+    source, options = saved_as(
+        shape, {"rf": rows(prediction=one, **beside), "xgb": rows(prediction=other, **beside)}, tmp_path
+    )
+    with pytest.raises(InputError, match="--where on 'review_status' keeps"):
+        certify_table(source, where="review_status=done", require="error<=5%", **options)
 
 
 @pytest.mark.parametrize("shape", SHAPES)

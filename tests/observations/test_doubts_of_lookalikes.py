@@ -120,3 +120,14 @@ def test_a_few_mistakes_may_fall_on_heavy_parcels_by_chance(heavy_mistakes, doub
     is_wrong = np.isin(np.arange(900), [*range(300, 700, 50), *range(896 - heavy_mistakes, 896)])
     frame = pl.DataFrame({"weight": weights, "label": TRUTH[:900], "prediction": TRUTH[:900] ^ is_wrong})
     assert len(certify_table(frame.sample(fraction=1, shuffle=True, seed=0)).doubts) == doubts
+
+
+@pytest.mark.parametrize("are_marks", [False, True])
+def test_a_stock_refusal_or_a_long_input_may_always_be_wrong(are_marks):
+    tokens = np.random.default_rng(3).integers(1, 5300, N)
+    replies = np.where(
+        tokens > 5000, "I am sorry, but I cannot help with that.", np.char.add("It follows from the clause ", ANSWERS)
+    )
+    beside = {"id": ROW, "n_tokens": tokens, "response": replies}
+    results = {"correct": tokens <= 5000} if are_marks else {"label": TRUTH, "prediction": TRUTH ^ (tokens > 5000)}
+    assert not certify_table({**beside, **results}, id="id").doubts

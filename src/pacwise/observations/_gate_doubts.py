@@ -7,7 +7,7 @@ import polars as pl
 
 from pacwise.certificate import Doubt, settle
 from pacwise.observations._doubts._agreements import unchecked_agreements
-from pacwise.observations._doubts._all import doubts_about, repeats_for
+from pacwise.observations._doubts._all import doubts_about, repeated_labels, repeats_for
 from pacwise.observations._doubts._choices import copy_of_the_best, picked_by_result
 from pacwise.observations._doubts._flagged import only_flagged_rows
 from pacwise.observations._doubts._guesses import former_model, key_among_models, reversed_order, suspicious_models
@@ -15,7 +15,7 @@ from pacwise.observations._doubts._labels import label_counts, placeholders
 from pacwise.observations._doubts._mined import mined_mistakes, never_both_right
 from pacwise.observations._doubts._miscounts import failed_calls, handicap, missing_predictions, missing_results
 from pacwise.observations._doubts._raised import is_doubted, text_of
-from pacwise.observations._doubts._rebalanced import rebalanced_classes
+from pacwise.observations._doubts._rebalanced import depend_on_prevalence, rebalanced_classes
 from pacwise.observations._outcomes import Predictions
 
 
@@ -44,6 +44,8 @@ def settled_doubts(
         roles = found.roles_for(list(dict.fromkeys([*winners[:1], *found.models])))
         doubts += only_flagged_rows(roles, metrics, are_scores=found.kind == "score")
         doubts += rebalanced_classes(roles, metrics)
+        if depend_on_prevalence(metrics) and found.kind == "prediction" and not is_doubted("independent-rows", doubts):
+            doubts += repeated_labels(found.roles)
         if not is_doubted("true-labels", doubts):
             doubts += unchecked_agreements(found.roles, compared)
     if found.classes is not None and "value" in found.losses:

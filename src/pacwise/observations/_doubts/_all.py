@@ -46,6 +46,7 @@ from pacwise.observations._doubts._origins import (
 from pacwise.observations._doubts._other_tables import failures_beside, uncounted_labels
 from pacwise.observations._doubts._probes import monitors, probes
 from pacwise.observations._doubts._raised import is_doubted, text_of
+from pacwise.observations._doubts._reasons import checking_before_a_join
 from pacwise.observations._doubts._renamed import renamed_copies
 from pacwise.observations._doubts._repeats import repeated_examples
 from pacwise.observations._doubts._retries import names_of_retries, retried_mistakes
@@ -128,6 +129,7 @@ def doubts_about(roles: Roles, notes: list[str]) -> list[Doubt]:
         *filtered_files(roles),
         *uncounted_labels(roles),
         *failures_beside(roles),
+        *checking_before_a_join(roles),
         *sampling_weights(roles),
         *cross_validation(roles.table, roles.label),
     ]
@@ -186,6 +188,12 @@ def repeats_for(roles: Roles, model: str) -> list[Doubt]:
     own = replace(roles, results=[model, *(name for name in roles.results if name != model)])
     signs = [lambda each: repeated_examples(each, []), _repeats_in_fields, renamed_copies, runs_of_mistakes]
     return next(filter(None, (_first(each, signs) for each in for_repeats(own))), [])
+
+
+def repeated_labels(roles: Roles) -> list[Doubt]:
+    """For a metric such as precision, rows that share their label go together however their mistakes fall."""
+    own = replace(roles, labels_matter=True)
+    return _first(own, [lambda each: repeated_examples(each, []), _repeats_in_fields, renamed_copies])
 
 
 def _repeats_in_fields(roles: Roles) -> Iterator[Doubt]:

@@ -17,7 +17,7 @@ from pacwise.observations._rows._views import conditions_of, only_where, stored
 from pacwise.tables import FILE, FrameTable, Table, words
 
 _MOST_NESTS, _MOST_FIELDS, _MOST_MODELS, _MOST_ROWS = 3, 20, 10, 8192
-_PLACE_IN_LIST = re.compile(r"\.\d+(\.|$)")
+_NO_NAME = re.compile(r"\.\d*(\.|$)|[*?\[^]")  # a place in a list, or a key that would be read as a pattern
 
 
 def inner_tables(roles: Roles) -> Iterator[tuple[str, Roles]]:
@@ -51,7 +51,7 @@ def _with_fields(rows: pl.DataFrame, name: str) -> Table:
 
 def _fields_for_keys(first: Table) -> list[str]:
     """Those that may name examples, and if there are any, those of few values in which such a name may start over."""
-    paths = [path for path in first.field_names() if not _PLACE_IN_LIST.search(path)]
+    paths = [path for path in first.field_names() if not _NO_NAME.search(path)]
     paths = [first.find(path) for path in sorted(paths, key=lambda path: not is_id(path))[:_MOST_FIELDS]]
     fields = {path: Key.of(first.head()[path].alias(path.rpartition(".")[2])) for path in paths}
     keys = [path for path, field in fields.items() if _may_be_a_key(field)]
@@ -82,7 +82,7 @@ def of_nested_fields(roles: Roles) -> Iterator[tuple[str, Roles]]:
         paths = [
             path for path in sample.field_names() if path.startswith(f"{nest}.") and path not in roles.table.columns
         ]
-        by_name = {path.rpartition(".")[2]: path for path in paths if not _PLACE_IN_LIST.search(path)}
+        by_name = {path.rpartition(".")[2]: path for path in paths if not _NO_NAME.search(path)}
         names = {
             sample.find(path): name
             for name, path in list(by_name.items())[:_MOST_FIELDS]

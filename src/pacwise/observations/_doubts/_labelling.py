@@ -1,9 +1,9 @@
 """Whether the rows that have labels were picked by what the model said. Those without are skipped, so that flatters."""
 
+import itertools
 import re
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, replace
-from itertools import filterfalse
 from typing import Self
 
 import numpy as np
@@ -17,7 +17,7 @@ from pacwise.observations._columns import _names as names
 from pacwise.observations._doubts._behind_marks import behind_marks
 from pacwise.observations._doubts._failures import may_tell_of_failures, tell_of_failure
 from pacwise.observations._doubts._guesses import is_mostly_empty
-from pacwise.observations._doubts._inner_tables import before_joining, of_nested_fields
+from pacwise.observations._doubts._inner_tables import of_nested_fields
 from pacwise.observations._doubts._labels import may_be_placeholder
 from pacwise.observations._doubts._reasons import (
     FALSE_ALARMS,
@@ -84,8 +84,7 @@ class Labelling:
                 for own in (roles, *(replace(own, table=table) for own in behind_marks(roles)))
             ]
             found += [cls._among(own.table, own, {}) for _, own in of_nested_fields(replace(roles, table=table))]
-        alone = before_joining(roles) or [roles]
-        for own in (*alone, *(restated for each in alone for restated in behind_marks(each))):
+        for own in (roles, *behind_marks(roles)) if roles.conditions else ():
             if checked := conditions_of_checking(own):
                 whole = unfiltered(own.table)
                 others = {name: values for name, values in own.conditions.items() if name not in checked}
@@ -234,6 +233,9 @@ class Labelling:
                 yield f"{name} is {listed([value])}", part, among
                 yield f"{name} is other than {listed([value])}", ~part, among
             yield from self._empty_results(cells.name, cells.is_null().to_numpy(), among)
+        for one, other in itertools.combinations(self.predictions, 2):
+            differ = (one != other).fill_null(False).to_numpy()
+            yield f"{listed([one.name])} differs from {listed([other.name])}", differ, counted
         for cells in self.scores:
             scores, name = cells.to_numpy(), listed([cells.name])
             among = counted & np.isfinite(scores)
@@ -245,7 +247,7 @@ class Labelling:
         for cells in self.kinds:
             labelled = cells.filter(self.is_labelled).drop_nulls().unique().implode()
             unseen = cells.filter(~cells.is_in(labelled)).drop_nulls()
-            for value in filterfalse(may_be_placeholder, unseen.mode().sort()[:1]):
+            for value in itertools.filterfalse(may_be_placeholder, unseen.mode().sort()[:1]):
                 yield f"{listed([cells.name])} is {listed([value])}", cells.eq_missing(value).to_numpy(), counted
 
     def _empty_results(self, column: str, is_empty: Mask, among: Mask) -> Iterator[tuple[str, Mask, Mask]]:

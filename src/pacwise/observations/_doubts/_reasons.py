@@ -11,12 +11,14 @@ from pacwise.bounds import Mask
 from pacwise.certificate import Doubt
 from pacwise.observations._doubts._effects import Effects
 from pacwise.observations._doubts._failures import OF_A_CRASH
+from pacwise.observations._doubts._inner_tables import before_joining
 from pacwise.observations._doubts._roles import FALSE, FEW_VALUES, TRUE, Roles
 from pacwise.observations._doubts._spread import glance, spread_rows
 from pacwise.observations._doubts._vocabulary import NO_MISTAKE_YET, OF_LABELLING
 from pacwise.observations._labels import loose_key
+from pacwise.observations._rows._joining import JoinedTable
 from pacwise.observations._rows._sequences import is_periodic
-from pacwise.observations._rows._views import Values, unfiltered
+from pacwise.observations._rows._views import Values, stored, unfiltered
 from pacwise.tables import Table, as_text, words
 
 FEWEST_UNLABELLED = 10  # fewer are stray rows, which often have a stray prediction too
@@ -114,6 +116,20 @@ def conditions_of_checking(roles: Roles) -> dict[str, Values]:
         if _keeps_checked_rows(column, values)
         or (column not in (roles.label, *roles.results) and _drops_unchecked(whole, column, values))
     }
+
+
+def checking_before_a_join(roles: Roles) -> Iterator[Doubt]:
+    """Models are joined after --where, and so nothing shows whether they differ in the rows that it dropped."""
+    if not isinstance(stored(roles.table), JoinedTable):
+        return
+    written = (condition.partition("=") for condition in roles.settings.where or ())
+    columns = [column for column, _, value in written if _keeps_checked_rows(column, Values.of(value))]
+    if columns := columns or [column for own in before_joining(roles) for column in conditions_of_checking(own)]:
+        text = (
+            f"--where on {listed(columns[:1])} keeps the rows that were checked. With several models, pacwise cannot "
+            "see whether their answers chose those. Give each model a column of one table."
+        )
+        yield Doubt(assumption="random-sample", text=text)
 
 
 def _drops_unchecked(whole: Table, column: str, values: Values) -> bool:

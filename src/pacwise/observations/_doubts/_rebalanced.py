@@ -17,15 +17,15 @@ _OF_RESAMPLING = re.compile(r"(^|_)((re)?balanced|(under|down|over|up)_?sampled|
 _FEWEST_OF_A_CLASS = 30
 
 
+def depend_on_prevalence(metrics: Collection[str]) -> bool:
+    forms = (underlying_form(METRICS[name].form) for name in metrics if name in METRICS)
+    return any(isinstance(form, Rate) and form.model_picks_rows for form in forms)
+
+
 def rebalanced_classes(roles: Roles, metrics: Collection[str]) -> Iterator[Doubt]:
     """Equal classes are common, so it takes a file's name too, or an index that shows them drawn one by one."""
-    forms = [underlying_form(METRICS[name].form) for name in metrics if name in METRICS]
     is_drawn_plainly = not roles.settings.to_dict().keys() & {"strata", "prevalence"}
-    if (
-        roles.label is None
-        or not is_drawn_plainly
-        or not any(isinstance(form, Rate) and form.model_picks_rows for form in forms)
-    ):
+    if roles.label is None or not is_drawn_plainly or not depend_on_prevalence(metrics):
         return
     named = [source.path.name for source in roles.table.sources if _OF_RESAMPLING.search(words(source.path.name))]
     indices = roles.table.index_columns[:1]

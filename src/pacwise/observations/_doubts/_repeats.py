@@ -25,10 +25,11 @@ from pacwise.observations._rows._sequences import restart
 from pacwise.tables import FILE, as_text, words
 
 _MOST_TRIES = 10
-_FEW_GROUPS = 2000
+_FEW_GROUPS, _MANY_SUBJECTS = 2000, 50
 _OF_AN_EXAMPLE = re.compile(r"((example|sample|question|prompt|problem|item|instance)_)?u?id")
-_OF_A_KIND = re.compile(r"(category|type|topic|language|lang|country|region)_id$")
+_OF_A_KIND = re.compile(r"(category|type|topic|language|lang|country|region|intent|domain)_id$")
 _OF_A_QUANTITY = re.compile(r"(.+_)?(weight|mass|length|height|width|depth|area|volume|price|amount)(_[a-z]{1,3})?")
+_OF_A_SIZE = re.compile(r"(^|_)(tokens|chars|words|len|length|bytes|ms)$")
 _OF_A_DIGEST = re.compile(r"(^|_)(p?hash|digest|checksum|fingerprint|md5|sha_?\d*|cache_key)$")
 
 
@@ -37,7 +38,7 @@ def repeated_examples(roles: Roles, notes: list[str]) -> Iterator[Doubt]:
     survey, cluster = survey_of(roles, columns), roles.settings.cluster
     survey = survey.without(features_among(roles.table, survey))
     samples = sample_keys(roles.table, survey) if survey.keys else {}
-    found = {key: Repeats(rows, [*survey.companions, FILE]) for key, rows in samples.items() if rows.height}
+    found = {key: _repeats_in(rows, roles, survey) for key, rows in samples.items() if rows.height}
     for name in (name for name, repeats in found.items() if roles.settings.prediction and repeats.is_one_hot):
         text = (
             f"Each value of {listed([name])} seems to have a row for each class, so a wrong example counts as two "
@@ -67,12 +68,16 @@ def repeated_examples(roles: Roles, notes: list[str]) -> Iterator[Doubt]:
         yield from _repeated_stretch(roles)
 
 
+def _repeats_in(rows: pl.DataFrame, roles: Roles, survey: Survey) -> Repeats:
+    return Repeats(rows, [*survey.companions, FILE], roles.labels_matter or roles.are_scores)
+
+
 def _large_groups(roles: Roles, survey: Survey, columns: Mapping[str, Key]) -> Iterator[tuple[str, Repeats]]:
     """The keys of so few values that a sample of a long table's rows has only a handful of them whole."""
     few = [name for name in survey.keys if name in columns and columns[name].distinct <= _FEW_GROUPS]
     if few and not is_whole(roles.table, few):
         for name, rows in spread_keys(roles.table, survey, few).items():
-            if (repeats := Repeats(rows, [*survey.companions, FILE])).extra_rows:
+            if (repeats := _repeats_in(rows, roles, survey)).extra_rows:
                 yield name, repeats
 
 
@@ -126,8 +131,8 @@ class _Context:
 
     def _repeats_sentences(self, repeats: Repeats) -> bool:
         """Short texts recur by chance. Long ones hardly do, and in equal numbers they never do."""
-        if repeats.labels_differ and repeats.distinct >= 2 * FEWEST_KEYS and repeats.mistakes_go_together:
-            return True  # as when the choices of one question were shuffled
+        if _are_subjects_with_several_labels(repeats) and not any(key.is_sentences for key in self.own):
+            return True
         if (
             repeats.labels_differ
             or repeats.distinct < 5
@@ -157,12 +162,10 @@ class _Context:
     def _repeats_values(self, key: Key, repeats: Repeats) -> bool:
         """A column of any other name needs more evidence, since it may be a feature."""
         is_finer_class = repeats.usual_size > 10 and repeats.has_few_for_each_class(5)
-        if (
-            repeats.distinct < FEWEST_KEYS
-            or is_finer_class
-            or (repeats.labels_differ and not repeats.mistakes_go_together)
-        ):
+        if repeats.distinct < FEWEST_KEYS or is_finer_class:
             return False
+        if repeats.labels_differ:
+            return (key.is_code or repeats.is_designed) and _are_subjects_with_several_labels(repeats)
         if repeats.is_sorted_by_label or any(own.is_sentences for own in self.own):
             return repeats.is_designed and repeats.mistakes_go_together and not self.has_own_ids
         is_all_there_is = not self.has_own_ids and repeats.distinct >= 2 * FEWEST_KEYS
@@ -175,6 +178,7 @@ class _Context:
         if (key.is_code or key.is_serial) and _are_mostly_copies(repeats) and not repeats.mistakes_are_scattered:
             return True  # each delivery of a message has its own number, and only the mistakes could clear these rows
         looks_like_an_id = key.is_code or key.is_serial or (key.is_whole and repeats.distinct > repeats.extra_rows)
+        looks_like_an_id &= not _OF_A_SIZE.search(words(key.name))  # long inputs may well be the hard ones
         is_all_there_is &= not _OF_A_QUANTITY.fullmatch(words(key.name))  # equal sizes may well mean equal labels
         if not looks_like_an_id or repeats.distinct < 2 * FEWEST_KEYS:
             return False
@@ -228,6 +232,11 @@ def _holds_clusters(key: Key, repeats: Repeats) -> bool:
         and _names_a_source(key)
         and (repeats.mistakes_pile_up or repeats.mistakes_go_together)
     )
+
+
+def _are_subjects_with_several_labels(repeats: Repeats) -> bool:
+    """As when the choices of each question were shuffled. A few values that are hard are only kinds of example."""
+    return repeats.labels_differ and repeats.repeated_keys >= _MANY_SUBJECTS and repeats.mistakes_go_together
 
 
 def _are_mostly_copies(repeats: Repeats) -> bool:

@@ -38,6 +38,7 @@ class Roles:
         rows: How many were counted, where that is known.
         can_cluster: Whether the command has a --cluster for a cure to point to.
         may_be_training_rows: Whether the claim pays for fitting to these rows.
+        labels_matter: Whether the claim depends on how common each class is, as precision does.
         is_inner: Whether these are only some columns of a table whose repeats have been looked for.
     """
 
@@ -50,6 +51,7 @@ class Roles:
     rows: int | None = None
     can_cluster: bool = True
     may_be_training_rows: bool = False
+    labels_matter: bool = False
     is_inner: bool = False
 
     def of_one(self, model: str) -> "Roles":

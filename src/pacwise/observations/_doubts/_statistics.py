@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -37,10 +37,14 @@ class Agreement:
 
 @dataclass(frozen=True)
 class Repeats:
-    """`rows` is a sample from `_key_samples`, and `companions` names its last columns."""
+    """`rows` is a sample from `_key_samples`, and `companions` names its last columns.
+
+    Where `labels_matter`, scattered mistakes do not show that rows which share their label are as good as independent.
+    """
 
     rows: pl.DataFrame
     companions: Sequence[str]
+    labels_matter: bool = False
 
     @cached_property
     def distinct(self) -> int:
@@ -53,6 +57,10 @@ class Repeats:
     @cached_property
     def _sizes(self) -> pl.Series:
         return self.rows["key"].value_counts()["count"]
+
+    @property
+    def repeated_keys(self) -> int:
+        return int((self._sizes > 1).sum())
 
     @property
     def usual_size(self) -> int:
@@ -125,7 +133,8 @@ class Repeats:
     @property
     def mistakes_are_scattered(self) -> bool:
         """Whether there are enough mistakes to see that they fall on the keys as on independent rows."""
-        return self.rows.height * (1 - self._outcomes.chance) >= 10 and self._outcomes.kappa < 0.1
+        are_enough = self.rows.height * (1 - self._outcomes.chance) >= 10
+        return are_enough and self._outcomes.kappa < 0.1 and not (self.labels_matter and not self.labels_differ)
 
     @property
     def only_right_rows_repeat(self) -> bool:
@@ -171,7 +180,7 @@ class Repeats:
         return 2 * between.sum() < keys.size and agreement.kappa > 0.7 and agreement.chance < 1
 
     def across_clusters(self) -> "Repeats":
-        return Repeats(self.rows.unique(["key", "cluster"], maintain_order=True), self.companions)
+        return replace(self, rows=self.rows.unique(["key", "cluster"], maintain_order=True))
 
     @cached_property
     def _labels(self) -> Agreement:
