@@ -120,7 +120,10 @@ def test_a_queue_of_alerts_may_keep_its_score_in_a_field(lowest, doubts):
     assert assumptions(certify_table(frame, metric="recall")) == doubts
 
 
-@pytest.mark.parametrize(("metric", "doubts"), [("error", 0), ("precision", 1), ("f1", 1), ("cut-off", 1)])
+@pytest.mark.parametrize(
+    ("metric", "doubts"),
+    [("error", 0), ("precision", 1), ("f1", 1), ("kappa", 1), ("f1_macro", 1), ("recall_macro", 0), ("cut-off", 1)],
+)
 def test_scans_with_one_label_each_matter_to_precision_however_the_mistakes_fall(metric, doubts):
     scan = np.random.default_rng(7).integers(300, size=N)
     frame = rows(id=ROW, scan=np.char.add("s", ANSWERS[scan]), label=TRUTH[scan], prediction=guesses(0.1, TRUTH[scan]))
@@ -135,3 +138,10 @@ def test_scans_with_one_label_each_matter_to_precision_however_the_mistakes_fall
 def test_keys_of_punctuation_stop_nothing(tmp_path):
     rows(meta=[{"*": f"a{row}", "?": row % 3, "^a$": row} for row in ROW]).write_ndjson(path := tmp_path / "r.jsonl")
     assert not certify_table(path).doubts
+
+
+@pytest.mark.parametrize(("metric", "doubts"), [("kappa", 1), ("precision_macro", 1), ("balanced_accuracy", 0)])
+def test_a_rebalanced_file_proves_no_metric_that_depends_on_the_shares_of_the_classes(tmp_path, metric, doubts):
+    truth = np.random.default_rng(8).permutation(ROW % 2)
+    rows(label=truth, prediction=guesses(0.05, truth)).write_csv(path := tmp_path / "test_balanced.csv")
+    assert len(certify_table(path, metric=metric).doubts) == doubts

@@ -8,7 +8,7 @@ import polars as pl
 
 from pacwise._printing import listed
 from pacwise.certificate import Doubt
-from pacwise.metrics import METRICS, Rate, underlying_form
+from pacwise.metrics import METRICS, Confusion, Difference, Form, Macro, Rate, Spread, underlying_form
 from pacwise.observations._doubts._roles import Roles
 from pacwise.observations._doubts._spread import spread_rows
 from pacwise.tables import as_text, words
@@ -18,8 +18,21 @@ _FEWEST_OF_A_CLASS = 30
 
 
 def depend_on_prevalence(metrics: Collection[str]) -> bool:
-    forms = (underlying_form(METRICS[name].form) for name in metrics if name in METRICS)
-    return any(isinstance(form, Rate) and form.model_picks_rows for form in forms)
+    """Whether any would change with the classes' shares, even for a model that errs equally often in each class."""
+    return any(_depends_on_prevalence(METRICS[name].form) for name in metrics if name in METRICS)
+
+
+def _depends_on_prevalence(form: Form) -> bool:
+    match underlying_form(form):
+        case Rate() as rate:
+            return rate.model_picks_rows
+        case Macro(of=averaged):
+            return averaged != "recall"
+        case Spread(of=metric):
+            return _depends_on_prevalence(metric.form)
+        case Difference(of=name):
+            return depend_on_prevalence([name])
+    return isinstance(form, Confusion)
 
 
 def rebalanced_classes(roles: Roles, metrics: Collection[str]) -> Iterator[Doubt]:
