@@ -36,6 +36,7 @@ def without_doubts(arguments):
     _readers.while_counting = lambda table, *roles: table
     _predictions.doubts_about = _predictions.refuse_void_rows = lambda *roles, **more: []
     _gate_doubts.doubts_about = _gate_doubts.unchecked_agreements = _predictions.doubts_about
+    _gate_doubts.repeats_for = _gate_doubts.only_flagged_rows = _predictions.doubts_about
     return application(arguments)
 _main._application = without_doubts
 _main.main()

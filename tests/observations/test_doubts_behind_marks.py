@@ -112,3 +112,9 @@ def test_marks_hide_no_prediction_that_chose_the_checked_rows(is_long):
     long = pl.concat(frame.with_columns(model=pl.lit(name)) for name in ("rf", "xgb"))
     options = {"correct": "correct", "where": "review_status=done", "model_column": "model" if is_long else None}
     assert "--where on 'review_status' keeps" in certify_table(long if is_long else frame, **options).doubts[0].text
+
+
+def test_an_audit_that_overturns_marks_is_no_flag_of_checked_rows():
+    frame = {"id": ROW, "correct": 1 * (SURE > 0.015), "correct_after_audit": 1 * (SURE > 0.15)}
+    (doubt,) = certify_table(frame, correct="correct").doubts
+    assert "If it overrules the results" in doubt.text

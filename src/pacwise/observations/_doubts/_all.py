@@ -106,7 +106,6 @@ _OF_UNEARNED_CREDIT = (
     untested_passes,
     contradicted_verdicts,
     unmerged_corrections,
-    overruled_results,
     corrections_in_remarks,
 )
 _OF_LABELS_THAT_NOBODY_GAVE = (pending_labels, labels_from_models, labels_by_rule, filler_at_the_end)
@@ -141,6 +140,8 @@ def doubts_about(roles: Roles, notes: list[str]) -> list[Doubt]:
         doubts += _first(roles, signs)
     filters = (doubt for own in (roles, *before_joining(roles)) for doubt in filter_on_results(own))
     doubts += [*itertools.islice(filters, 1), *odd_models(roles), *pooled_runs(roles, notes), *repeats]
+    if not is_doubted("true-labels", doubts):  # first, or the second verdict would pass for a flag of checked rows
+        doubts += _first(roles, [overruled_results])
     # A class on which the model never errs is judged as a class, below.
     beside = replace(roles, taken=[*roles.taken, str(restated[0].label), *restated[0].results]) if restated else roles
     doubts = [*uneven_results(beside, doubts), *doubts]
