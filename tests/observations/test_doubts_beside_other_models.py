@@ -86,3 +86,19 @@ def test_clusters_do_not_hide_the_users_whom_they_belong_to(piles_up):
     doubts = certify_table(table, cluster="session").doubts
     assert ["--cluster user_id" in doubt.text for doubt in doubts] == [True] * piles_up
     assert not certify_table(table, cluster="user_id").doubts
+
+
+@pytest.mark.parametrize(("is_free", "doubts"), [(True, ["true-labels"]), (False, [])])
+def test_a_rival_that_confuses_a_placeholder_does_not_clear_it_for_the_winner(is_free, doubts):
+    truth = np.where(SURE < 0.3, "unknown", np.where(TRUTH, "cat", "dog"))
+    is_wrong = (guesses(0.05) != TRUTH) & ~(is_free & (truth == "unknown"))
+    other = np.where(truth == "cat", "dog", "cat")
+    frame = {"label": truth, "pred_rf": np.where(guesses(0.2, seed=2) != TRUTH, other, truth)}
+    assert assumptions(certify_table({**frame, "pred_xgb": np.where(is_wrong, other, truth)})) == doubts
+
+
+def test_a_raw_response_that_is_counted_as_a_model_still_shows_its_gaps():
+    answers = guesses(0.05)
+    response = pl.Series(answers).set(pl.Series(SURE < 0.15), None)
+    frame = {"label": TRUTH, "pred_rf": guesses(0.2, seed=2), "pred_xgb": np.where(SURE < 0.15, TRUTH, answers)}
+    assert assumptions(certify_table(pl.DataFrame({**frame, "response": response}))) == ["true-labels"]

@@ -145,3 +145,17 @@ def test_a_rebalanced_file_proves_no_metric_that_depends_on_the_shares_of_the_cl
     truth = np.random.default_rng(8).permutation(ROW % 2)
     rows(label=truth, prediction=guesses(0.05, truth)).write_csv(path := tmp_path / "test_balanced.csv")
     assert len(certify_table(path, metric=metric).doubts) == doubts
+
+
+@pytest.mark.parametrize(
+    ("beside", "doubts"),
+    [
+        ({"failed_id": [f"T-{row}" for row in range(5000, 5200)]}, 1),
+        ({"error_id": [f"E{row}x" for row in range(200)]}, 0),
+        ({"missed label": TRUTH[-200:], "missed prediction": 1 - TRUTH[-200:]}, 1),
+    ],
+)
+def test_sorting_a_sheet_hides_no_list_beside_its_rows(beside, doubts):
+    lists = (cells.extend_constant(None, N - 200) for cells in pl.DataFrame(beside))
+    frame = rows(id=[f"T-{row}" for row in ROW]).with_columns(lists).sample(fraction=1, shuffle=True, seed=0)
+    assert len(certify_table(frame).doubts) == doubts

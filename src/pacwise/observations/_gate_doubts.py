@@ -11,11 +11,12 @@ from pacwise.observations._doubts._all import doubts_about, repeated_labels, rep
 from pacwise.observations._doubts._choices import copy_of_the_best, picked_by_result
 from pacwise.observations._doubts._flagged import only_flagged_rows
 from pacwise.observations._doubts._guesses import former_model, key_among_models, reversed_order, suspicious_models
-from pacwise.observations._doubts._labels import label_counts, placeholders
+from pacwise.observations._doubts._labels import free_for_the_winner, label_counts, placeholders
 from pacwise.observations._doubts._mined import mined_mistakes, never_both_right
 from pacwise.observations._doubts._miscounts import failed_calls, handicap, missing_predictions, missing_results
 from pacwise.observations._doubts._raised import is_doubted, text_of
 from pacwise.observations._doubts._rebalanced import depend_on_prevalence, rebalanced_classes
+from pacwise.observations._doubts._vocabulary import is_a_response
 from pacwise.observations._outcomes import Predictions
 
 
@@ -51,6 +52,9 @@ def settled_doubts(
     if found.classes is not None and "value" in found.losses:
         counts = label_counts(found.rows, found.losses, 0 if found.kind == "score" else len(found.models))
         doubts += placeholders(found.classes, counts, found.positive)
+        if counts.models > 1 and winners[0] in found.models and not is_doubted("true-labels", doubts):
+            own = found.losses.filter(pl.col("column") == found.models.index(winners[0]))
+            doubts += free_for_the_winner(found.classes, label_counts(found.rows, own, 1))
     if found.models_are_guess:
         suspects = suspicious_models(found.table, found.models, found.mistakes, found.data.rows_used, f"--{found.kind}")
         doubts += [suspects[model] for model in winners if model in suspects]
@@ -104,7 +108,7 @@ def with_gate_for(found: Predictions, rival: str, model: str) -> Predictions:
 
 def _judging(found: Predictions, model: str) -> Predictions:
     """The signs so far went by the first model or by the best, and a gate need not be about either."""
-    if len(found.models) == 1 or not (roles := found.roles).unused:
+    if len(found.models) == 1 or not ((roles := found.roles).unused or any(map(is_a_response, found.models))):
         return found
     known = {doubt.assumption for doubt in found.doubts}
     doubts = (doubt for doubt in doubts_about(roles.of_one(model), []) if doubt.assumption not in known)

@@ -10,6 +10,7 @@ import polars as pl
 
 from pacwise._printing import counted, listed
 from pacwise.certificate import Doubt
+from pacwise.observations._doubts._effects import MISTAKES_DUE
 from pacwise.observations._labels import Classes, is_usual_pair, loose_key, number_of
 from pacwise.tables import words
 
@@ -90,6 +91,17 @@ def placeholders(classes: Classes, counts: LabelCounts, positive: str | None = N
         )
     elif positive is not None and not counts.models and len(keys) <= _MANY_CLASSES:
         yield from _kinds_of_positive(classes, keys, positive)
+
+
+def free_for_the_winner(classes: Classes, own: LabelCounts) -> Iterator[Doubt]:
+    """A label such as 'unknown' that the winner never confuses, whatever the other models make of it."""
+    keys = [key for key in own.rows if may_be_placeholder(key) and own.is_too_easy(key, due=MISTAKES_DUE)]
+    if keys and len(own.rows) > 2 and not classes.is_declared:
+        yield Doubt(
+            assumption="true-labels",
+            text=f"The best model never errs on the label {listed([classes.names[keys[0]]])}, which looks like a "
+            "placeholder. If it is one, give it to --unlabelled; if it is a class, list all with --classes.",
+        )
 
 
 def _kinds_of_positive(classes: Classes, negatives: Sequence[str], positive: str) -> Iterator[Doubt]:

@@ -58,9 +58,14 @@ def uncounted_labels(roles: Roles) -> Iterator[Doubt]:
 def failures_beside(roles: Roles) -> Iterator[Doubt]:
     """A short column such as 'failed_id', whose ids have no row of their own."""
     rows = roles.glance
-    for column in (name for name in roles.examined if _OF_FAILURES.search(words(name)) and _ends_early(rows[name])):
+    for column in (name for name in roles.examined if _OF_FAILURES.search(words(name))):
         failed = as_text(rows[column]).drop_nulls()
-        if not (re.search("(^|_)ids?$", words(column)) or _look_like_the_ids(roles, failed)):
+        is_named = _ends_early(rows[column]) and re.search("(^|_)ids?$", words(column))
+        # Sorting the sheet scatters the list, and then its spelling must show what it is.
+        is_a_list = _ends_early(rows[column]) or (
+            _FEWEST_ROWS <= failed.len() < rows.height and failed.str.contains(r"\D").all()
+        )
+        if not (is_named or (is_a_list and _look_like_the_ids(roles, failed))):
             continue
         others = (as_text(rows[name]) for name in roles.examined if name != column)
         if all(2 * failed.is_in(cells.implode()).sum() < failed.len() for cells in others):
@@ -135,6 +140,6 @@ def _stands_beside(own: pl.Series, other: pl.Series, is_named_as_more: bool) -> 
     """
     if other.count() == own.count() and (not is_named_as_more or agree_beyond_chance(own, other)):
         return False
-    filled = other.head(other.count())
+    filled = other.drop_nulls() if is_named_as_more else other.head(other.count())  # the sheet may have been sorted
     is_block = filled.len() >= _FEWEST_ROWS and not filled.has_nulls()
     return is_block and filled.is_in(own.implode()).sum() >= 0.9 * filled.len() and not (own == other).all()
