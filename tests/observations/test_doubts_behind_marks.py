@@ -118,3 +118,17 @@ def test_an_audit_that_overturns_marks_is_no_flag_of_checked_rows():
     frame = {"id": ROW, "correct": 1 * (SURE > 0.015), "correct_after_audit": 1 * (SURE > 0.15)}
     (doubt,) = certify_table(frame, correct="correct").doubts
     assert "If it overrules the results" in doubt.text
+
+
+@pytest.mark.parametrize("is_nested", [False, True])
+@pytest.mark.parametrize(("lane", "doubts"), [("too hard", ["random-sample"]), ("pending", [])])
+def test_the_marks_of_joined_models_restate_their_own_outputs(is_nested, lane, doubts):
+    def run(name, predictions):
+        frame = rows(id=ROW, prediction=predictions, lane=np.where(FAILED, lane, "closed"))
+        frame = marked(frame.with_columns(label=pl.when(pl.Series(~FAILED)).then("label"), model=pl.lit(name)))
+        frame = frame.select(pl.exclude("lane"), meta=pl.struct("lane")) if is_nested else frame
+        return frame.rename({"label": "answer_key", "prediction": "output"})
+
+    long = pl.concat([run("rf", guesses(0.001)), run("xgb", guesses(0.1))])
+    found = certify_table(long, model_column="model", correct="correct", unlabelled="").doubts
+    assert [doubt.assumption for doubt in found] == doubts

@@ -150,7 +150,8 @@ def _pair_behind_marks(roles: Roles) -> tuple[str, str] | None:
     is_wrong = first.losses > 0
     for reference, answer in itertools.product(references, roles.examined):
         are_equal = as_text(first.rows[reference]).eq(as_text(first.rows[answer])).fill_null(False).to_numpy()
-        is_named = is_a_response(answer) or names.is_a_prediction(answer)
+        own_name = answer.rpartition("/")[2]  # joined models have a column each, such as 'rf/output'
+        is_named = is_a_response(own_name) or names.is_a_prediction(own_name)
         has_enough_mistakes = is_named or is_wrong.sum() >= _FEWEST_MISTAKES
         follows_the_marks = are_equal.mean() > 0.5 and 10 * are_equal[is_wrong].sum() <= is_wrong.sum()
         if answer not in references and has_enough_mistakes and follows_the_marks:

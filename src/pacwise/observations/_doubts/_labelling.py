@@ -78,12 +78,9 @@ class Labelling:
         since they are often so many that they would hide a gap among the others.
         """
         found = []
-        if has_gaps:
-            found += [
-                cls._among(table, own, {})
-                for own in (roles, *(replace(own, table=table) for own in behind_marks(roles)))
-            ]
-            found += [cls._among(own.table, own, {}) for _, own in of_nested_fields(replace(roles, table=table))]
+        for own in (roles, *(replace(own, table=table) for own in behind_marks(roles))) if has_gaps else ():
+            found.append(cls._among(table, own, {}))
+            found += [cls._among(inner.table, inner, {}) for _, inner in of_nested_fields(replace(own, table=table))]
         for own in (roles, *behind_marks(roles)) if roles.conditions else ():
             if checked := conditions_of_checking(own):
                 whole = unfiltered(own.table)
