@@ -159,3 +159,25 @@ def test_sorting_a_sheet_hides_no_list_beside_its_rows(beside, doubts):
     lists = (cells.extend_constant(None, N - 200) for cells in pl.DataFrame(beside))
     frame = rows(id=[f"T-{row}" for row in ROW]).with_columns(lists).sample(fraction=1, shuffle=True, seed=0)
     assert len(certify_table(frame).doubts) == doubts
+
+
+@pytest.mark.parametrize("field", ["is_train?", "[is_train]"])
+def test_a_field_whose_name_reads_like_a_pattern_is_examined_too(field):
+    meta = [{"is_trainx": 1, field: bool(sure < 0.7)} for sure in SURE]
+    assert assumptions(certify_table(rows(prediction=np.where(SURE < 0.7, TRUTH, guesses(0.2)), meta=meta))) == {
+        "held-out"
+    }
+
+
+def test_mistakes_may_pile_up_on_web_domains():
+    _, frame = CASES["mistakes of a few users"]
+    frame = frame.with_columns(prediction=np.where((USER < 8) & (SURE < 0.3), 1 - TRUTH, TRUTH))
+    assert assumptions(certify_table(frame.rename({"user_id": "domain_id"}))) == {"independent-rows"}
+
+
+def test_a_negative_without_a_score_hides_no_reason_for_missing_labels():
+    _, frame = CASES["a reason for no label"]
+    scores = (TRUTH + np.random.default_rng(6).beta(2, 2, N)) / 2
+    scores[np.flatnonzero(~FAILED & (TRUTH == 0))[0]] = np.nan
+    with pytest.raises(InputError, match="'reaction' is 'not helpful'"):
+        threshold_table(frame.drop("prediction").with_columns(score=scores), require="recall>=50%")

@@ -82,7 +82,7 @@ def test_the_best_of_many_epochs_is_paid_for_unless_it_is_the_last(tmp_path, sha
     source, options = saved_as(shape, {"rf": epochs(5, 0.15), "xgb": epochs(best)}, tmp_path)
     options |= {"files": "models"} if shape == "files" else {}
     found = command(source, where=f"epoch={best}", candidates=candidates, **options).doubts
-    assert ["--candidates 6" in doubt.text for doubt in found] == [True] * doubts
+    assert ["--candidates 12" in doubt.text for doubt in found] == [True] * doubts
 
 
 @pytest.mark.parametrize("command", ["watch", "piped", "threshold", "threshold for answers"])

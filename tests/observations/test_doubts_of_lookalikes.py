@@ -108,7 +108,9 @@ def test_passed_is_the_mark_in_each_models_file(tmp_path):
     assert pacwise.compare_table(files, require="error_difference>=5%").passed
 
 
-@pytest.mark.parametrize(("name", "doubts"), [("pred_human_feedback_tuned", 0), ("pred_human_feedback", 1)])
+@pytest.mark.parametrize(
+    ("name", "doubts"), [("pred_human_feedback_tuned", 0), ("pred_human_feedback", 1), ("pred_human_trained", 1)]
+)
 def test_a_model_may_be_named_for_the_people_it_was_tuned_by(name, doubts):
     frame = {"label": TRUTH, "pred_zero_shot": guesses(0.1, seed=2), name: guesses(0.04)}
     assert len(certify_table(frame).doubts) == doubts

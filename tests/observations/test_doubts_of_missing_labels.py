@@ -186,3 +186,18 @@ def test_a_few_unflagged_rows_that_lack_a_label_for_a_reason_may_be_the_misses(
     else:
         with pytest.raises(InputError, match=f"The rows where '{column}' is"):
             gate()
+
+
+@pytest.mark.parametrize("is_long", [True, False])
+@pytest.mark.parametrize(("column", "doubts"), [("review_status", 1), ("delivery", 0)])
+def test_checked_rows_are_not_kept_unseen_before_models_are_joined(tmp_path, is_long, column, doubts):
+    beside = {"id": np.char.add("e", ANSWERS), column: np.where(FAILED, "pending", "done")}
+    runs = {name: rows(prediction=guesses(0.02, seed=seed), **beside) for seed, name in enumerate(["rf", "xgb"], 1)}
+    if is_long:
+        source = pl.concat(frame.with_columns(model=pl.lit(name)) for name, frame in runs.items())
+    else:
+        source = [tmp_path / f"{name}.csv" for name in runs]
+        for path, frame in zip(source, runs.values(), strict=True):
+            frame.write_csv(path)
+    found = certify_table(source, where=f"{column}=done", id="id", model_column="model" if is_long else None).doubts
+    assert ["keeps the rows that were checked" in doubt.text for doubt in found] == [True] * doubts

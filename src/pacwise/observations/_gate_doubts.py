@@ -77,7 +77,7 @@ def with_best(
 def with_choice_of(found: Predictions, model: str, paid_for: int | None) -> Predictions:
     """With the doubts that the model was picked from more than are `paid_for`, which is None if none can be."""
     roles = found.roles_for([model])
-    doubts = [*picked_by_result(roles, paid_for), *copy_of_the_best(roles, found.others, paid_for)]
+    doubts = [*picked_by_result(roles, paid_for, len(found.models)), *copy_of_the_best(roles, found.others, paid_for)]
     return replace(found, doubts=[*found.doubts, *doubts])
 
 

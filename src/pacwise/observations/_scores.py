@@ -128,7 +128,8 @@ def _beside_labels(table: Table, options: ScoreOptions, metrics: Collection[str]
     roles = Roles(table=table, settings=given, label=label, results=[score], can_cluster=False)
     doubts = [*placeholders(classes, LabelCounts(rows), key), *doubts_about(roles, notes)]
     for labelling in Labelling.of(table, roles, has_gaps=bool(skipped)):
-        is_flawless = values[is_positive].min(initial=np.inf) > values[~is_positive].max(initial=-np.inf)
+        # A row without a score is not flagged, which is a mistake only if it is positive.
+        is_flawless = values[is_positive].min(initial=np.inf) > np.nanmax(values[~is_positive], initial=-np.inf)
         if of_gaps := labelling.doubts(metrics, given, is_flawless=is_flawless):
             doubts += of_gaps
             break

@@ -90,7 +90,8 @@ class Table(ABC):
             return name
         if self.headerless and (numbered := f"column_{name.strip()}") in self.columns:
             return numbered
-        alike = _alike(name, self.columns) or _alike(name, self.field_names())
+        is_a_field = "." in name and name in self.field_names()  # as for a column, a name wins over a pattern
+        alike = [name] if is_a_field else _alike(name, self.columns) or _alike(name, self.field_names())
         if len(alike) > 1:
             raise InputError(f"{name!r} could mean {listed(alike)} in {self.name}. Spell it as the table does.")
         if not alike:

@@ -83,13 +83,14 @@ def passed_over(table: Table, settings: Settings) -> tuple[str, int] | None:
     return None
 
 
-def picked_by_result(roles: Roles, paid_for: int | None) -> Iterator[Doubt]:
+def picked_by_result(roles: Roles, paid_for: int | None, models: int = 1) -> Iterator[Doubt]:
     """--where keeps the best of many checkpoints, and not the last, which would be the best as a matter of course.
 
-    `paid_for` is the number of models that the claim allows for, or None if the command has no --candidates.
+    `paid_for` is the number of models that the claim allows for, or None if the command has no --candidates. Each of
+    the `models` in the table has all the checkpoints.
     """
     for own in before_joining(roles) or [roles]:
-        yield from _best_checkpoint(own, paid_for)
+        yield from _best_checkpoint(own, paid_for, models)
 
 
 def _are_unpaid(tried: int, paid_for: int | None) -> bool:
@@ -100,7 +101,7 @@ def _cure(tried: int, paid_for: int | None) -> str:
     return "use new rows" if paid_for is None else f"give --candidates {tried}"
 
 
-def _best_checkpoint(roles: Roles, paid_for: int | None) -> Iterator[Doubt]:
+def _best_checkpoint(roles: Roles, paid_for: int | None, models: int) -> Iterator[Doubt]:
     found = passed_over(roles.table, roles.settings)
     if found is None or not _are_unpaid(found[1], paid_for):
         return
@@ -118,7 +119,7 @@ def _best_checkpoint(roles: Roles, paid_for: int | None) -> Iterator[Doubt]:
     if best.height == 1 and best["kept"][0] and not means["kept"][-1]:
         text = (
             f"--where keeps the value of {listed([column])} that does best on these rows, of {tried:,}. If it was "
-            f"picked for that, {_cure(tried, paid_for)}."
+            f"picked for that, {_cure(tried * models, paid_for)}."
         )
         yield Doubt(assumption="fixed-models", text=text)
 

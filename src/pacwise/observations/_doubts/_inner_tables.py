@@ -17,7 +17,7 @@ from pacwise.observations._rows._views import conditions_of, only_where, stored
 from pacwise.tables import FILE, FrameTable, Table, words
 
 _MOST_NESTS, _MOST_FIELDS, _MOST_MODELS, _MOST_ROWS = 3, 20, 10, 8192
-_NO_NAME = re.compile(r"\.\d*(\.|$)|[*?\[^]")  # a place in a list, or a key that would be read as a pattern
+_NO_NAME = re.compile(r"\.(\d*|\*|\^.*\$)(\.|$)")  # a place in a list, or a key that Polars reads as a pattern
 
 
 def inner_tables(roles: Roles) -> Iterator[tuple[str, Roles]]:

@@ -27,7 +27,7 @@ from pacwise.tables import FILE, as_text, words
 _MOST_TRIES = 10
 _FEW_GROUPS, _MANY_SUBJECTS = 2000, 50
 _OF_AN_EXAMPLE = re.compile(r"((example|sample|question|prompt|problem|item|instance)_)?u?id")
-_OF_A_KIND = re.compile(r"(category|type|topic|language|lang|country|region|intent|domain)_id$")
+_OF_A_KIND = re.compile(r"(category|type|topic|language|lang|country|region|intent)_id$")
 _OF_A_QUANTITY = re.compile(r"(.+_)?(weight|mass|length|height|width|depth|area|volume|price|amount)(_[a-z]{1,3})?")
 _OF_A_SIZE = re.compile(r"(^|_)(tokens|chars|words|len|length|bytes|ms)$")
 _OF_A_DIGEST = re.compile(r"(^|_)(p?hash|digest|checksum|fingerprint|md5|sha_?\d*|cache_key)$")
@@ -177,8 +177,8 @@ class _Context:
             return is_all_there_is and 4 * repeats.extra_rows > repeats.rows.height and repeats.mistakes_are_copies
         if (key.is_code or key.is_serial) and _are_mostly_copies(repeats) and not repeats.mistakes_are_scattered:
             return True  # each delivery of a message has its own number, and only the mistakes could clear these rows
-        looks_like_an_id = key.is_code or key.is_serial or (key.is_whole and repeats.distinct > repeats.extra_rows)
-        looks_like_an_id &= not _OF_A_SIZE.search(words(key.name))  # long inputs may well be the hard ones
+        may_be_a_number = key.is_whole and not _OF_A_SIZE.search(words(key.name))  # long inputs may be the hard ones
+        looks_like_an_id = key.is_code or key.is_serial or (may_be_a_number and repeats.distinct > repeats.extra_rows)
         is_all_there_is &= not _OF_A_QUANTITY.fullmatch(words(key.name))  # equal sizes may well mean equal labels
         if not looks_like_an_id or repeats.distinct < 2 * FEWEST_KEYS:
             return False

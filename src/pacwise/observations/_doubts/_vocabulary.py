@@ -57,9 +57,7 @@ def is_model_family(text: str) -> bool:
 
 def is_person_like(text: str) -> bool:
     name = words(text)
-    is_a_model = (is_model_family(name) and "human" not in name) or re.search(
-        "_((fine)?tuned|trained|distilled)$", name
-    )
+    is_a_model = (is_model_family(name) and "human" not in name) or re.search("_((fine)?tuned|distilled)$", name)
     return bool(_PERSON.search(name)) and not is_a_model
 
 
