@@ -187,14 +187,17 @@ def repeats_for(roles: Roles, model: str) -> list[Doubt]:
     if roles.table.scores or model == roles.results[0]:
         return []
     own = replace(roles, results=[model, *(name for name in roles.results if name != model)])
-    signs = [lambda each: repeated_examples(each, []), _repeats_in_fields, renamed_copies, runs_of_mistakes]
-    return next(filter(None, (_first(each, signs) for each in for_repeats(own))), [])
+    found = (_repeats_by_keys(each) or _first(each, [runs_of_mistakes]) for each in for_repeats(own))
+    return next(filter(None, found), [])
 
 
 def repeated_labels(roles: Roles) -> list[Doubt]:
     """For a metric such as precision, rows that share their label go together however their mistakes fall."""
-    own = replace(roles, labels_matter=True)
-    return _first(own, [lambda each: repeated_examples(each, []), _repeats_in_fields, renamed_copies])
+    return _repeats_by_keys(replace(roles, labels_matter=True))
+
+
+def _repeats_by_keys(roles: Roles) -> list[Doubt]:
+    return _first(roles, [lambda own: repeated_examples(own, []), _repeats_in_fields, renamed_copies])
 
 
 def _repeats_in_fields(roles: Roles) -> Iterator[Doubt]:

@@ -103,7 +103,7 @@ def met_placeholders(roles: Roles) -> Iterator[Doubt]:
             is_flawless = count + others.size == cells.len()
             is_too_easy = is_flawless and others.size and count * others.mean() >= MISTAKES_DUE
             is_odd = _is_no_answer(value) or (is_too_easy and may_be_placeholder(value))
-            would_matter = is_too_easy or 10 * count >= effects.losses.sum()
+            would_matter = is_too_easy or effects.would_matter(count)
             if would_matter and (unlabelled.holds(value) or (is_odd and column not in classes)):
                 text = (
                     f"{counted(count, 'row')} count as right where {listed([column])} is {listed([value])}, which "

@@ -104,6 +104,10 @@ class Effects:
                 found.append((sigmas, value, Contrast(value, rate, rest, others)))
         return [contrast for _, _, contrast in sorted(found, reverse=True)]
 
+    def would_matter(self, rows: int) -> bool:
+        """Whether so many further mistakes would raise the error by a tenth."""
+        return bool(rows >= max(3, self.losses.sum() / 10))
+
     def rises_with(self, numbers: Floats, factor: float = 1.5) -> bool:
         """Whether weighting the rows by these numbers would raise the mean loss by a factor, and not by chance."""
         known = np.isfinite(numbers)

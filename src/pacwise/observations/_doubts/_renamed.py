@@ -30,9 +30,7 @@ def renamed_copies(roles: Roles) -> Iterator[Doubt]:
         rows = spread_rows(roles.table, [key.name, *survey.beside_keys]).unique(key.name, maintain_order=True)
         codes = inner_codes(as_text(rows[key.name]))
         rows, codes = rows.filter(codes.is_not_null()), codes.drop_nulls()
-        if _are_copies(
-            roles, Repeats(survey.described(rows, codes.hash()), [], roles.labels_matter or roles.are_scores), codes
-        ):
+        if _are_copies(roles, Repeats(survey.described(rows, codes.hash()), [], roles.weighs_labels), codes):
             pair = as_text(rows[key.name]).filter(codes == codes.filter(codes.is_duplicated())[0])[:2]
             text = (
                 f"Values of {listed([key.name])} such as {listed(pair.to_list())} end in the same code and have like "

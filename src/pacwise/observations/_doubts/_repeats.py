@@ -69,7 +69,7 @@ def repeated_examples(roles: Roles, notes: list[str]) -> Iterator[Doubt]:
 
 
 def _repeats_in(rows: pl.DataFrame, roles: Roles, survey: Survey) -> Repeats:
-    return Repeats(rows, [*survey.companions, FILE], roles.labels_matter or roles.are_scores)
+    return Repeats(rows, [*survey.companions, FILE], roles.weighs_labels)
 
 
 def _large_groups(roles: Roles, survey: Survey, columns: Mapping[str, Key]) -> Iterator[tuple[str, Repeats]]:

@@ -146,6 +146,11 @@ class Roles:
         return self.label is not None and self.label not in self.results and not self.settings.prediction
 
     @property
+    def weighs_labels(self) -> bool:
+        """Scores may be cut anywhere, for precision too, so their labels always matter."""
+        return self.labels_matter or self.are_scores
+
+    @property
     def takes_model_column(self) -> bool:
         """Whether the command has a --model-column for a cure to point to. `learn` has only --cluster."""
         return self.can_cluster and self.label not in self.results

@@ -62,7 +62,7 @@ def _right_despite(roles: Roles, remarks: list[str], pattern: str, cure: str) ->
     for column in remarks:
         cells = as_text(effects.rows[column])
         free = cells.filter(cells.str.contains(pattern).fill_null(False) & pl.Series(effects.losses == 0))
-        if _would_matter(free.len(), effects):
+        if effects.would_matter(free.len()):
             text = f"Rows count as right although {listed([column])} says {listed(free[:1])}. {cure}"
             yield Doubt(assumption="true-labels", text=text)
             return
@@ -80,7 +80,7 @@ def empty_answers(roles: Roles) -> Iterator[Doubt]:
         is_right, is_empty = effects.losses == 0, _are_empty(effects.rows[column])
         # Saying nothing may be right where nothing is expected, and some logs keep only the wrong responses.
         free = is_right & is_empty & (~_are_empty(effects.rows[references[0]]) if references else True)
-        if (is_right & ~is_empty).any() and _would_matter(int(free.sum()), effects):
+        if (is_right & ~is_empty).any() and effects.would_matter(int(free.sum())):
             text = (
                 f"{percent(free.mean())} of the rows count as right although {listed([column])} is empty. If the "
                 "model gave no answer there, mark them wrong."
@@ -106,7 +106,7 @@ def stock_answers(roles: Roles) -> Iterator[Doubt]:
         )
         is_stock = reference.filter(~pl.col("holds_it")).n_unique().over(reply) >= _MANY_REFERENCES
         stock, others = right.filter(is_stock), right.filter(~is_stock)
-        if _would_matter(stock.height, effects) and 2 * others["holds_it"].sum() > others.height:
+        if effects.would_matter(stock.height) and 2 * others["holds_it"].sum() > others.height:
             text = (
                 f"Where {listed([column])} is {listed(stock['reply'].mode().sort()[:1])}, rows count as right whatever "
                 f"{listed([key])} is. If the model gave no answer there, mark them wrong."
@@ -153,7 +153,7 @@ def untested_passes(roles: Roles) -> Iterator[Doubt]:
         ),
     ]
     for seen, is_unproven in signs:
-        if _would_matter(int((free := is_unproven & (effects.losses == 0)).sum()), effects):
+        if effects.would_matter(int((free := is_unproven & (effects.losses == 0)).sum())):
             text = (
                 f"{percent(free.mean())} of the rows count as right although {seen}. If their tests did not all run "
                 "and pass, mark them wrong."
@@ -173,7 +173,7 @@ def best_of_several(roles: Roles) -> Iterator[Doubt]:
     for column in columns:
         counts, is_right = np.nan_to_num(_counts_in(effects.rows[column])), effects.losses == 0
         mostly_wrong = is_right & (2 * counts < counts.max())
-        if np.array_equal(counts > 0, is_right) and _would_matter(int(mostly_wrong.sum()), effects):
+        if np.array_equal(counts > 0, is_right) and effects.would_matter(int(mostly_wrong.sum())):
             text = (
                 f"Rows count as right wherever {listed([column])} is over 0. If one right try among several was "
                 "enough, give the first try of each, since nobody will know in use which to pick."
@@ -193,11 +193,6 @@ def _counts_in(cells: pl.Series) -> Floats:
 
 def _responses(roles: Roles) -> list[str]:
     return [name for name in roles.unused if is_a_response(name) or words(name) in names.PREDICTIONS]
-
-
-def _would_matter(rows: int, effects: Effects) -> bool:
-    """Whether so many further mistakes would raise the error by a tenth."""
-    return bool(rows >= max(3, effects.losses.sum() / 10))
 
 
 def filled_in_answers(roles: Roles) -> Iterator[Doubt]:
