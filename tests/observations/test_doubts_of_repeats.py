@@ -283,8 +283,12 @@ def test_an_example_may_be_logged_before_its_label_comes_and_again_after(monkeyp
     first = first.with_columns(prediction=guesses(0.2)) if is_retried else first
     pipe(monkeypatch, log := pl.concat([first, done]).sort("at"))
     found = certify_table(log)
-    assert (found.claims[0].n, [doubt.assumption for doubt in found.doubts]) == (N, ["independent-rows"] * is_retried)
-    assert bool(pacwise.watch("-", require="error<=0.1", assume="independent-rows").doubts) == is_retried
+    assert (found.claims[0].n, [doubt.assumption for doubt in found.doubts]) == (
+        N,
+        ["independent-rows", "fixed-models"] * is_retried,
+    )
+    options = {"require": "error<=0.1", "assume": ["independent-rows", "fixed-models"]}
+    assert bool(pacwise.watch("-", **options).doubts) == is_retried
 
 
 @pytest.mark.parametrize(

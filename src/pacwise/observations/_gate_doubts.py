@@ -63,22 +63,19 @@ def settled_doubts(
     return settle(doubts, found.given.assume, refuse=gated)
 
 
-def with_best(
-    found: Predictions, winner: str, unproven: Collection[str] | None, *, pays_for_others: bool
-) -> Predictions:
+def with_best(found: Predictions, winner: str, unproven: Collection[str] | None, paid_for: float) -> Predictions:
     """With the doubts about a claim for the best model alone. If it passes a gate, `unproven` are those that do not."""
     doubts = list(found.doubts)
     if found.models_are_guess:
         doubts += former_model(winner, found.models, found.mistakes, unproven, f"--{found.kind}")
-    found = replace(found, doubts=doubts)
-    return _judging(found if pays_for_others else with_choice_of(found, winner, 1), winner)
+    return _judging(with_choice_of(replace(found, doubts=doubts), winner, paid_for), winner)
 
 
-def with_choice_of(found: Predictions, model: str, paid_for: int | None) -> Predictions:
+def with_choice_of(found: Predictions, model: str, paid_for: float | None) -> Predictions:
     """With the doubts that the model was picked from more than are `paid_for`, which is None if none can be."""
     roles = found.roles_for([model])
     doubts = [*picked_by_result(roles, paid_for, len(found.models)), *copy_of_the_best(roles, found.others, paid_for)]
-    return replace(found, doubts=[*found.doubts, *doubts])
+    return replace(found, doubts=[*found.doubts, *doubts[:1]])
 
 
 def with_handicap_of(found: Predictions, model: str, rival: str) -> Predictions:

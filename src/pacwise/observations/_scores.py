@@ -20,12 +20,14 @@ from pacwise.observations._columns import _names as names
 from pacwise.observations._columns._detection import cannot_tell, has_numbers
 from pacwise.observations._doubts._all import doubts_about, refuse_void_rows
 from pacwise.observations._doubts._choices import (
+    copy_of_the_best,
     graders_score,
     harmless_positives,
     outliers_as_negatives,
     picked_by_result,
     raters_score,
     score_of_the_truth,
+    scores_beside,
 )
 from pacwise.observations._doubts._first_pass import while_counting
 from pacwise.observations._doubts._flagged import only_flagged_rows
@@ -136,6 +138,7 @@ def _beside_labels(table: Table, options: ScoreOptions, metrics: Collection[str]
     doubts += other_labels(table, label, roles.unused, classes, is_guess=options.get("label") is None)
     doubts += [*only_flagged_rows(roles, metrics, are_scores=True), *rebalanced_classes(roles, metrics)]
     doubts += picked_by_result(roles, candidates)
+    doubts += copy_of_the_best(roles, scores_beside(roles), candidates)
     if options.get("score") is None:
         doubts += raters_score(table, score, values, is_positive)
     if positive is None:

@@ -1,5 +1,6 @@
 """What the rows add to a certificate once its winner is known: the doubts, and the baseline."""
 
+import math
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, TypedDict
 
@@ -22,10 +23,9 @@ def with_findings(certificate: Certificate, found: "Predictions") -> Certificate
     leader = certificate.claims[0].model
     own = next(sample for sample in found.samples if leader in sample.models)
     metrics = {claim.metric for claim in certificate.claims}
-    pays = any(certificate.settings.get(name) is not None for name in ("candidates", "bits", "vc_dim"))
     unproven = {verdict.model or "" for verdict in certificate.requirements if verdict.status != "proven"}
     has_passed = bool(certificate.requirements) and certificate.passed
-    doubted = observations.with_best(found, leader, unproven if has_passed else None, pays_for_others=pays)
+    doubted = observations.with_best(found, leader, unproven if has_passed else None, _models_paid_for(certificate))
     doubts = observations.settled_doubts(
         doubted, gated=bool(certificate.requirements), winners=[leader], metrics=metrics
     )
@@ -35,6 +35,13 @@ def with_findings(certificate: Certificate, found: "Predictions") -> Certificate
     # The doubts stand among the notes too, for programs that look for warnings there.
     notes = (*certificate.notes, *_measure_notes(certificate, found), *(doubt.text for doubt in doubts))
     return with_confusion(replace(certificate, doubts=doubts, notes=notes, details=details), own)
+
+
+def _models_paid_for(certificate: Certificate) -> float:
+    settings = certificate.settings
+    if settings.get("vc_dim") is not None:
+        return math.inf
+    return float(2 ** min(settings.get("bits") or 0, 64) * min(settings.get("candidates") or 1, 2**64))
 
 
 def _baseline(found: "Predictions", model: str) -> Baseline | None:

@@ -49,7 +49,7 @@ from pacwise.observations._doubts._raised import is_doubted, text_of
 from pacwise.observations._doubts._reasons import checking_before_a_join
 from pacwise.observations._doubts._renamed import renamed_copies
 from pacwise.observations._doubts._repeats import repeated_examples
-from pacwise.observations._doubts._retries import names_of_retries, retried_mistakes
+from pacwise.observations._doubts._retries import names_of_retries, retried_mistakes, revised_with_the_label
 from pacwise.observations._doubts._roles import Roles
 from pacwise.observations._doubts._runs_of_mistakes import runs_of_labels, runs_of_mistakes
 from pacwise.observations._doubts._scores import copied_scores, floor_of_confidence, surest_rows, top_of_a_ranking
@@ -152,7 +152,7 @@ def doubts_about(roles: Roles, notes: list[str]) -> list[Doubt]:
     if not is_doubted("true-labels", doubts):
         doubts += _first(roles, _OF_LABELS_THAT_NOBODY_GAVE)
     if not is_doubted("fixed-models", doubts):
-        doubts += _first(roles, [handled_by_people, unsure_yet_right])
+        doubts += _first(roles, [handled_by_people, unsure_yet_right, revised_with_the_label])
     if not is_doubted("held-out", doubts):
         doubts += memorised_rows(roles, text_of(doubts))
     for where, own in inner_tables(roles):

@@ -13,8 +13,10 @@ from pacwise._printing import listed, percent
 from pacwise.bounds import Floats, Mask
 from pacwise.certificate import Doubt, Settings
 from pacwise.observations._columns import _names as names
+from pacwise.observations._doubts._behind_marks import behind_marks
 from pacwise.observations._doubts._effects import Effects
-from pacwise.observations._doubts._inner_tables import before_joining
+from pacwise.observations._doubts._guesses import agree_beyond_chance
+from pacwise.observations._doubts._inner_tables import before_joining, of_nested_fields
 from pacwise.observations._doubts._roles import FEW_VALUES, MOST_COLUMNS, Roles, values_of
 from pacwise.observations._doubts._spread import glance
 from pacwise.observations._doubts._vocabulary import is_a_response, is_person_like
@@ -83,7 +85,7 @@ def passed_over(table: Table, settings: Settings) -> tuple[str, int] | None:
     return None
 
 
-def picked_by_result(roles: Roles, paid_for: int | None, models: int = 1) -> Iterator[Doubt]:
+def picked_by_result(roles: Roles, paid_for: float | None, models: int = 1) -> Iterator[Doubt]:
     """--where keeps the best of many checkpoints, and not the last, which would be the best as a matter of course.
 
     `paid_for` is the number of models that the claim allows for, or None if the command has no --candidates. Each of
@@ -93,17 +95,17 @@ def picked_by_result(roles: Roles, paid_for: int | None, models: int = 1) -> Ite
         yield from _best_checkpoint(own, paid_for, models)
 
 
-def _are_unpaid(tried: int, paid_for: int | None) -> bool:
-    return tried >= _MANY_MODELS and tried > (paid_for or 1)
+def _are_unpaid(tried: int, paid_for: float | None, models: int = 1) -> bool:
+    return tried >= _MANY_MODELS and tried * models > (paid_for or 1)
 
 
-def _cure(tried: int, paid_for: int | None) -> str:
+def _cure(tried: int, paid_for: float | None) -> str:
     return "use new rows" if paid_for is None else f"give --candidates {tried}"
 
 
-def _best_checkpoint(roles: Roles, paid_for: int | None, models: int) -> Iterator[Doubt]:
+def _best_checkpoint(roles: Roles, paid_for: float | None, models: int) -> Iterator[Doubt]:
     found = passed_over(roles.table, roles.settings)
-    if found is None or not _are_unpaid(found[1], paid_for):
+    if found is None or not _are_unpaid(found[1], paid_for, models):
         return
     (column, tried), whole = found, unfiltered(roles.table)
     if not set(roles.results) <= set(whole.columns) or (effects := Effects.of(roles, [column], whole)) is None:
@@ -124,8 +126,34 @@ def _best_checkpoint(roles: Roles, paid_for: int | None, models: int) -> Iterato
         yield Doubt(assumption="fixed-models", text=text)
 
 
-def copy_of_the_best(roles: Roles, others: Sequence[str], paid_for: int | None) -> Iterator[Doubt]:
-    """The one model in `roles` only repeats the best of many `others` that were left out."""
+def copy_of_the_best(roles: Roles, others: Sequence[str], paid_for: float | None) -> Iterator[Doubt]:
+    """The one model in `roles` only repeats the best of many `others` that were left out, or of nested fields."""
+    yield from _copy_among(roles, others, paid_for)
+    for own in behind_marks(roles) if len(others) >= _MANY_MODELS else ():
+        yield from _copy_among(own, [name for name in others if name not in (own.label, *own.results)], paid_for)
+    for _, own in of_nested_fields(roles):
+        yield from _copy_among(own, _like_the_results(own), paid_for)
+
+
+def scores_beside(roles: Roles) -> list[str]:
+    """The columns of numbers that rise and fall with the one score in `roles`, as those of other runs do."""
+    head = roles.table.head()
+    numbers = {name: roles.table.try_numbers(head[name]) for name in (*roles.results, *roles.examined)}
+    varied = {name: own for name, own in numbers.items() if own is not None and np.unique(own).size > FEW_VALUES}
+    if (scores := varied.pop(roles.results[0], None)) is None:
+        return []
+    ranks = pl.DataFrame(varied).select(pl.corr(name, pl.Series(scores), method="spearman") for name in varied)
+    return [cells.name for cells in ranks if cells[0] > 0.25]
+
+
+def _like_the_results(roles: Roles) -> list[str]:
+    if roles.are_scores:
+        return scores_beside(roles)
+    results = as_text(roles.glance[roles.results[0]])
+    return [name for name in roles.examined if agree_beyond_chance(results, as_text(roles.glance[name]))]
+
+
+def _copy_among(roles: Roles, others: Sequence[str], paid_for: float | None) -> Iterator[Doubt]:
     (model,), head = roles.results, roles.table.head()
     others = [name for name in others if name in head.columns]
     if not _are_unpaid(len(others), paid_for) or model not in head.columns:

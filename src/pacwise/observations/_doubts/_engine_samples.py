@@ -13,6 +13,7 @@ from pacwise.observations._doubts._spread import (
     glance,
     glance_in_order,
     in_one_file,
+    row_count,
     spread_rows,
 )
 from pacwise.tables import FILE, EngineTable
@@ -27,7 +28,7 @@ def _in_engine(table: EngineTable, survey: Survey) -> dict[str, pl.DataFrame]:
     for key, parts in survey.keys.items():
         by = [aliases[name] for name in parts]
         repeated = rows.drop_nulls(by).group_by(*by).agg(size=nw.len()).filter(nw.col("size") > 1)
-        if table.fetch(repeated.head(1)).is_empty():
+        if key not in survey.stems and table.fetch(repeated.head(1)).is_empty():
             found = table.fetch(rows.head(_ROWS))
         else:
             # Sorted, the first rows hold whole keys. Those of one key that repeats are added, lest there be none.
@@ -53,11 +54,16 @@ def _glance_in_engine(table: EngineTable, columns: Sequence[str]) -> pl.DataFram
 glance_in_order.register(EngineTable, first_rows)  # an engine's sample has no order
 
 
+@row_count.register
+def _count_in_engine(table: EngineTable, column: str) -> int:
+    return int(table.fetch(table.query(cells=table.column(column)).select(nw.len())).item() or 0)
+
+
 @spread_rows.register
 def _spread_in_engine(table: EngineTable, columns: Sequence[str]) -> pl.DataFrame:
     columns = list(dict.fromkeys(columns))
     rows = table.query(**{f"c{place}": table.column(name) for place, name in enumerate(columns)})
-    share = _SPREAD_ROWS / max(table.fetch(rows.select(nw.len())).item() or 0, _SPREAD_ROWS)
+    share = _SPREAD_ROWS / max(row_count(table, columns[0]), _SPREAD_ROWS)
     found = table.fetch(nw.from_native(_sampled(rows.to_native(), share)) if share < 1 else rows)
     found.columns = columns
     return in_one_file(found)

@@ -32,9 +32,10 @@ def only_flagged_rows(roles: Roles, metrics: Collection[str], *, are_scores: boo
         if (rival := next((name for name in roles.results if _always_flags(roles, name)), None)) is None:
             return
         # Beside a baseline that always says yes, a confidence in one of two classes begins at a half anyway.
-        roles = replace(
-            roles, results=[rival], taken=[*roles.taken, *roles.results, *names.named(roles.unused, {"confidence"})]
-        )
+        confidences = [
+            name for name in names.named(roles.unused, {"confidence"}) if not _favours_yes(roles, name, rival)
+        ]
+        roles = replace(roles, results=[rival], taken=[*roles.taken, *roles.results, *confidences])
     for own in (roles, *(own for _, own in of_nested_fields(roles))):
         columns = [own.results[0], *(name for name in own.unused if _may_show_it(name))]
         if seen := _evidence(own, spread_rows(own.table, columns), are_scores):
@@ -53,6 +54,20 @@ def _always_flags(roles: Roles, model: str) -> bool:
         return False
     value = as_text(first)[0] or ""
     return loose_key(value) in TRUE or (bool(value) and Values.of(roles.settings.positive).holds(value))
+
+
+def _favours_yes(roles: Roles, column: str, rival: str) -> bool:
+    """Whether it is far higher in the positives that a model missed than in true negatives, as no confidence is."""
+    assert roles.label is not None
+    rows = spread_rows(roles.table, [column, rival, roles.label, roles.results[0]]).drop_nulls([column, roles.label])
+    if (numbers := roles.table.try_numbers(rows[column])) is None:
+        return False
+    yes = Values.of(as_text(roles.table.head()[rival])[0])
+    is_positive, says_yes = (yes.found_in(rows[name]).to_numpy() for name in (roles.label, roles.results[0]))
+    missed, negatives = numbers[is_positive & ~says_yes], numbers[~is_positive & ~says_yes]
+    if not (missed.size and negatives.size):
+        return False
+    return bool(missed.mean() - negatives.mean() > 3 * numbers.std() * np.sqrt(1 / missed.size + 1 / negatives.size))
 
 
 def _may_show_it(column: str) -> bool:

@@ -11,7 +11,7 @@ from pacwise._printing import listed
 from pacwise.observations._columns._names import PREDICTIONS, is_id, is_mark, is_model, is_score, own_name
 from pacwise.observations._doubts._keys import FEWEST_KEYS, Key
 from pacwise.observations._doubts._roles import MOST_COLUMNS, Roles, holds_objects
-from pacwise.observations._doubts._spread import spread_rows
+from pacwise.observations._doubts._spread import row_count, spread_rows
 from pacwise.observations._rows._joining import JoinedTable
 from pacwise.observations._rows._views import conditions_of, only_where, stored
 from pacwise.tables import FILE, FrameTable, Table, words
@@ -55,6 +55,9 @@ def _fields_for_keys(first: Table) -> list[str]:
     paths = [first.find(path) for path in sorted(paths, key=lambda path: not is_id(path))[:_MOST_FIELDS]]
     fields = {path: Key.of(first.head()[path].alias(path.rpartition(".")[2])) for path in paths}
     keys = [path for path, field in fields.items() if _may_be_a_key(field)]
+    # Several measurements may tell examples apart between them.
+    measured = [path for path, field in fields.items() if field.is_measurement and not is_score(field.name)]
+    keys += [path for path in measured if len(measured) > 1 and path not in keys]
     few = [path for path, field in fields.items() if path not in keys and 0 < field.distinct < FEWEST_KEYS]
     return [*keys, *few] if keys else []
 
@@ -73,11 +76,14 @@ def _nests(roles: Roles) -> list[str]:
 def of_nested_fields(roles: Roles) -> Iterator[tuple[str, Roles]]:
     """Cells such as {"split": "train", "lang": "en"}, on rows from all over the table."""
     results = [*filter(None, [roles.label]), *roles.results[:_MOST_FIELDS]]
-    for nest in _nests(roles):
+    nests = _nests(roles)
+    indices = [name for name in roles.table.index_columns if name in roles.others and name not in nests][:1]
+    for nest in nests:
         ids = [name for name in roles.unused if is_id(name) and f"{nest}.{name}" not in roles.table.field_names()]
-        columns = list(dict.fromkeys([nest, *results, *ids[:1]]))
+        columns = list(dict.fromkeys([nest, *results, *ids[:1], *indices]))
         rows = spread_rows(roles.table, columns)[columns]
-        sample = _with_fields(rows.gather_every(1 + rows.height // _MOST_ROWS), roles.table.name)
+        rows = rows.gather_every(1 + rows.height // _MOST_ROWS)
+        sample = _with_fields(rows, roles.table.name)
         # A field that an option names is a column already, and the place in a list is no name.
         paths = [
             path for path in sample.field_names() if path.startswith(f"{nest}.") and path not in roles.table.columns
@@ -91,7 +97,9 @@ def of_nested_fields(roles: Roles) -> Iterator[tuple[str, Roles]]:
         if names:
             table = FrameTable(sample.collect([*names, *columns[1:]]).rename(names), roles.table.name)
             where = f"Inside {listed([nest])} (whose fields are named as in {listed(list(names)[:1])})"
-            yield where, _alone(roles, table, roles.results[:_MOST_FIELDS], ())
+            table.index_columns = tuple(indices)
+            step = row_count(roles.table, nest) / rows.height
+            yield where, replace(_alone(roles, table, roles.results[:_MOST_FIELDS], ()), step=step)
 
 
 def _alone(roles: Roles, table: FrameTable, results: Sequence[str], alike: Sequence[str]) -> Roles:

@@ -18,9 +18,9 @@ from pacwise.observations._rows._sequences import is_periodic
 from pacwise.tables import as_text, words
 
 FEWEST_KEYS = 10  # fewer values than this are categories
-WHOLE_ROW = "(the whole row)"
+WHOLE_ROW, MEASUREMENTS = "(the whole row)", "(the measurements)"
 _MOST_KEYS, _MOST_COMPANIONS, _FEWEST_SHARED, _MOST_NUMBERINGS = 6, 8, 3, 3
-_MOST_RIVALS = 10
+_MOST_RIVALS, _MOST_MEASUREMENTS = 10, 3
 _CODE = r"^[^\s]*(?:[A-Za-z][^\s]*\d|\d[^\s]*[A-Za-z])[^\s]*$"  # such as img_1081.jpg or P-0042
 _A_RECORDING = r"(?i)\.(wav|mp3|flac|ogg|m4a|mp4|avi|mov|mkv|webm|edf|pdf|svs|tiff?|dcm|nii|jpe?g|png)$"
 _DATE = re.compile(r"^\d{4}-\d\d-\d\d")
@@ -180,7 +180,7 @@ def survey_of(roles: Roles, columns: Mapping[str, Key]) -> Survey:
     endings = ((key.name, ending) for key in unique for ending in ENDINGS if _has_stems(key, ending, roles))
     stems = {}
     if cluster is None:
-        keys |= _whole_row(roles, free)
+        keys |= _whole_row(roles, free) | _fine_measurements(roles, free)
     if cluster is None and (found := next(endings, None)):
         name = f"start of {listed([found[0]])}"
         keys[name], stems[name] = [found[0]], found[1]
@@ -241,6 +241,14 @@ def _whole_row(roles: Roles, free: Sequence[Key]) -> dict[str, Sequence[str]]:
     repeating = (key.name for key in free if key.distinct and head[key.name].n_unique() < head.height / 2)
     features, fewest = [name for name in repeating if not names.is_run(name)], max(FEWEST_KEYS, head.height / 50)
     return {WHOLE_ROW: features} if len(features) > 1 and glance(roles.table, features).n_unique() >= fewest else {}
+
+
+def _fine_measurements(roles: Roles, free: Sequence[Key]) -> dict[str, Sequence[str]]:
+    """Those that recur too seldom for `_whole_row`, as they do when rows were drawn with replacement."""
+    head = roles.table.head()
+    measured = [key.name for key in free if key.is_measurement and not names.is_score(key.name)][:_MOST_MEASUREMENTS]
+    are_fine = len(measured) > 1 and any(2 * head[name].n_unique() >= head.height for name in measured)
+    return {MEASUREMENTS: measured} if are_fine and roles.label is not None else {}
 
 
 def _is_companion(key: Key, roles: Roles) -> bool:

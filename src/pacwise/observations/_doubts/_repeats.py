@@ -14,8 +14,17 @@ from pacwise._printing import listed
 from pacwise.certificate import Doubt
 from pacwise.observations._columns import _names as names
 from pacwise.observations._doubts._features import features_among, recur_by_chance
+from pacwise.observations._doubts._guesses import agree_beyond_chance
 from pacwise.observations._doubts._key_samples import Survey, sample_keys, spread_keys, stem_of
-from pacwise.observations._doubts._keys import FEWEST_KEYS, WHOLE_ROW, Key, are_recordings, key_columns, survey_of
+from pacwise.observations._doubts._keys import (
+    FEWEST_KEYS,
+    MEASUREMENTS,
+    WHOLE_ROW,
+    Key,
+    are_recordings,
+    key_columns,
+    survey_of,
+)
 from pacwise.observations._doubts._opening import opening_codes
 from pacwise.observations._doubts._roles import Roles
 from pacwise.observations._doubts._spread import glance, is_whole
@@ -177,6 +186,8 @@ class _Context:
             return is_all_there_is and 4 * repeats.extra_rows > repeats.rows.height and repeats.mistakes_are_copies
         if (key.is_code or key.is_serial) and _are_mostly_copies(repeats) and not repeats.mistakes_are_scattered:
             return True  # each delivery of a message has its own number, and only the mistakes could clear these rows
+        if key.is_whole and _are_mostly_copies(repeats) and not repeats.mistakes_are_scattered and self._is_a_name(key):
+            return True
         may_be_a_number = key.is_whole and not _OF_A_SIZE.search(words(key.name))  # long inputs may be the hard ones
         looks_like_an_id = key.is_code or key.is_serial or (may_be_a_number and repeats.distinct > repeats.extra_rows)
         is_all_there_is &= not _OF_A_QUANTITY.fullmatch(words(key.name))  # equal sizes may well mean equal labels
@@ -184,15 +195,24 @@ class _Context:
             return False
         return repeats.mistakes_go_together or (is_all_there_is and repeats.rows_go_together)
 
+    def _is_a_name(self, key: Key) -> bool:
+        """Whether each number says nothing of the label of the next. Those of a size or an age would."""
+        assert self.roles.label is not None
+        numbers, labels = map(as_text, glance(self.roles.table, [key.name, self.roles.label]))
+        pairs = pl.DataFrame({"number": numbers.cast(pl.Float64, strict=False), "label": labels}).drop_nulls()
+        in_order = pairs.unique("number", keep="first").sort("number")["label"]
+        is_mixed = in_order.len() - max(in_order.unique_counts(), default=0) >= FEWEST_KEYS
+        return is_mixed and not agree_beyond_chance(in_order[1:], in_order[:-1])
+
     def _is_derived_key(self, name: str, repeats: Repeats) -> bool:
-        """The whole row, or the stem of a file's name."""
-        if name != WHOLE_ROW and repeats.rows_go_together:
+        """The whole row, its measurements, or the stem of a file's name."""
+        if name in self.survey.stems and repeats.rows_go_together:
             (paths,) = glance(self.roles.table, self.survey.keys[name])
             if are_recordings(stem_of(paths, self.survey.stems[name])):
                 return True
         if repeats.distinct < FEWEST_KEYS or repeats.labels_differ or self.roles.settings.cluster is not None:
             return False
-        if name != WHOLE_ROW:
+        if name in self.survey.stems:
             is_common = 10 * repeats.extra_rows > repeats.rows.height
             if self.roles.label is None:
                 return is_common and _are_tries(repeats)
@@ -269,7 +289,7 @@ def _starts_over(roles: Roles, key: Key, repeats: Repeats, columns: Mapping[str,
 
 
 def _described(roles: Roles, key: str, repeats: Repeats, columns: Mapping[str, Key]) -> str:
-    if key == WHOLE_ROW:
+    if key in (WHOLE_ROW, MEASUREMENTS):
         return "Whole rows are there several times, so they are not independent. Keep one copy of each."
     if key not in columns:
         like = (

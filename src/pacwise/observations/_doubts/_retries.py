@@ -9,17 +9,21 @@ import polars as pl
 
 from pacwise._printing import listed
 from pacwise.certificate import Doubt
+from pacwise.observations._columns import _names as names
 from pacwise.observations._doubts._effects import MISTAKES_DUE, Effects
+from pacwise.observations._doubts._guesses import agree_beyond_chance
 from pacwise.observations._doubts._roles import Roles
-from pacwise.observations._doubts._spread import glance
+from pacwise.observations._doubts._spread import glance, spread_rows
 from pacwise.observations._doubts._vocabulary import NO_MISTAKE_YET
-from pacwise.tables import as_text, words
+from pacwise.observations._rows._views import unfiltered
+from pacwise.tables import FrameTable, as_text, words
 
 _OF_TRIES = re.compile(r"(.+_)?(attempts?|retry|retries|try|tries)(_.+)?")
 _OF_OTHER_TRIES = re.compile(r"log_?[io]n|sign_?in|password|payment|delivery|contact|http|network|connect")
 _OF_A_FIRST_TRY = re.compile(r"(^|_)(first|initial|original|orig|draft)(_|$)")
 _RETRIED = r"(?i)^\S+[-_#:./ ](re-?(try|tried|run|do)[-_]?\d*|(attempt|try)[-_]?[2-9])$"
 _FEWEST_RETRIED = 10  # rows
+_MOST_IDS = 3
 
 
 def counts_tries(column: str) -> bool:
@@ -50,9 +54,10 @@ def retried_mistakes(roles: Roles) -> Iterator[Doubt]:
     """Further tries just where an earlier answer was wrong, which only the label could have told."""
     counts = [name for name in roles.examined if counts_tries(name) and name in roles.few_values]
     earlier = [name for name in (*roles.results, *roles.others) if _OF_A_FIRST_TRY.search(words(name))]
-    if not (roles.label and roles.settings.prediction and counts and earlier) or roles.results == earlier:
+    if not (roles.label and counts and earlier) or roles.results == earlier or roles.label in roles.results:
         return
-    if (first := Effects.of(replace(roles, results=earlier[:1]), counts, sample=glance)) is None:
+    at_first = replace(roles, results=earlier[:1], settings=replace(roles.settings, prediction=earlier[:1]))
+    if (first := Effects.of(at_first, counts, sample=glance)) is None:
         return
     answers, labels = (as_text(first.rows[name]) for name in (earlier[0], roles.label))
     # Anyone can see that an answer is no class at all.
@@ -67,6 +72,41 @@ def retried_mistakes(roles: Roles) -> Iterator[Doubt]:
             )
             yield Doubt(assumption="fixed-models", text=text)
             return
+
+
+def revised_with_the_label(roles: Roles) -> Iterator[Doubt]:
+    """Each example was logged before its label came and again after, and by then it had a far better answer."""
+    ids = [name for name in roles.others if names.is_id(name) or name in (roles.settings.id, roles.settings.cluster)]
+    if roles.label is None or roles.label in roles.results or not ids:
+        return
+    label, model, table = roles.label, roles.results[0], roles.table
+    if not as_text(roles.glance[label]).has_nulls():  # an option may have left those rows out
+        table = unfiltered(table)
+        if not {label, model, *ids} <= set(table.columns) or not as_text(table.head()[label]).has_nulls():
+            return
+    for key in ids[:_MOST_IDS]:
+        rows = spread_rows(table, [key, label, model])[[key, label, model]].drop_nulls([key, model])
+        is_labelled = as_text(rows[label]).is_not_null()
+        early, late = rows.filter(~is_labelled), rows.filter(is_labelled)
+        if 10 * late[key].n_unique() < 9 * late.height or 10 * early[key].n_unique() < 9 * early.height:
+            continue  # it names subjects, and not examples
+        pairs = (late.join(early[[key]], on=key, how="semi"), early.drop(label).join(late[[key, label]], on=key))
+        after, before = (Effects.of(roles, [], FrameTable(each)) if each.height else None for each in pairs)
+        if after and before and _were_mended(roles, before, after):
+            text = (
+                f"Values of {listed([key])} stand in a row without a label and in one with a label, where "
+                f"{listed([model])} is far more often right. Give the answers from before the labels were known."
+            )
+            yield Doubt(assumption="fixed-models", text=text)
+            return
+
+
+def _were_mended(roles: Roles, before: Effects, after: Effects) -> bool:
+    """The answers for other examples would be no better than chance."""
+    answers, labels = (as_text(before.rows[name]) for name in (roles.results[0], str(roles.label)))
+    are_for_these = before.losses.mean() < 0.4 if roles.are_scores else agree_beyond_chance(labels, answers)
+    first, last = before.losses.sum(), after.losses.sum()
+    return bool(are_for_these and first > 1.5 * last and first - last > 4 * np.sqrt(first + last))
 
 
 def _last_try_of_all_mistakes(cells: pl.Series, effects: Effects) -> int | None:

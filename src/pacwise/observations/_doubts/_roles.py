@@ -40,6 +40,7 @@ class Roles:
         may_be_training_rows: Whether the claim pays for fitting to these rows.
         labels_matter: Whether the claim depends on how common each class is, as precision does.
         is_inner: Whether these are only some columns of a table whose repeats have been looked for.
+        step: For how many rows each one stands, where the table is itself a sample of another.
     """
 
     table: Table
@@ -53,6 +54,7 @@ class Roles:
     may_be_training_rows: bool = False
     labels_matter: bool = False
     is_inner: bool = False
+    step: float = 1
 
     def of_one(self, model: str) -> "Roles":
         """As if the other models were not there."""

@@ -10,7 +10,7 @@ from pacwise.bounds import Floats
 from pacwise.certificate import Doubt
 from pacwise.observations._columns import _names as names
 from pacwise.observations._doubts._roles import FEW_VALUES, Roles
-from pacwise.observations._doubts._spread import is_whole, spread_rows
+from pacwise.observations._doubts._spread import row_count, spread_rows
 from pacwise.observations._doubts._statistics import Repeats
 from pacwise.tables import as_text, words
 
@@ -60,14 +60,9 @@ def surest_rows(roles: Roles) -> Iterator[Doubt]:
             continue
         rows = spread_rows(roles.table, [column, *indices])
         sure, places = (roles.table.try_numbers(rows[name]) for name in (column, *indices))
-        if (
-            sure is None
-            or places is None
-            or not is_whole(roles.table, [column])
-            or not 0.6 < sure.min() < sure.max() <= 1
-        ):
+        if sure is None or places is None or not 0.6 < sure.min() < sure.max() <= 1:
             continue
-        if places.max() > 1.5 * rows.height and _stop_short(sure):
+        if places.max() > 1.5 * _rows_in(roles, column) and _stop_short(sure):
             text = (
                 f"The rows are sorted by {listed([column])} and stop short at {sure.min():.3g}, and their index runs "
                 f"to {places.max():,.0f}. If only the surest were kept, give all the rows."
@@ -80,7 +75,7 @@ def floor_of_confidence(roles: Roles) -> Iterator[Doubt]:
     """A confidence that begins right at a round number, beside an index in order that has gaps."""
     indices, head = roles.table.index_columns[:1], roles.table.head()
     places = roles.table.try_numbers(head[indices[0]]) if indices and head.height >= _FEWEST_OTHERS else None
-    if places is None or not (np.diff(places) > 0).all() or np.ptp(places) < 1.1 * places.size:
+    if places is None or not (np.diff(places) > 0).all() or np.ptp(places) < 1.1 * places.size * roles.step:
         return
     for column in filter(names.is_score, roles.unused):
         sure = roles.table.try_numbers(head[column])
@@ -104,13 +99,17 @@ def top_of_a_ranking(roles: Roles) -> Iterator[Doubt]:
     for column in filter(names.is_score, [*roles.results, *roles.unused] if totals else ()):
         if not _falls(roles, column) or (total := roles.table.try_numbers(head[totals[0]])) is None:
             continue
-        if is_whole(roles.table, [column]) and (rows := spread_rows(roles.table, [column]).height) < total[0] / 1.5:
+        if (rows := _rows_in(roles, column)) < total[0] / 1.5:
             text = (
                 f"The {rows:,} rows are sorted by {listed([column])}, and {listed(totals[:1])} is {total[0]:,.0f}. If "
                 "they are only the top of a ranking, give all the rows or a random sample."
             )
             yield Doubt(assumption="random-sample", text=text)
             return
+
+
+def _rows_in(roles: Roles, column: str) -> int:
+    return round(row_count(roles.table, column) * roles.step)
 
 
 def _stop_short(confidences: Floats) -> bool:

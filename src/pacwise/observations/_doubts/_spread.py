@@ -26,15 +26,15 @@ class Spread:
         self.most = most
         self._frames: list[pl.DataFrame] = []
         self.places: NDArray[np.int64] = np.empty(0, np.int64)
-        self._step, self._seen = 1, 0
+        self._step, self.seen = 1, 0
 
     def add(self, batch: pl.DataFrame) -> None:
-        start, self._seen = self._seen, self._seen + batch.height
-        if (step := _step_for(self._seen, self.most)) > self._step:
+        start, self.seen = self.seen, self.seen + batch.height
+        if (step := _step_for(self.seen, self.most)) > self._step:
             is_kept = _are_at_step(self.places, step)
             self._frames = [self.rows().filter(is_kept)] if self._frames else []
             self.places, self._step = self.places[is_kept], step
-        places = _places_at_step(start, self._seen, step)
+        places = _places_at_step(start, self.seen, step)
         is_kept = np.zeros(batch.height, bool)  # filtering takes half the time of gathering
         is_kept[places - start] = True
         self._frames.append(detached(batch.filter(is_kept)))
@@ -46,7 +46,7 @@ class Spread:
     def thinned(self, most: int) -> "Spread":
         """What a spread of fewer rows would have kept, since those are among these."""
         thin = Spread(most)
-        thin._step, thin._seen = _step_for(self._seen, most), self._seen
+        thin._step, thin.seen = _step_for(self.seen, most), self.seen
         is_kept = _are_at_step(self.places, thin._step)
         thin._frames, thin.places = [self.rows().filter(is_kept)], self.places[is_kept]
         return thin
@@ -84,6 +84,7 @@ class _Kept:
 
     columns: dict[str, pl.Series] = field(default_factory=dict)
     places: NDArray[np.int64] = field(default_factory=lambda: np.empty(0, np.int64))
+    rows: int = 0  # of the table
 
 
 _KEPT: weakref.WeakKeyDictionary[Table, dict[int, _Kept]] = weakref.WeakKeyDictionary()
@@ -97,7 +98,7 @@ def keep_spread(table: Table, spread: Spread) -> None:
     """After a whole pass, so that no sign need read these columns again."""
     kept = _kept(table, spread.most)
     kept.columns |= {cells.name: cells for cells in spread.rows()}
-    kept.places = spread.places
+    kept.places, kept.rows = spread.places, spread.seen
 
 
 def _sampled(table: Table, columns: Sequence[str], most: int) -> pl.DataFrame:
@@ -132,6 +133,13 @@ def spread_rows(table: Table, columns: Sequence[str]) -> pl.DataFrame:
 def is_whole(table: Table, columns: Sequence[str]) -> bool:
     """Whether `spread_rows` surely gives every row. When it leaves some out, it still gives about half its most."""
     return spread_rows(table, columns).height < 0.49 * MOST_SPREAD
+
+
+@functools.singledispatch
+def row_count(table: Table, column: str) -> int:
+    """At no cost, if the spread of this column is known."""
+    spread_rows(table, [column])
+    return _kept(table, MOST_SPREAD).rows
 
 
 @functools.singledispatch

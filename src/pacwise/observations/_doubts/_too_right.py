@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 import numpy as np
+import polars as pl
 
 from pacwise._printing import listed, percent
 from pacwise.bounds import Mask
@@ -22,7 +23,7 @@ _OF_A_CONFIDENCE = re.compile(r"(^|_)(conf|confidence|certainty)(_|$)")
 
 def filler_at_the_end(roles: Roles) -> Iterator[Doubt]:
     """Mixed classes, and then only one, always right, as in arrays that were made larger than they were filled."""
-    if roles.label is None or not roles.settings.prediction:
+    if roles.label is None or roles.label in roles.results:
         return
     if is_known_to_end_mixed(roles.table, roles.label):
         return
@@ -38,19 +39,27 @@ def filler_at_the_end(roles: Roles) -> Iterator[Doubt]:
     beside = [name for name in roles.others if name in roles.glance]
     if not (was_mixed and is_abrupt) or (effects := Effects.of(roles, beside, sample=glance_in_order)) is None:
         return
-    predictions = as_text(effects.rows[roles.results[0]])
-    if 1 < predictions.n_unique() == predictions.rle().len():
-        return  # sorted by the prediction
+    if _are_sorted(roles, effects.rows[roles.results[0]]):
+        return
     tail = effects.rows.tail(length // 2)
     others = [name for name in beside if not effects.rows[name].is_unique().all()]
     # An id that stands still is one example again, which `repeated_examples` sees to.
     says_nothing = all(tail[name].n_unique() == 1 and not (names.is_id(name) and tail[name].count()) for name in others)
+    says_nothing &= tail[roles.results[0]].n_unique() == 1
     if says_nothing and effects.losses.any() and not effects.losses[-tail.height :].any():
+        what = "the score stands still and the labels" if roles.are_scores else "label and prediction"
         text = (
-            f"The rows end in a long run in which label and prediction are all {listed([labels[-1]])}, after mixed "
+            f"The rows end in a long run in which {what} are all {listed([labels[-1]])}, after mixed "
             "classes. If that is only filler, leave it out."
         )
         yield Doubt(assumption="true-labels", text=text)
+
+
+def _are_sorted(roles: Roles, results: pl.Series) -> bool:
+    if not roles.are_scores:
+        return 1 < as_text(results).n_unique() == as_text(results).rle().len()
+    steps = np.diff(roles.table.numbers(results))
+    return not ((steps > 0).any() and (steps < 0).any())
 
 
 def unsure_yet_right(roles: Roles) -> Iterator[Doubt]:

@@ -197,7 +197,7 @@ def _responses(roles: Roles) -> list[str]:
 
 def filled_in_answers(roles: Roles) -> Iterator[Doubt]:
     """Predictions that are always right where the model's own answer is empty, as if the label had filled the gaps."""
-    if roles.label is None or not roles.settings.prediction or len(roles.results) > 1:
+    if roles.label is None or roles.label in roles.results or len(roles.results) > 1:
         return
     rows, model = roles.glance, roles.results[0]
     gappy = [name for name in roles.others if name in rows and as_text(rows[name]).has_nulls()]
@@ -207,7 +207,7 @@ def filled_in_answers(roles: Roles) -> Iterator[Doubt]:
     for column in columns:
         is_right, is_empty = effects.losses == 0, _are_empty(effects.rows[column])
         # One class may be the right answer to nothing, and some logs keep only the wrong responses.
-        is_varied = effects.rows[model].filter(is_empty).n_unique() > 1 and (is_right & ~is_empty).any()
+        is_varied = effects.rows[roles.label].filter(is_empty).n_unique() > 1 and (is_right & ~is_empty).any()
         if is_varied and is_empty.sum() >= _FEWEST_FILLED and is_right[is_empty].all():
             text = (
                 f"{listed([model])} is right in all the {counted(int(is_empty.sum()), 'row')} where {listed([column])} "

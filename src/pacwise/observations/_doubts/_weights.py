@@ -14,6 +14,8 @@ from pacwise.observations._doubts._effects import Effects
 from pacwise.observations._doubts._failures import holds_http_codes
 from pacwise.observations._doubts._roles import FEW_VALUES, Roles, values_of
 from pacwise.observations._doubts._vocabulary import is_a_response
+from pacwise.observations._rows._joining import JoinedTable
+from pacwise.observations._rows._views import stored
 from pacwise.observations._strata._splitters import DIFFERENT, JUDGED_RIGHT, JUDGED_WRONG
 from pacwise.observations._tally._tally import tally_values
 from pacwise.tables import Table, words
@@ -123,9 +125,10 @@ def _weights_that_matter(roles: Roles, sizes: list[str]) -> list[str]:
     """Columns that may be weights, counts of rows or chances of being drawn, and by which the model looks far worse."""
     head = roles.table.head()
     chances = [name for name in roles.unused if _MAY_BE_CHANCE.search(words(name)) and name in roles.few_values]
+    chances += [name for name in roles.unused if names.is_a_chance_of_being_drawn(name) and name not in chances]
     columns = [*chances, *(name for name in roles.unused if _MAY_BE_WEIGHT.search(words(name))), *sizes]
     others = [name for name in roles.unused if _COUNT_OF_ROWS.fullmatch(words(name)) and name not in columns]
-    if head.width <= _MOST_GROUPED:  # in a wider table, such a count is more likely a feature
+    if _width_for_one_model(roles) <= _MOST_GROUPED:  # in a wider table, such a count is more likely a feature
         columns += others
         # A count of anything else, such as tokens, often goes with mistakes, so it must change the result far more.
         others = [name for name in roles.unused if name not in columns and _may_count_something(roles, name)]
@@ -137,6 +140,13 @@ def _weights_that_matter(roles: Roles, sizes: list[str]) -> list[str]:
     for name in numbers.keys() & chances:
         numbers[name] = 1 / np.where((numbers[name] > 1e-300) & (numbers[name] <= 1), numbers[name], np.nan)
     return [name for name, weights in numbers.items() if effects.rises_with(weights, 5 if name in others else 1.5)]
+
+
+def _width_for_one_model(roles: Roles) -> int:
+    joined = stored(roles.table)
+    halves = joined.halves if isinstance(joined, JoinedTable) else {}
+    columns = (name for name in roles.table.columns if name not in roles.results[1:])
+    return len({halves[name][1] if name in halves else name for name in columns})
 
 
 def _may_count_something(roles: Roles, column: str) -> bool:

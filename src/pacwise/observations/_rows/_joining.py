@@ -94,9 +94,13 @@ def join_models(
     columns, halves = [], {}
     # A column that some files lack keeps its name, by which it may raise a doubt.
     odd_columns = table.odd_columns if isinstance(table, PartsTable) else ()
-    for column in (name for name in next(iter(frames.values())).columns if name not in table.index_columns):
+    indices = []
+    for column in next(iter(frames.values())).columns:
         versions = [frame[column].gather(rows) for frame, rows in zip(frames.values(), places, strict=True)]
-        if column in labels:
+        if column in table.index_columns:
+            # One that differs between the models only counts their rows.
+            indices += [_filled_in(versions)] if _are_alike(versions, places, may_be_absent=False) else []
+        elif column in labels:
             _refuse_other_labels(versions, list(frames), examples, match)
             columns.append(_filled_in([as_text(version) for version in versions]))
         elif column not in outcomes and _are_alike(versions, places, may_be_absent=column in odd_columns):
@@ -106,11 +110,12 @@ def join_models(
                 is_plain_name = plain_names and column in outcomes and model not in table.columns
                 columns.append(cells.alias(model if is_plain_name else f"{model}/{column}"))
                 halves[columns[-1].name] = model, column
+    columns += indices
     joined = JoinedTable(pl.DataFrame(columns), table.name)
     if list(joined.columns) != [column.name for column in columns]:
         raise InputError(f"The models {listed(frames)} have names that are too much alike. Rename them.")
     joined.halves, joined.sources, joined.decimal_comma = halves, table.sources, table.decimal_comma
-    joined.examples = examples
+    joined.examples, joined.index_columns = examples, tuple(index.name for index in indices)
     joined.present = {model: rows.is_not_null() for model, rows in zip(frames, places, strict=True) if rows.has_nulls()}
     joined.notes, joined.lines_skipped = list(table.notes), table.lines_skipped
     joined.signs = [*_renamed_signs(table.signs, halves), *_gaps(dict(zip(frames, keys, strict=True)))]

@@ -1,0 +1,211 @@
+"""A sign stands when models are joined, columns are nested, or scores and marks take the place of predictions."""
+
+import numpy as np
+import polars as pl
+import pytest
+from doubt_samples import ANSWERS, FAILED, ROW, SURE, TRUTH, N, guesses, rows
+
+from pacwise import certify_table, compare_table, threshold_table
+
+IDS = np.char.add("e", ANSWERS)
+IS_RIGHT = pl.col("label") == pl.col("prediction")
+
+
+def assumptions(result):
+    return [doubt.assumption for doubt in getattr(result, "certificate", result).doubts]
+
+
+def in_long_format(table):
+    worse = table.with_columns(prediction=guesses(0.2, table["label"].to_numpy(), seed=7))
+    return pl.concat([worse.with_columns(model=pl.lit("rf")), table.with_columns(model=pl.lit("xgb"))])
+
+
+def nested(table, *names):
+    return table.select(pl.exclude(names), meta=pl.struct(names))
+
+
+def as_scores(predictions, seed=5):
+    return (predictions + np.random.default_rng(seed).random(len(predictions))) / 2
+
+
+SHAPES = {
+    "plain": certify_table,
+    "lazy": lambda table: certify_table(table.lazy()),
+    "long": lambda table: certify_table(in_long_format(table), model_column="model", id="id"),
+    "compared": lambda table: compare_table(in_long_format(table), model_column="model", id="id"),
+    "nested": lambda table: certify_table(nested(table, "confidence")),
+}
+
+
+def with_an_index(size):
+    random = np.random.default_rng(3)
+    truth = random.integers(2, size=size)
+    table = pl.DataFrame({"label": truth, "prediction": guesses(0.02, truth), "confidence": random.beta(8, 1.5, size)})
+    return table.with_row_index("Unnamed: 0").with_columns(id=pl.format("e{}", "Unnamed: 0"))
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+@pytest.mark.parametrize("size", [N, 90_000])
+@pytest.mark.parametrize("floor", [0, 0.8])
+def test_an_index_shows_that_unsure_rows_were_dropped(shape, size, floor):
+    table = with_an_index(size).filter(pl.col("confidence") >= floor)
+    assert assumptions(SHAPES[shape](table)) == ["random-sample"] * bool(floor)
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+@pytest.mark.parametrize("size", [N, 150_000])
+@pytest.mark.parametrize("is_cut", [False, True])
+def test_an_index_shows_that_only_the_surest_rows_were_kept(shape, size, is_cut):
+    table = with_an_index(size).sort("confidence", descending=True).head(size // 2 if is_cut else size)
+    if not is_cut:  # as abrupt an end as the cut's, but with no row missing
+        table = table.with_columns(confidence=np.linspace(1, 0.71, size))
+    assert assumptions(SHAPES[shape](table)) == ["random-sample"] * is_cut
+
+
+def test_an_index_that_counts_the_rows_of_all_models_has_no_gaps():
+    table = with_an_index(N).drop("Unnamed: 0").with_columns(confidence=0.8 + SURE / 5)
+    table = in_long_format(table).sort("id", maintain_order=True).with_row_index("Unnamed: 0")
+    assert assumptions(certify_table(table, model_column="model", id="id")) == []
+
+
+@pytest.mark.parametrize("mistakes_carry_them", [False, True])
+def test_counts_are_weights_however_many_columns_the_models_have(mistakes_carry_them):
+    table = rows(id=IDS).with_columns(
+        n_orders=pl.when(~IS_RIGHT if mistakes_carry_them else pl.Series(SURE < 0.02)).then(1500).otherwise(3)
+    )
+    table = in_long_format(table).with_columns(correct=IS_RIGHT)
+    found = certify_table(table, model_column="model", id="id", correct="correct")
+    assert assumptions(found) == ["random-sample"] * mistakes_carry_them
+
+
+@pytest.mark.parametrize("mistakes_are_rarer", [False, True])
+def test_a_chance_of_being_kept_may_differ_in_every_row(mistakes_are_rarer):
+    is_rare = guesses(0.02) != TRUTH if mistakes_are_rarer else SURE < 0.02
+    table = rows(keep_prob=np.where(is_rare, 0.01, 0.5) + SURE / 100)
+    assert assumptions(certify_table(table)) == ["random-sample"] * mistakes_are_rarer
+
+
+@pytest.mark.parametrize("column", ["animal", "n_tokens", "weight"])
+@pytest.mark.parametrize("is_a_name", [False, True])
+def test_numbers_that_fix_the_label_but_say_nothing_of_the_next_are_names(column, is_a_name):
+    numbers = np.random.default_rng(4).integers(1, 600, size=N)
+    truth = TRUTH[numbers] if is_a_name else (numbers > 300).astype(int)
+    table = pl.DataFrame({"id": IDS, column: numbers, "label": truth, "prediction": guesses(0.001, truth)})
+    assert assumptions(certify_table(table)) == ["independent-rows"] * is_a_name
+
+
+@pytest.mark.parametrize("copies", [1, 8])
+def test_the_stems_of_files_are_seen_whole_in_a_query_engine(copies):
+    stems = ROW // copies
+    files = [f"test/class{TRUTH[stem]}/IMG_{stem}_{row}.jpg" for row, stem in enumerate(stems)]
+    table = pl.DataFrame({"file": files, "label": TRUTH[stems], "prediction": guesses(0.04, TRUTH[stems])})
+    shuffled = table.sample(fraction=1, shuffle=True, seed=0).lazy()
+    assert assumptions(certify_table(shuffled)) == ["independent-rows"] * (copies > 1)
+
+
+@pytest.mark.parametrize("digits", [2, 3, 8])
+@pytest.mark.parametrize("is_nested", [False, True])
+@pytest.mark.parametrize("is_resampled", [False, True])
+def test_measurements_show_rows_that_were_drawn_with_replacement(digits, is_nested, is_resampled):
+    random = np.random.default_rng(2)
+    table = rows(rms=random.normal(size=N).round(digits), peak=random.normal(size=N).round(digits))
+    table = table.sample(fraction=1, with_replacement=is_resampled, shuffle=True, seed=0)
+    table = nested(table, "rms", "peak") if is_nested else table
+    assert assumptions(certify_table(table)) == ["independent-rows"] * is_resampled
+
+
+@pytest.mark.parametrize("is_filler", [False, True])
+def test_filler_is_seen_beside_scores(is_filler):
+    tail = pl.DataFrame({"label": [0] * 600, "score": np.zeros(600) if is_filler else SURE[:600] / 2})
+    table = pl.concat([pl.DataFrame({"label": TRUTH, "score": as_scores(guesses(0.05))}), tail])
+    assert assumptions(certify_table(table, score="score", cutoff=0.5)) == ["true-labels"] * is_filler
+
+
+@pytest.mark.parametrize("is_filled", [False, True])
+def test_scores_may_have_been_filled_from_the_label(is_filled):
+    scores = as_scores(guesses(0.02))
+    table = pl.DataFrame({"label": TRUTH, "score": np.where(FAILED & is_filled, TRUTH, scores)})
+    table = table.with_columns(raw_output=pl.when(pl.Series(~FAILED)).then(pl.Series(scores).round(3).cast(str)))
+    assert assumptions(certify_table(table, score="score", cutoff=0.5)) == ["true-labels"] * is_filled
+
+
+@pytest.mark.parametrize("label_chose", [False, True])
+def test_tries_that_follow_the_label_are_seen_beside_scores(label_chose):
+    first = np.where(FAILED, 1 - TRUTH, TRUTH) if label_chose else guesses(0.25, seed=3)
+    table = pl.DataFrame(
+        {"label": TRUTH, "score": as_scores(guesses(0.03)), "first_prediction": first, "n_tries": 1 + FAILED}
+    )
+    assert assumptions(certify_table(table, score="score", cutoff=0.5)) == ["fixed-models"] * label_chose
+
+
+def logged_twice(first):
+    early = rows(id=IDS, prediction=first, event=["served"] * N).with_columns(label=pl.lit(None, pl.Int64))
+    return pl.concat([early, rows(id=IDS, event=["labelled"] * N)]).sort("id", maintain_order=True)
+
+
+@pytest.mark.parametrize(
+    "certify",
+    [
+        lambda log: certify_table(log, cluster="id"),
+        lambda log: certify_table(log, where="event=labelled"),
+        lambda log: certify_table(log.with_columns(correct=IS_RIGHT), correct="correct", unlabelled=""),
+        lambda log: certify_table(
+            log.with_columns(score=(pl.col("prediction") + SURE.repeat(2)) / 2), score="score", cutoff=0.5, cluster="id"
+        ),
+    ],
+    ids=["clusters", "where", "marks", "scores"],
+)
+@pytest.mark.parametrize("is_mended", [False, True])
+def test_no_option_hides_that_the_answer_changed_when_the_label_came(certify, is_mended):
+    found = certify(logged_twice(guesses(0.2 if is_mended else 0.02)))
+    assert ("fixed-models" in assumptions(found)) == is_mended
+
+
+def test_a_users_other_example_is_no_earlier_answer():
+    truth = (SURE < 0.1).astype(int)
+    table = pl.DataFrame({"user_id": ROW // 2, "label": truth, "prediction": guesses(0.005, truth)})
+    table = table.with_columns(label=pl.when(pl.Series(ROW % 2 == 0)).then("label"))
+    assert assumptions(certify_table(table, cluster="user_id")) == []
+
+
+RUNS = {f"lr{seed}": guesses(0.04, seed=seed) for seed in range(1, 9)}
+BEST, *_, WORST = sorted(RUNS, key=lambda name: (RUNS[name] != TRUTH).sum())
+
+
+@pytest.mark.parametrize(
+    "certify",
+    [
+        lambda table: certify_table(table.with_columns(correct=IS_RIGHT), correct="correct"),
+        lambda table: certify_table(nested(table, *RUNS)),
+    ],
+    ids=["marks", "nested"],
+)
+@pytest.mark.parametrize("run", [BEST, WORST])
+def test_the_best_run_of_a_sweep_is_seen_behind_marks_and_in_fields(certify, run):
+    assert assumptions(certify(rows(prediction=RUNS[run], **RUNS))) == ["fixed-models"] * (run == BEST)
+
+
+@pytest.mark.parametrize("run", [BEST, WORST])
+@pytest.mark.parametrize("candidates", [None, 8])
+def test_the_best_scores_of_a_sweep_are_not_free_in_threshold(run, candidates):
+    scores = {name: as_scores(own, seed=place) for place, (name, own) in enumerate(RUNS.items())}
+    table = pl.DataFrame({"label": TRUTH, "score": scores[run], **scores})
+    options = {"candidates": candidates} if candidates else {}
+    found = threshold_table(table, score="score", require="recall>=0.5", assume="fixed-models", **options)
+    assert assumptions(found) == ["fixed-models"] * (run == BEST and not candidates)
+
+
+@pytest.mark.parametrize(
+    ("paid", "doubts"), [({"candidates": 7}, 1), ({"candidates": 8}, 0), ({"bits": 2}, 1), ({"bits": 3}, 0)]
+)
+def test_only_enough_candidates_pay_for_a_sweep(paid, doubts):
+    assert len(certify_table(rows(prediction=RUNS[BEST], **RUNS), **paid).doubts) == doubts
+
+
+@pytest.mark.parametrize("is_the_rivals", [False, True])
+def test_a_confidence_that_finds_missed_positives_is_the_score_of_a_rivals_alerts(is_the_rivals):
+    answers = guesses(0.1)
+    is_high = TRUTH == 1 if is_the_rivals else answers == TRUTH
+    confidence = 0.5 + SURE ** np.where(is_high, 0.7, 2) / 2
+    table = pl.DataFrame({"label": TRUTH, "pred_rules": 1 + 0 * ROW, "pred_xgb": answers, "confidence": confidence})
+    assert assumptions(certify_table(table)) == ["random-sample"] * is_the_rivals
