@@ -136,7 +136,7 @@ def test_a_design_that_cannot_be_drawn_says_why(changes, options, cause):
     [
         ({"judge": "second"}, {"prediction", "second", "score", "stratum"}, ["Cat, wild", "dog"]),
         ({"judge": "verdict"}, {"verdict", "score", "stratum"}, ["right", "wrong"]),
-        ({"classes": ["=1+1", "dog,eel"]}, {"prediction", "score"}, ["=1+1", "dog", "eel"]),
+        ({"classes": ["=1+1", "dog,eel"]}, {"prediction", "second", "score"}, ["=1+1", "dog", "eel"]),
     ],
 )
 def test_the_workbook_is_fit_for_labelling(tmp_path, options, hidden, choices):

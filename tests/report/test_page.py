@@ -42,7 +42,7 @@ def test_one_column_has_the_worst_verdict_on_each_claim():
 
 def test_no_sentence_of_a_caption_is_repeated():
     captions = re.findall("<figcaption>(.*?)</figcaption>", report.to_html(certify(2, require=GATES)))
-    assert "A dot is what was observed" in captions[0]
+    assert "A dot is the estimate" in captions[0]
     assert captions[1:] == ["Precision, by group.", "Error, by group."]
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from pacwise import _checks
-from pacwise._errors import InputError
+from pacwise._errors import InputError, OpenDoubtError
 from pacwise._printing import listed
 from pacwise.certificate._assumptions import ASSUMPTION_IDS, AssumptionId
 
@@ -39,7 +39,7 @@ def settle(doubts: Iterable[Doubt], assume: object, *, refuse: bool) -> tuple[Do
     settled = tuple(replace(doubt, accepted=doubt.assumption in assumed) for doubt in dict.fromkeys(doubts))
     still_open = [doubt for doubt in settled if not doubt.accepted]
     if refuse and still_open:
-        raise InputError("\n".join(map(_refusal, still_open)))
+        raise OpenDoubtError("\n".join(map(_refusal, still_open)))
     return settled
 
 

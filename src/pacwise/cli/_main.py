@@ -14,7 +14,7 @@ from typing import Annotated, NoReturn
 import typer
 
 import pacwise
-from pacwise._errors import InputError
+from pacwise._errors import InputError, OpenDoubtError
 from pacwise._hashing import begin_early
 from pacwise._printing import printable
 from pacwise.cli._groups import flattened
@@ -54,6 +54,8 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
         refuse_inapplicable(arguments)
         _application(arguments)(list(arguments), prog_name="pacwise")
     except InputError as error:
+        if isinstance(error, OpenDoubtError) and "--markdown" in arguments:
+            _summarise_doubts(error)
         _fail(str(error))
     except MemoryError:
         _fail("There is not enough memory for this input. Use fewer rows or columns, or a larger machine.")
@@ -102,6 +104,14 @@ def _minding_pipes(command: Callable[..., None]) -> Callable[..., None]:
             sys.exit(141)
 
     return run
+
+
+def _summarise_doubts(error: OpenDoubtError) -> None:
+    """Or a pull request would show nothing of why its gate stopped."""
+    from pacwise.report import stopped_by
+
+    with contextlib.suppress(OSError):
+        print(stopped_by(str(error).split("\n")), flush=True)
 
 
 def _fail(message: str) -> NoReturn:

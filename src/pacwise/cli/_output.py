@@ -1,5 +1,6 @@
 """Printing and saving a result."""
 
+import os
 import sys
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -33,13 +34,21 @@ class Output:
         view = view_of(result)
         for line in note_lines(view):
             print(line, file=sys.stderr)
-        if self.json or not sys.stdout.isatty():  # whoever redirects the answer must still see a doubt
+        if self.json or _is_redirected():  # whoever redirects the answer must still see a doubt
             for doubt in view.doubts:
                 print(printable(doubt), file=sys.stderr)
         if self.json:
             print(result.to_json(), flush=True)
         else:
             print(pacwise.report.to_markdown(result) if self.markdown else render(view), flush=True)
+
+
+def _is_redirected() -> bool:
+    """Whether the answer goes elsewhere than the notes. In a log of both, a doubt would stand twice."""
+    try:
+        return not sys.stdout.isatty() and not os.path.sameopenfile(sys.stdout.fileno(), sys.stderr.fileno())
+    except OSError:  # a stream with no file behind it
+        return True
 
 
 @dataclass(frozen=True)

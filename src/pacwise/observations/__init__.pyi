@@ -11,6 +11,7 @@ from ._columns._names import named as named
 from ._columns._names import usual_labels as usual_labels
 from ._doubts._all import doubts_about as doubts_about
 from ._doubts._all import refuse_void_rows as refuse_void_rows
+from ._doubts._guesses import agree_beyond_chance as agree_beyond_chance
 from ._doubts._labels import LabelCounts as LabelCounts
 from ._doubts._labels import placeholders as placeholders
 from ._doubts._roles import Roles as Roles

@@ -1,6 +1,7 @@
 from . import plots as plots
 from ._html import to_html as to_html
 from ._html import to_html_fragment as to_html_fragment
+from ._markdown import stopped_by as stopped_by
 from ._markdown import to_markdown as to_markdown
 from ._terminal import note_lines as note_lines
 from ._terminal import render as render

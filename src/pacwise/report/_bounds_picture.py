@@ -51,7 +51,7 @@ def bounds_picture(
     caption = f"{_title(claims[0])}, by {noun}." if len(claims) > 1 else f"{_title(claims[0])}."
     if len(claims) > len(shown):
         caption += f" These are the first {len(shown)} of {len(claims):,}; the table has them all."
-    key = ["A dot is what was observed, and its line ends at the guaranteed bound."]
+    key = ["A dot is the estimate, and its line ends at the guaranteed bound."]
     if rules:
         key.append("The dashed line is the requirement's limit. A bound is green if it meets it, and grey if not.")
     size = (width_for(names), 1.1 + 0.24 * len(shown))

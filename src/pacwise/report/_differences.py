@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Self
 
-from pacwise._printing import Direction, counted, number, percent
+from pacwise._printing import Direction, counted, exact_percent, number, percent
 from pacwise.certificate import Certificate, Claim, Requirement, Settings
 from pacwise.metrics import ERROR, LOSS, METRICS, subject_of
 from pacwise.report._bounds_picture import MOST_ROWS
@@ -78,6 +78,8 @@ def _draw(axes: Axes, claims: Sequence[Claim], scale: Scale, limits: Sequence[fl
     axes.axvline(0, color=GREY, linewidth=1)
     for limit in limits:
         axes.axvline(limit, color=RED, linestyle="--", linewidth=1.2)
+        text, place = exact_percent(limit) if scale.is_percentage else f"{limit:g}", axes.get_xaxis_transform()
+        axes.annotate(text, (limit, 0), (3, 3), place, "offset points", color=RED, fontsize=9)
     for row, claim in enumerate(claims):
         ends = [claim.lower, claim.upper]
         axes.plot(ends, [row, row], "|-", color=BLUE, linewidth=2.5, markersize=11, markeredgewidth=2.5)

@@ -29,6 +29,10 @@ def to_markdown(result: Result) -> str:
     return "\n\n".join(parts)
 
 
+def stopped_by(doubts: Sequence[str]) -> str:
+    return "\n\n".join([*(f"> {_escaped(doubt)}" for doubt in doubts), "**No verdict: a doubt is open.**"])
+
+
 def _escaped(text: str) -> str:
     return _ACTIVE.sub(r"\\\g<0>", printable(text).strip()).translate(_ENTITIES)
 

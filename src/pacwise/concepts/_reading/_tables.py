@@ -63,8 +63,8 @@ def _bits(table: Table, columns: list[pl.Series], rows_above: int) -> Points:
             raise InputError(
                 f"Row {rows_above + row + 1:,} of column {listed([columns[column].name])} in {table.name} "
                 f"{f'holds {listed([text])}' if key else 'is empty'}, but the table must hold only 0 and 1: a row for "
-                "each point and a column for each hypothesis. Choose such columns with --column; for coordinates use "
-                "--class with --points, and for edges --graph."
+                "each point and a column for each hypothesis. Write two classes as 0 and 1, and choose their columns "
+                "with --column. For coordinates use --class with --points, and for edges --graph."
             )
         meaning[text] = _VALUES[key]
     return texts.replace_strict(meaning, return_dtype=pl.Int8).to_numpy().reshape(len(columns), -1).T

@@ -45,7 +45,7 @@ def top_up_notes(
             notes.append(f"{rate}, about {more} more {unit} would prove {requirement.text}.")
     if worth_more:
         cure = "Use a fresh, larger sample."
-        if all(map(_can_be_watched, questions)):
+        if all(map(_can_be_watched, questions)) and all(claim.group is None for claim in claims):
             cure = "Use `pacwise watch` for that, or a fresh sample sized by `pacwise plan test`."
         notes.append(f"Topping up and testing again until it passes voids the guarantee. {cure}")
     return notes

@@ -97,6 +97,8 @@ def _is_the_status_of_a_call(roles: Roles, column: str) -> bool:
 def _cure(roles: Roles, column: str) -> str:
     if roles.few_values.get(column, set()) & {words(JUDGED_RIGHT), words(JUDGED_WRONG)}:
         return "`pacwise certify` takes such a sample, given the --judge that it was drawn by, and the --pool."
+    if any(value.startswith(words(DIFFERENT)) for value in roles.few_values.get(column, ())):
+        return "`pacwise compare` takes such a sample, given the --pool that it was drawn from."
     cure = (
         "`pacwise certify` takes the predictions or marks of such a sample (not scores), given --strata with --weight "
         "or --pool. Other commands need rows that were all drawn with one chance."

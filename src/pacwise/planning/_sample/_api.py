@@ -110,6 +110,10 @@ def sample(
     if out is not None:
         form = columns.form(table, options.get("classes"), match) if suffix == ".xlsx" else None
         write_table(table.typed(rows), out, verbatim=options.get("verbatim", False), form=form)
+        if hidden := [name for name in rows.columns if form and name in form.hidden]:
+            notes.append(
+                f"Hid {listed(hidden, 10)} from the labeller. Hide any other column that gives the answer away."
+            )
     flags = [*columns.flags, *(["--match", match] if match else [])]
     if strata:
         flags += [word for name in _pool_names(source, table, options.get("sheet")) for word in ("--pool", name)]

@@ -1,5 +1,6 @@
 """What the columns of a pool are for: the one to fill in, the models, and those that split the rows into strata."""
 
+import re
 from dataclasses import dataclass
 from typing import Self
 
@@ -8,11 +9,23 @@ import polars as pl
 from pacwise import _checks
 from pacwise._errors import InputError
 from pacwise._printing import listed
-from pacwise.observations import PREDICTIONS, RIGHT_OR_WRONG, Classes, find_label, is_model, is_score, marks_of, named
+from pacwise.observations import (
+    PREDICTIONS,
+    RIGHT_OR_WRONG,
+    Classes,
+    agree_beyond_chance,
+    find_label,
+    is_model,
+    is_score,
+    marks_of,
+    named,
+)
 from pacwise.planning._sample._options import SampleOptions
-from pacwise.tables import LabelForm, Table, as_text, folded
+from pacwise.tables import LabelForm, Table, as_text, folded, is_plain, words
 
 _MOST_CHOICES = 200  # beyond that the predictions are open-ended answers, not classes
+_MOST_COLUMNS = 200
+_OF_A_VERDICT = re.compile("judge|grade|verdict|correct(?!_(answer|label))|pass(ed)?$")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -68,12 +81,34 @@ class Columns:
         """A labeller who sees what a model said tends to agree with it. To mark an answer, though, one must read it."""
         hidden = {self.judge, self.strata, stratum_column(table), *filter(is_score, table.columns)}
         if self.is_marked:
+            verdicts = (name for name in table.columns if _OF_A_VERDICT.search(words(name)))
+            hidden |= {name for name in verdicts if _is_filled(table, name) and _looks_like_marks(table, name)}
             return LabelForm(self.to_fill, ["right", "wrong"], [name for name in hidden - {self.to_fill} if name])
         predictions = [*self.models, *filter(is_model, table.columns), *named(table.columns, PREDICTIONS)]
-        unseen = [name for name in {*hidden, *predictions} - {self.to_fill} if name]
+        predictions_under_any_name = _like_the_first(table, predictions, match)
+        unseen = [name for name in {*hidden, *predictions, *predictions_under_any_name} - {self.to_fill} if name]
         declared = [text.strip() for item in _checks.texts(classes) for text in item.split(",") if text.strip()]
         holding = [name for name in (*(self.models or predictions), self.judge, self.to_fill) if name in table.columns]
         return LabelForm(self.to_fill, declared or _classes_in(table, holding, match), unseen)
+
+
+def _is_filled(table: Table, column: str) -> bool:
+    return table.head()[column].count() > 0
+
+
+def _like_the_first(table: Table, models: list[str], match: str | None) -> list[str]:
+    """The columns that mostly give the first model's answer, as another model or a judge does."""
+    if not models:
+        return []
+    classes = Classes([], match=match or "loose", decimal_comma=table.decimal_comma)
+    first = classes.keys_of(table.head()[models[0]])
+    others = (cells for cells in table.head()[:, :_MOST_COLUMNS] if is_plain(cells.dtype))
+    return [cells.name for cells in others if _mostly_agree(first, classes.keys_of(cells))]
+
+
+def _mostly_agree(answers: pl.Series, others: pl.Series) -> bool:
+    are_equal = (answers == others).drop_nulls()
+    return others.n_unique() > 1 and 2 * are_equal.sum() > are_equal.len() and agree_beyond_chance(answers, others)
 
 
 def stratum_column(table: Table) -> str:

@@ -13,10 +13,12 @@ from pacwise.report._view import View
 def view(certificate: Certificate) -> View:
     (claim,), (verdict,), details = certificate.claims, certificate.requirements, certificate.details
     promise, level = requirement_in_words(Requirement.parse(verdict.text)), confidence(certificate.delta)
+    model = certificate.settings.get("prediction")
+    model = "the model" if model in (None, "prediction") else model
     if verdict.status == "proven":
-        answer, step = f"Proven: with {level} confidence, the model has {promise}.", "You can stop labelling."
+        answer, step = f"Proven: with {level} confidence, {model} has {promise}.", "You can stop labelling."
     elif verdict.status == "refuted":
-        answer = f"Refuted: with {level} confidence, the model does not have {promise}."
+        answer = f"Refuted: with {level} confidence, {model} does not have {promise}."
         step = "You can stop labelling."
     elif details["out_of_labels"]:
         answer = f"Undecided: the labels allowed by --max-labels neither prove nor refute {promise}."

@@ -1,0 +1,70 @@
+"""What a command tells its user to do next can be done, and reaches the place where they look."""
+
+import subprocess
+import sys
+
+import polars as pl
+import pytest
+from doubt_samples import ROW, SURE, TRUTH, guesses, rows
+
+import pacwise
+
+
+@pytest.fixture
+def twice(tmp_path):
+    pl.concat([rows(**{"<b>id": ROW})] * 2).write_csv(path := tmp_path / "twice.csv")
+    return path
+
+
+def test_a_summary_says_why_its_gate_stopped(cli, twice):
+    stopped = cli("certify", twice, "--require", "error<=5%", "--markdown")
+    assert stopped.status == 2
+    assert stopped.out.startswith("> Some values of '&lt;b&gt;id' stand in several rows.")
+    assert stopped.out.endswith("**No verdict: a doubt is open.**\n")
+    assert cli("certify", twice, "--require", "error<=5%").out == ""
+    assert cli("certify", twice, "--label", "nothing", "--markdown").out == ""
+
+
+@pytest.mark.parametrize("stderr", [subprocess.STDOUT, subprocess.PIPE])
+def test_each_log_has_a_doubt_once(twice, stderr):
+    command = [sys.executable, "-m", "pacwise", "certify", twice]
+    done = subprocess.run(command, stdout=subprocess.PIPE, stderr=stderr, text=True, check=True)
+    assert {log.count("Doubt (") for log in (done.stdout, done.stderr) if log is not None} == {1}
+
+
+@pytest.mark.parametrize("by", [None, "site"])
+def test_watch_is_suggested_only_where_it_can_follow_the_claim(by):
+    notes = " ".join(pacwise.certify_table(rows(site=ROW % 2), by=by, require="error<=2%").notes)
+    assert "Topping up" in notes
+    assert ("pacwise watch" in notes) == (by is None)
+
+
+@pytest.mark.parametrize(("command", "cure"), [("watch --by site", "--where"), ("plan test --bits 9", "2^K")])
+def test_an_option_of_another_command_gets_its_counterpart(cli, command, cure):
+    assert cure in cli(*command.split()).err
+
+
+def test_a_sample_of_disagreements_is_sent_to_compare_with_its_pool():
+    pool = pl.DataFrame({"label": TRUTH, "old": guesses(0.2, seed=2), "new": guesses(0.1)})
+    drawn = pacwise.sample(pool, 100, disagree=["old", "new"], seed=5).rows
+    doubts = pacwise.compare_table(drawn, models=["old", "new"]).doubts
+    assert doubts
+    assert all("--pool" in doubt.text and "certify" not in doubt.text for doubt in doubts)
+
+
+@pytest.mark.parametrize(
+    ("options", "hidden"),
+    [
+        ({"label": "verdict", "prediction": "forest"}, "'forest', 'svm'"),
+        ({"correct": "human"}, "'judge_a'"),
+    ],
+)
+def test_a_workbook_hides_other_models_and_judges_and_says_so(tmp_path, options, hidden):
+    columns = {"forest": guesses(0.1), "svm": guesses(0.1, seed=2), "smoker": ROW % 2, "judge_a": SURE < 0.5}
+    drawn = pacwise.sample(pl.DataFrame(columns), 50, out=tmp_path / "out.xlsx", seed=1, **options)
+    assert any(note.startswith(f"Hid {hidden} from") for note in drawn.notes)
+
+
+def test_watch_names_the_model_that_it_followed(tmp_path):
+    rows(forest=guesses(0.01)).write_csv(path := tmp_path / "rows.csv")
+    assert "confidence, forest has error" in str(pacwise.watch(path, prediction="forest", require="error<=5%"))
