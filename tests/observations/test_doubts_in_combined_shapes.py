@@ -209,3 +209,43 @@ def test_a_confidence_that_finds_missed_positives_is_the_score_of_a_rivals_alert
     confidence = 0.5 + SURE ** np.where(is_high, 0.7, 2) / 2
     table = pl.DataFrame({"label": TRUTH, "pred_rules": 1 + 0 * ROW, "pred_xgb": answers, "confidence": confidence})
     assert assumptions(certify_table(table)) == ["random-sample"] * is_the_rivals
+
+
+OWN_SCORES = as_scores(guesses(0.1))
+
+
+@pytest.mark.parametrize("command", [certify_table, threshold_table])
+@pytest.mark.parametrize(
+    "beside",
+    [
+        {"score_before_edit": OWN_SCORES},
+        {"model_score": OWN_SCORES, "lane": np.where(FAILED, "b", "a")},
+        {"confidence": 0.3 + 0.7 * SURE},
+    ],
+    ids=lambda beside: next(iter(beside)),
+)
+@pytest.mark.parametrize("is_overwritten", [False, True])
+def test_a_person_may_have_overwritten_the_scores(command, beside, is_overwritten):
+    scores = np.where(FAILED & is_overwritten & (guesses(0.1) != TRUTH), TRUTH, OWN_SCORES)
+    options = {"require": "recall>=0.5", "assume": "fixed-models"} if command is threshold_table else {}
+    found = command(pl.DataFrame({"label": TRUTH, "score": scores, **beside}), score="score", **options)
+    assert assumptions(found) == ["fixed-models"] * is_overwritten
+
+
+def test_scores_that_were_all_rescaled_were_not_edited():
+    scores = np.where(ROW % 9 == 0, OWN_SCORES, OWN_SCORES**2)
+    table = pl.DataFrame({"label": TRUTH, "score": scores, "score_before_correction": OWN_SCORES})
+    assert assumptions(certify_table(table, score="score")) == []
+
+
+@pytest.mark.parametrize("is_mended", [False, True])
+def test_an_answer_that_changed_with_the_label_is_seen_beside_another_model(is_mended):
+    log = logged_twice(guesses(0.2 if is_mended else 0.02)).rename({"prediction": "pred_xgb"})
+    log = log.with_columns(pred_rf=guesses(0.3, seed=4).repeat(2))
+    assert ("fixed-models" in assumptions(certify_table(log, where="event=labelled"))) == is_mended
+
+
+@pytest.mark.parametrize("name", ["column0", "_c0"])
+def test_a_query_engine_has_its_own_name_for_an_index(name):
+    table = with_an_index(N).filter(pl.col("confidence") >= 0.8).rename({"Unnamed: 0": name})
+    assert assumptions(certify_table(table.lazy())) == ["random-sample"]

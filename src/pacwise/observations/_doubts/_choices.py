@@ -16,7 +16,7 @@ from pacwise.observations._columns import _names as names
 from pacwise.observations._doubts._behind_marks import behind_marks
 from pacwise.observations._doubts._effects import Effects
 from pacwise.observations._doubts._guesses import agree_beyond_chance
-from pacwise.observations._doubts._inner_tables import before_joining, of_nested_fields
+from pacwise.observations._doubts._inner_tables import before_joining, nests_of, of_nested_fields
 from pacwise.observations._doubts._roles import FEW_VALUES, MOST_COLUMNS, Roles, values_of
 from pacwise.observations._doubts._spread import glance
 from pacwise.observations._doubts._vocabulary import is_a_response, is_person_like
@@ -128,11 +128,11 @@ def _best_checkpoint(roles: Roles, paid_for: float | None, models: int) -> Itera
 
 def copy_of_the_best(roles: Roles, others: Sequence[str], paid_for: float | None) -> Iterator[Doubt]:
     """The one model in `roles` only repeats the best of many `others` that were left out, or of nested fields."""
-    yield from _copy_among(roles, others, paid_for)
-    for own in behind_marks(roles) if len(others) >= _MANY_MODELS else ():
+    may_have_runs = len(others) >= _MANY_MODELS or nests_of(roles)
+    for own in (roles, *(behind_marks(roles) if may_have_runs else ())):
         yield from _copy_among(own, [name for name in others if name not in (own.label, *own.results)], paid_for)
-    for _, own in of_nested_fields(roles):
-        yield from _copy_among(own, _like_the_results(own), paid_for)
+        for _, fields in of_nested_fields(own):
+            yield from _copy_among(fields, _like_the_results(fields), paid_for)
 
 
 def scores_beside(roles: Roles) -> list[str]:

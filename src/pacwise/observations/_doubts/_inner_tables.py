@@ -29,7 +29,7 @@ def inner_tables(roles: Roles) -> Iterator[tuple[str, Roles]]:
 
 def with_nested_keys(roles: Roles) -> Iterator[Roles]:
     """Rows from all over the table, with fields such as 'meta.question_id' beside its own columns."""
-    if roles.settings.cluster is not None or not (nests := _nests(roles)):
+    if roles.settings.cluster is not None or not (nests := nests_of(roles)):
         return
     if not (paths := _fields_for_keys(_with_fields(roles.table.head()[nests], roles.table.name))):
         return
@@ -67,7 +67,7 @@ def _may_be_a_key(field: Key) -> bool:
     return is_id(field.name) or (is_varied and not (field.is_measurement or field.is_about_the_run))
 
 
-def _nests(roles: Roles) -> list[str]:
+def nests_of(roles: Roles) -> list[str]:
     used, head = {roles.label, *roles.results}, roles.table.head()
     nests = [cells.name for cells in head[:, :MOST_COLUMNS] if cells.name not in used and holds_objects(cells)]
     return [] if roles.table.scores else nests[:_MOST_NESTS]
@@ -76,7 +76,7 @@ def _nests(roles: Roles) -> list[str]:
 def of_nested_fields(roles: Roles) -> Iterator[tuple[str, Roles]]:
     """Cells such as {"split": "train", "lang": "en"}, on rows from all over the table."""
     results = [*filter(None, [roles.label]), *roles.results[:_MOST_FIELDS]]
-    nests = _nests(roles)
+    nests = nests_of(roles)
     indices = [name for name in roles.table.index_columns if name in roles.others and name not in nests][:1]
     for nest in nests:
         ids = [name for name in roles.unused if is_id(name) and f"{nest}.{name}" not in roles.table.field_names()]

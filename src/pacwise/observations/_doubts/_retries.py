@@ -91,7 +91,9 @@ def revised_with_the_label(roles: Roles) -> Iterator[Doubt]:
         if 10 * late[key].n_unique() < 9 * late.height or 10 * early[key].n_unique() < 9 * early.height:
             continue  # it names subjects, and not examples
         pairs = (late.join(early[[key]], on=key, how="semi"), early.drop(label).join(late[[key, label]], on=key))
-        after, before = (Effects.of(roles, [], FrameTable(each)) if each.height else None for each in pairs)
+        after, before = (
+            Effects.of(roles.of_one(model), [], FrameTable(each)) if each.height else None for each in pairs
+        )
         if after and before and _were_mended(roles, before, after):
             text = (
                 f"Values of {listed([key])} stand in a row without a label and in one with a label, where "

@@ -62,16 +62,19 @@ def edited_answers(roles: Roles) -> Iterator[Doubt]:
     columns = [name for name in (*roles.results, *roles.examined) if _OF_THE_UNEDITED.search(words(name))]
     edited = replace(roles, results=[name for name in roles.results if name not in columns])
     columns = [name for name in columns if not names.is_another_label(name)]
-    if (
-        not (roles.settings.prediction and columns and edited.results)
-        or (effects := Effects.of(edited, columns)) is None
-    ):
+    if not (roles.label and columns and edited.results) or (effects := Effects.of(edited, columns)) is None:
         return
     model = edited.results[0]
     for column in columns:
         differs = (as_text(effects.rows[column]) != as_text(effects.rows[model])).fill_null(False).to_numpy()
         are_classes = as_text(effects.rows[column]).drop_nulls().is_in(as_text(effects.rows[model]).implode()).any()
-        if are_classes and differs.sum() >= _FEWEST_REPLACED and effects.losses[differs].mean() < 0.25:
+        is_rescaled = roles.are_scores and differs.mean() > 0.5
+        if (
+            are_classes
+            and not is_rescaled
+            and differs.sum() >= _FEWEST_REPLACED
+            and effects.losses[differs].mean() < 0.25
+        ):
             text = f"{listed([model])} is mostly right in the rows where {listed([column])} differs from it. {_CURE}"
             yield Doubt(assumption="fixed-models", text=text)
             return
@@ -79,10 +82,11 @@ def edited_answers(roles: Roles) -> Iterator[Doubt]:
 
 def replaced_answers(roles: Roles) -> Iterator[Doubt]:
     """Under any names: the predictions are another column's, but for the rows of one value, which are flawless."""
-    if roles.label is None or not roles.settings.prediction or len(roles.results) > 1:
+    if roles.label is None or len(roles.results) > 1:
         return
     model = roles.results[0]
-    drafts = [name for name in roles.alike if name != model and name in roles.glance]
+    alike = filter(names.is_score, roles.examined) if roles.are_scores else roles.alike
+    drafts = [name for name in alike if name != model and name in roles.glance]
     parts = [name for name in roles.unused if 1 < len(roles.few_values.get(name, ())) <= _MOST_HANDLERS]
     if not (drafts and parts) or (effects := Effects.of(roles, [*drafts, *parts], sample=glance)) is None:
         return

@@ -65,7 +65,7 @@ def _are_sorted(roles: Roles, results: pl.Series) -> bool:
 def unsure_yet_right(roles: Roles) -> Iterator[Doubt]:
     """The answers that the model was least sure of are flawless, while surer ones are wrong."""
     columns = [name for name in roles.examined if _OF_A_CONFIDENCE.search(words(name))][:1]
-    if not columns or not (roles.settings.prediction or roles.settings.correct) or len(roles.results) > 1:
+    if not columns or roles.settings.loss or roles.settings.reward or len(roles.results) > 1:
         return
     few = [name for name in roles.unused if name in roles.few_values]
     if (effects := Effects.of(roles, [*columns, *few], sample=glance)) is None or not effects.losses.any():
