@@ -249,3 +249,11 @@ def test_an_answer_that_changed_with_the_label_is_seen_beside_another_model(is_m
 def test_a_query_engine_has_its_own_name_for_an_index(name):
     table = with_an_index(N).filter(pl.col("confidence") >= 0.8).rename({"Unnamed: 0": name})
     assert assumptions(certify_table(table.lazy())) == ["random-sample"]
+
+
+def test_losses_of_0_and_1_are_no_further_models_to_pick_from():
+    best = np.where((TRUTH == 0) & (ROW < 10), 1, TRUTH)
+    worse = np.where(FAILED, 1 - TRUTH, best)
+    runs = (rows(id=IDS, prediction=own, model=[name] * N) for name, own in (("rf", best), ("xgb", worse)))
+    table = pl.concat(runs).with_columns(loss=1.0 - IS_RIGHT)
+    assert assumptions(certify_table(table, model_column="model", id="id", loss="loss")) == []

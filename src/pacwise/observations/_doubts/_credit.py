@@ -239,7 +239,8 @@ def _same_model_names(rows: pl.DataFrame, halves: Mapping[str, tuple[str, str]])
 def best_of_the_others(roles: Roles) -> Iterator[Doubt]:
     """A column that is right just where some model is. No vote among them can be, without seeing the label."""
     # Marks that are named alone, such as 'pass@5', are meant to be what they are.
-    columns = list(dict.fromkeys([*roles.results, *(roles.alike if roles.label else ())]))[:MOST_RESULTS]
+    rivals = [name for name in roles.alike if name not in roles.taken] if roles.label else []
+    columns = list(dict.fromkeys([*roles.results, *rivals]))[:MOST_RESULTS]
     if roles.table.scores or not (roles.settings.prediction or roles.settings.correct) or len(columns) < 3:
         return
     right = _where_right(roles, columns, first_rows)

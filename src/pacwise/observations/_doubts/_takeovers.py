@@ -68,13 +68,9 @@ def edited_answers(roles: Roles) -> Iterator[Doubt]:
     for column in columns:
         differs = (as_text(effects.rows[column]) != as_text(effects.rows[model])).fill_null(False).to_numpy()
         are_classes = as_text(effects.rows[column]).drop_nulls().is_in(as_text(effects.rows[model]).implode()).any()
-        is_rescaled = roles.are_scores and differs.mean() > 0.5
-        if (
-            are_classes
-            and not is_rescaled
-            and differs.sum() >= _FEWEST_REPLACED
-            and effects.losses[differs].mean() < 0.25
-        ):
+        if roles.are_scores and differs.mean() > 0.5:
+            continue  # they were rescaled
+        if are_classes and differs.sum() >= _FEWEST_REPLACED and effects.losses[differs].mean() < 0.25:
             text = f"{listed([model])} is mostly right in the rows where {listed([column])} differs from it. {_CURE}"
             yield Doubt(assumption="fixed-models", text=text)
             return
