@@ -11,8 +11,8 @@ from typing import Any
 from pacwise._errors import InputError
 from pacwise.certificate import SourceFile
 from pacwise.tables._limits import MAX_ROW
+from pacwise.tables._neighbours import signs_in_shard_names, signs_in_unread_files
 from pacwise.tables._parts import PartsTable
-from pacwise.tables._surroundings import signs_in_shard_names, signs_in_unread_files
 from pacwise.tables._table import Table
 from pacwise.tables.delimited._reader import DelimitedTable
 from pacwise.tables.files._compression import Archive, peek

@@ -27,7 +27,7 @@ from pacwise.observations._doubts._credit import (
     upside_down,
 )
 from pacwise.observations._doubts._guesses import stale_predictions
-from pacwise.observations._doubts._inner_tables import before_joining, inner_tables, with_nested_keys
+from pacwise.observations._doubts._inner_tables import before_joining, inner_tables
 from pacwise.observations._doubts._label_origins import labels_by_rule, labels_from_models
 from pacwise.observations._doubts._made_up import marked_rows, names_of_versions
 from pacwise.observations._doubts._memorised import memorised_rows
@@ -37,6 +37,7 @@ from pacwise.observations._doubts._mixtures import (
     pooled_runs,
     uneven_results,
 )
+from pacwise.observations._doubts._nested import with_nested_keys
 from pacwise.observations._doubts._origins import (
     cross_validation,
     mixed_splits,

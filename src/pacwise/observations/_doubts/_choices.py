@@ -16,7 +16,8 @@ from pacwise.observations._columns import _names as names
 from pacwise.observations._doubts._behind_marks import behind_marks
 from pacwise.observations._doubts._effects import Effects
 from pacwise.observations._doubts._guesses import agree_beyond_chance
-from pacwise.observations._doubts._inner_tables import before_joining, nests_of, of_nested_fields
+from pacwise.observations._doubts._inner_tables import before_joining
+from pacwise.observations._doubts._nested import nests_of, of_nested_fields
 from pacwise.observations._doubts._roles import FEW_VALUES, MOST_COLUMNS, Roles, values_of
 from pacwise.observations._doubts._spread import glance
 from pacwise.observations._doubts._vocabulary import is_a_response, is_person_like

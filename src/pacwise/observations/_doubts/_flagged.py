@@ -11,7 +11,7 @@ from pacwise._printing import listed
 from pacwise.certificate import Doubt
 from pacwise.metrics import PRECISION
 from pacwise.observations._columns import _names as names
-from pacwise.observations._doubts._inner_tables import of_nested_fields
+from pacwise.observations._doubts._nested import of_nested_fields
 from pacwise.observations._doubts._roles import TRUE, Roles
 from pacwise.observations._doubts._spread import spread_rows
 from pacwise.observations._labels import loose_key

@@ -17,8 +17,8 @@ from pacwise.observations._columns import _names as names
 from pacwise.observations._doubts._behind_marks import behind_marks
 from pacwise.observations._doubts._failures import may_tell_of_failures, tell_of_failure
 from pacwise.observations._doubts._guesses import is_mostly_empty
-from pacwise.observations._doubts._inner_tables import of_nested_fields
 from pacwise.observations._doubts._labels import may_be_placeholder
+from pacwise.observations._doubts._nested import of_nested_fields
 from pacwise.observations._doubts._reasons import (
     FALSE_ALARMS,
     FEWEST_UNLABELLED,

@@ -62,6 +62,14 @@ class Roles:
         alike, taken = [*self.alike, *rivals], [*self.taken, *rivals]
         return replace(self, results=[model], alike=alike, taken=taken, is_inner=True)
 
+    def within(self, table: Table, results: Sequence[str], alike: Sequence[str] = ()) -> "Roles":
+        """For a table that was set out from this one's rows, to which no option about rows applies."""
+        table.decimal_comma = self.table.decimal_comma
+        settings = replace(self.settings, where=None, id=None, model_column=None, cluster=None)
+        return replace(
+            self, table=table, settings=settings, results=results, alike=alike, taken=(), rows=None, is_inner=True
+        )
+
     @property
     def others(self) -> list[str]:
         """The columns of plain values that hold neither labels nor results."""

@@ -9,9 +9,9 @@ import polars as pl
 
 from pacwise._errors import InputError
 from pacwise._printing import counted, listed
+from pacwise.tables._json_summaries import is_about_the_run, signs_beside_rows, signs_in_summary
 from pacwise.tables._limits import HEAD_ROWS, MAX_CELLS, batch_rows
 from pacwise.tables._names import check_width, folded, name_columns
-from pacwise.tables._surroundings import is_about_the_run, signs_beside_rows, signs_in_summary
 from pacwise.tables.delimited._header import bare
 from pacwise.tables.files._sources import Source
 from pacwise.tables.files._stored import Advance, HeldTable, StoredTable
