@@ -68,3 +68,31 @@ def test_a_workbook_hides_other_models_and_judges_and_says_so(tmp_path, options,
 def test_watch_names_the_model_that_it_followed(tmp_path):
     rows(forest=guesses(0.01)).write_csv(path := tmp_path / "rows.csv")
     assert "confidence, forest has error" in str(pacwise.watch(path, prediction="forest", require="error<=5%"))
+
+
+@pytest.mark.parametrize("models", [None, ["old", "new"]])
+def test_models_in_long_format_are_sent_to_the_model_column(models):
+    table = pl.concat(pl.DataFrame({"id": ROW, "model": name, "correct": SURE > 0.1}) for name in ("old", "new"))
+    with pytest.raises(pacwise.InputError, match=r"'model'.* as --model-column"):
+        pacwise.compare_table(table, models=models)
+
+
+@pytest.mark.parametrize(("column", "is_noted"), [("country_id", False), ("store_id", True)])
+def test_nobody_is_told_to_cluster_by_country(column, is_noted):
+    notes = pacwise.certify_table(rows(id=ROW, **{column: (29 * SURE).astype(int)})).notes
+    assert any("--cluster" in note for note in notes) == is_noted
+
+
+def test_a_gate_passes_with_nowhere_to_write_its_notes(cli, tmp_path, monkeypatch):
+    rows().write_csv(path := tmp_path / "rows.csv")
+    with (tmp_path / "log").open("w") as log:
+        monkeypatch.setattr(sys, "stdout", log)
+        monkeypatch.setattr(sys, "stderr", None)
+        assert cli("certify", path, "--require", "error<=5%").status == 0
+
+
+def test_a_workbook_shows_an_input_that_the_answer_mostly_repeats(tmp_path):
+    texts = [f"line {row}" for row in ROW]
+    pool = pl.DataFrame({"ocr_text": texts, "prediction": ["mended", *texts[1:]]})
+    notes = pacwise.sample(pool, 50, out=tmp_path / "out.xlsx", seed=1).notes
+    assert any(note.startswith("Hid 'prediction' from") for note in notes)

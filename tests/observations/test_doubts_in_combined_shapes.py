@@ -257,3 +257,57 @@ def test_losses_of_0_and_1_are_no_further_models_to_pick_from():
     runs = (rows(id=IDS, prediction=own, model=[name] * N) for name, own in (("rf", best), ("xgb", worse)))
     table = pl.concat(runs).with_columns(loss=1.0 - IS_RIGHT)
     assert assumptions(certify_table(table, model_column="model", id="id", loss="loss")) == []
+
+
+@pytest.mark.parametrize("shape", ["plain", "long"])
+def test_ids_show_the_cut_that_a_fresh_index_hides(shape):
+    surest = with_an_index(N).sort("confidence", descending=True).head(N // 2)
+    table = surest.with_columns(id="Unnamed: 0").drop("Unnamed: 0").with_row_index("Unnamed: 0")
+    assert assumptions(SHAPES[shape](table)) == ["random-sample"]
+
+
+def test_a_first_column_without_a_name_may_be_a_subject():
+    speaker = ROW // 10
+    table = pl.DataFrame({"column0": speaker + 7000, "label": TRUTH, "prediction": TRUTH ^ (SURE[speaker] < 0.05)})
+    assert assumptions(certify_table(table.lazy())) == ["independent-rows"]
+
+
+def test_filler_may_be_spelled_in_two_ways():
+    tail = pl.DataFrame({"label": ["0"] * 600, "prediction": ["0", "0.0", "0"] * 200})
+    assert assumptions(certify_table(pl.concat([rows().cast(pl.String), tail]))) == ["true-labels"]
+
+
+def noisy(seed):
+    return TRUTH + np.random.default_rng(seed).normal(size=N)
+
+
+CHANCES = 1 / (1 + np.exp(3 - 6 * TRUTH + 2 * np.random.default_rng(8).normal(size=N)))
+
+
+@pytest.mark.parametrize(
+    "beside",
+    [
+        {"confidence": CHANCES},
+        {"prob_1": CHANCES, **{f"feature_{seed}": noisy(seed) for seed in range(6)}},
+        {"score": CHANCES.clip(0.02, 0.98), "score_before_correction": CHANCES},
+        {"*": noisy(1), "^x$": noisy(2)},
+    ],
+    ids=["the chance of one class", "features", "clipped", "odd names"],
+)
+def test_ordinary_columns_beside_scores_raise_no_doubt(beside):
+    table = pl.DataFrame({"label": TRUTH, "score": CHANCES, **beside})
+    assert assumptions(threshold_table(table, score="score", require="recall>=0.5")) == []
+
+
+def test_empty_fields_of_a_reply_are_no_runs_of_a_sweep():
+    empty = dict.fromkeys(["refusal", "audio", "tool_calls", "function_call"], pl.lit(None, pl.String))
+    assert assumptions(certify_table(rows().with_columns(message=pl.struct(content="prediction", **empty)))) == []
+
+
+@pytest.mark.parametrize("kind", ["zeros", "derived"])
+def test_measurements_may_recur_together_in_independent_rows(kind):
+    prices = np.random.default_rng(2).integers(1, 1500, size=N) / 100
+    first, second = (TRUTH * noisy(1), TRUTH * noisy(2)) if kind == "zeros" else (prices, prices / 5)
+    truth = TRUTH if kind == "zeros" else (prices > 7).astype(int)
+    table = pl.DataFrame({"id": IDS, "a": first, "b": second, "label": truth, "prediction": guesses(0.002, truth)})
+    assert assumptions(certify_table(table)) == []

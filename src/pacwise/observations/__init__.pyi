@@ -8,6 +8,7 @@ from ._columns._names import is_id as is_id
 from ._columns._names import is_model as is_model
 from ._columns._names import is_score as is_score
 from ._columns._names import named as named
+from ._columns._names import names_a_model as names_a_model
 from ._columns._names import usual_labels as usual_labels
 from ._doubts._all import doubts_about as doubts_about
 from ._doubts._all import refuse_void_rows as refuse_void_rows

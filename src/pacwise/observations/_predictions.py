@@ -12,7 +12,13 @@ from pacwise._errors import InputError
 from pacwise._options import Reading, ScoredReading
 from pacwise._printing import counted, listed
 from pacwise.certificate import Settings
-from pacwise.observations._columns._names import RESULT_OPTIONS, ends_like_a_mark, usual_labels, usual_marks
+from pacwise.observations._columns._names import (
+    RESULT_OPTIONS,
+    ends_like_a_mark,
+    names_a_model,
+    usual_labels,
+    usual_marks,
+)
 from pacwise.observations._doubts._all import doubts_about, refuse_void_rows
 from pacwise.observations._doubts._guesses import label_follows_score, label_of_a_pipeline, other_labels
 from pacwise.observations._doubts._labelling import Labelling
@@ -29,7 +35,7 @@ from pacwise.observations._rows._opening import open_rows, row_settings
 from pacwise.observations._rows._views import only_at, stored
 from pacwise.observations._scored._reading import read_score_columns
 from pacwise.observations._tally._repeated import has_repeats
-from pacwise.tables import Table
+from pacwise.tables import Table, as_text, folded
 
 MAX_GROUPS = 10_000
 
@@ -64,6 +70,7 @@ def read_rivals(source: object, models: Sequence[str] | None, options: Reading, 
     options = options.copy()
     table = open_rows(source, options, progress, comparing=True)
     if models and not table.scores and not _kinds_given(options) and options.get("model_column") is None:
+        _refuse_models_among_values(table, models)
         columns = [table.find(name) for name in models]
         are_marks = all(map(ends_like_a_mark, columns)) and not (options.get("label") or usual_labels(table.columns))
         options = _with_results(options, "correct" if are_marks else "prediction", columns)
@@ -253,3 +260,14 @@ def _with_named_groups(found: Predictions) -> Predictions:
                 "For rows that belong together, use --cluster."
             )
     return replace(found, rows=rows, losses=with_named_keys(found.losses))
+
+
+def _refuse_models_among_values(table: Table, models: Sequence[str]) -> None:
+    if not set(map(folded, models)).isdisjoint(map(folded, table.columns)):
+        return
+    for column in filter(names_a_model, table.columns):
+        if found := [name for name in models if name in as_text(table.head()[column])]:
+            raise InputError(
+                f"{listed(found[:1])} is no column of {table.name}, but a value of {listed([column])}. Give that as "
+                "--model-column, and the examples' key as --id."
+            )

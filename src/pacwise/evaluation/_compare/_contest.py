@@ -26,6 +26,7 @@ from pacwise.observations import (
     Predictions,
     RowOutcomes,
     doubted_if_all_differ,
+    names_a_model,
     read_rivals,
     rivals_in_logs,
     row_outcomes,
@@ -149,6 +150,10 @@ def read_contest(source: object, options: CompareOptions, progress: bool) -> Con
         raise InputError(f"A model is named twice in {listed(chosen)}. Name different ones.")
     if len(chosen) < 2:
         cure = "Give each model a column, and name them with --models."
+        if column := next(filter(names_a_model, table.columns), None):
+            cure += (
+                f" If {listed([column])} tells them apart, give it as --model-column, and the examples' key as --id."
+            )
         if len(table.sources) > 1:
             cure += " If each file is a model, give --files models, and --id with the column that names the examples."
         if table.scores:

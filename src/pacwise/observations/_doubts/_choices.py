@@ -20,6 +20,7 @@ from pacwise.observations._doubts._inner_tables import before_joining
 from pacwise.observations._doubts._nested import nests_of, of_nested_fields
 from pacwise.observations._doubts._roles import FEW_VALUES, MOST_COLUMNS, Roles, values_of
 from pacwise.observations._doubts._spread import glance
+from pacwise.observations._doubts._statistics import rank_correlation
 from pacwise.observations._doubts._vocabulary import is_a_response, is_person_like
 from pacwise.observations._labels import loose_key
 from pacwise.observations._rows._views import Values, conditions_of, unfiltered
@@ -137,21 +138,28 @@ def copy_of_the_best(roles: Roles, others: Sequence[str], paid_for: float | None
 
 
 def scores_beside(roles: Roles) -> list[str]:
-    """The columns of numbers that rise and fall with the one score in `roles`, as those of other runs do."""
+    """The columns of numbers that rise and fall with the one score in `roles` and on its scale, as other runs do."""
     head = roles.table.head()
     numbers = {name: roles.table.try_numbers(head[name]) for name in (*roles.results, *roles.examined)}
     varied = {name: own for name, own in numbers.items() if own is not None and np.unique(own).size > FEW_VALUES}
     if (scores := varied.pop(roles.results[0], None)) is None:
         return []
-    ranks = pl.DataFrame(varied).select(pl.corr(name, pl.Series(scores), method="spearman") for name in varied)
-    return [cells.name for cells in ranks if cells[0] > 0.25]
+    return [
+        name for name, own in varied.items() if _share_a_scale(scores, own) and rank_correlation(scores, own) > 0.25
+    ]
+
+
+def _share_a_scale(scores: Floats, others: Floats) -> bool:
+    ends, other_ends = (np.quantile(own[np.isfinite(own)], [0.02, 0.98]) for own in (scores, others))
+    return bool(np.abs(ends - other_ends).max() < np.ptp(ends) / 4)
 
 
 def _like_the_results(roles: Roles) -> list[str]:
     if roles.are_scores:
         return scores_beside(roles)
     results = as_text(roles.glance[roles.results[0]])
-    return [name for name in roles.examined if agree_beyond_chance(results, as_text(roles.glance[name]))]
+    others = (cells for name in roles.examined if 2 * (cells := as_text(roles.glance[name])).count() > cells.len())
+    return [cells.name for cells in others if agree_beyond_chance(results, cells)]
 
 
 def _copy_among(roles: Roles, others: Sequence[str], paid_for: float | None) -> Iterator[Doubt]:

@@ -13,6 +13,7 @@ from pacwise.observations._columns import _names as names
 from pacwise.observations._doubts._key_samples import ENDINGS, Survey, stem_of
 from pacwise.observations._doubts._roles import Roles
 from pacwise.observations._doubts._spread import glance
+from pacwise.observations._doubts._statistics import rank_correlation
 from pacwise.observations._inner_codes import inner_codes
 from pacwise.observations._rows._sequences import is_periodic
 from pacwise.tables import as_text, words
@@ -247,8 +248,14 @@ def _fine_measurements(roles: Roles, free: Sequence[Key]) -> dict[str, Sequence[
     """Those that recur too seldom for `_whole_row`, as they do when rows were drawn with replacement."""
     head = roles.table.head()
     measured = [key.name for key in free if key.is_measurement and not names.is_score(key.name)][:_MOST_MEASUREMENTS]
-    are_fine = len(measured) > 1 and any(2 * head[name].n_unique() >= head.height for name in measured)
-    return {MEASUREMENTS: measured} if are_fine and roles.label is not None else {}
+    if roles.label is None or len(measured) < 2 or all(2 * head[name].n_unique() < head.height for name in measured):
+        return {}
+    first, *others = (roles.table.try_numbers(head[name]) for name in measured)
+    # A price and the tax on it are one measurement, which may recur by chance.
+    are_several = first is not None and any(
+        own is not None and abs(rank_correlation(first, own)) < 0.999 for own in others
+    )
+    return {MEASUREMENTS: measured} if are_several else {}
 
 
 def _is_companion(key: Key, roles: Roles) -> bool:

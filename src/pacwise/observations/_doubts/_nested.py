@@ -56,7 +56,7 @@ def nests_of(roles: Roles) -> list[str]:
 def of_nested_fields(roles: Roles) -> Iterator[tuple[str, Roles]]:
     """Each nest's fields under their own names, on rows from all over the table, with the words that say where."""
     results, nests = roles.results[:_MOST_FIELDS], nests_of(roles)
-    indices = [name for name in roles.table.index_columns if name in roles.others and name not in nests][:1]
+    indices = [name for name in roles.index if name not in nests]
     for nest in nests:
         ids = [name for name in roles.unused if is_id(name) and f"{nest}.{name}" not in roles.table.field_names()]
         beside = [name for name in dict.fromkeys([roles.label, *results, *ids[:1], *indices]) if name and name != nest]

@@ -133,6 +133,8 @@ class _Context:
             return False  # who labelled the row
         if words(name).endswith(("category_id", "type_id")):
             return False
+        if _OF_A_KIND.search(words(name)) and not repeats.mistakes_pile_up:
+            return False
         if words(name) == "subject" and repeats.distinct < FEWEST_KEYS and not self.columns[name].is_code:
             return False  # the topic of a question
         is_class = repeats.has_few_for_each_class(1) and repeats.labels_are_equal
@@ -221,6 +223,8 @@ class _Context:
             return (
                 is_common and _are_versions(repeats) and not (look_independent and self._has_folders_of_classes(name))
             )
+        if name == MEASUREMENTS and 10 * repeats.repeated_keys < repeats.distinct:
+            return False  # such as zeros, or empty cells, in many rows
         # Several measurements are not all equal by chance, unless they are coarse.
         is_measured = sum(key.is_measurement and not names.is_score(key.name) for key in self.columns.values()) > 1
         is_common = 4 * repeats.extra_rows > repeats.rows.height and repeats.labels_are_equal

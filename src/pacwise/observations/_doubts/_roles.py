@@ -24,6 +24,7 @@ FEW_VALUES = 20
 _MANY_RIVALS = 5
 MOST_RESULTS = 30  # of more models, the first are examined
 _MOST_MEASUREMENTS = 20
+_UNNAMED_IN_AN_ENGINE = re.compile("(column|_c)0+")  # as DuckDB and Spark call it
 MOST_COLUMNS = 200  # of a wider table, only the first columns and those with a known name are looked at
 
 
@@ -75,6 +76,12 @@ class Roles:
         """The columns of plain values that hold neither labels nor results."""
         used, kinds = {self.label, *self.results}, self.table.head().schema
         return [column for column in self.table.columns if column not in used and is_plain(kinds[column])]
+
+    @property
+    def index(self) -> list[str]:
+        """The column, if any, that numbers the rows as they stood in some frame."""
+        unnamed = filter(_UNNAMED_IN_AN_ENGINE.fullmatch, self.table.columns[:1])
+        return [name for name in (*self.table.index_columns, *unnamed) if name in self.others][:1]
 
     @property
     def unused(self) -> list[str]:

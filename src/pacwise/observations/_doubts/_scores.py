@@ -1,5 +1,6 @@
 """Signs in a model's scores of how the rows were chosen: some were copied, or only the surest were kept."""
 
+import itertools
 from collections.abc import Iterator
 
 import numpy as np
@@ -54,12 +55,12 @@ def copied_scores(roles: Roles) -> Iterator[Doubt]:
 
 def surest_rows(roles: Roles) -> Iterator[Doubt]:
     """Rows sorted by a high confidence, beside an index that shows how many more there were."""
-    indices = [*roles.table.index_columns, *filter(names.is_id, roles.others)][:1]
-    for column in filter(names.is_score, roles.unused if indices else ()):
+    indices = [*roles.index, *itertools.islice(filter(names.is_id, roles.others), 1)]
+    for column, index in itertools.product(filter(names.is_score, roles.unused), indices):
         if not _falls(roles, column):
             continue
-        rows = spread_rows(roles.table, [column, *indices])
-        sure, places = (roles.table.try_numbers(rows[name]) for name in (column, *indices))
+        rows = spread_rows(roles.table, [column, index])
+        sure, places = (roles.table.try_numbers(rows[name]) for name in (column, index))
         if sure is None or places is None or not 0.6 < sure.min() < sure.max() <= 1:
             continue
         if places.max() > 1.5 * _rows_in(roles, column) and _stop_short(sure):
@@ -73,7 +74,7 @@ def surest_rows(roles: Roles) -> Iterator[Doubt]:
 
 def floor_of_confidence(roles: Roles) -> Iterator[Doubt]:
     """A confidence that begins right at a round number, beside an index in order that has gaps."""
-    indices, head = roles.table.index_columns[:1], roles.table.head()
+    indices, head = roles.index, roles.table.head()
     places = roles.table.try_numbers(head[indices[0]]) if indices and head.height >= _FEWEST_OTHERS else None
     if places is None or not (np.diff(places) > 0).all() or np.ptp(places) < 1.1 * places.size * roles.step:
         return

@@ -8,9 +8,17 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
+from pacwise.bounds import Floats
+
 _SIGMAS = 4  # how far beyond chance a sign must be. Many columns are looked at, and a false alarm stops a release
 _OF_THE_VALUE = np.uint64(2**20 - 1)  # the bits of a key's hash that give way to a value's, so that one sort does both
 _SKEWED_SIGMAS = 6  # the same for a sum of squares, to which a single large key gives a long tail
+
+
+def rank_correlation(one: Floats, other: Floats) -> float:
+    """Spearman's, over the rows that have both numbers. It is 0 where either stands still."""
+    pairs = pl.DataFrame({"one": one, "other": other}).drop_nans()
+    return float(pairs.select(pl.corr("one", "other", method="spearman").fill_nan(0)).item() or 0)
 
 
 @dataclass(frozen=True)

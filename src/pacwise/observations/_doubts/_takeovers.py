@@ -7,13 +7,14 @@ from dataclasses import replace
 import polars as pl
 
 from pacwise._printing import counted, listed
+from pacwise.bounds import Mask
 from pacwise.certificate import Doubt
 from pacwise.observations._columns import _names as names
 from pacwise.observations._doubts._effects import Effects
 from pacwise.observations._doubts._roles import Roles
 from pacwise.observations._doubts._spread import glance
 from pacwise.observations._doubts._vocabulary import is_a_handler, is_a_machine, is_model_family
-from pacwise.tables import as_text, words
+from pacwise.tables import FrameTable, as_text, words
 
 _MODIFIED = "(modified|updated|edited|changed)_by"
 _OF_A_HANDLER = re.compile(
@@ -68,12 +69,17 @@ def edited_answers(roles: Roles) -> Iterator[Doubt]:
     for column in columns:
         differs = (as_text(effects.rows[column]) != as_text(effects.rows[model])).fill_null(False).to_numpy()
         are_classes = as_text(effects.rows[column]).drop_nulls().is_in(as_text(effects.rows[model]).implode()).any()
-        if roles.are_scores and differs.mean() > 0.5:
-            continue  # they were rescaled
+        if roles.are_scores and not _were_worse(replace(roles, results=[column]), effects, differs):
+            continue  # they were rescaled or clipped
         if are_classes and differs.sum() >= _FEWEST_REPLACED and effects.losses[differs].mean() < 0.25:
             text = f"{listed([model])} is mostly right in the rows where {listed([column])} differs from it. {_CURE}"
             yield Doubt(assumption="fixed-models", text=text)
             return
+
+
+def _were_worse(earlier: Roles, now: Effects, part: Mask) -> bool:
+    before = Effects.of(earlier, [], FrameTable(now.rows[[*earlier.results, str(earlier.label)]]))
+    return before is not None and before.losses[part].sum() >= _FEWEST_REPLACED + 2 * now.losses[part].sum()
 
 
 def replaced_answers(roles: Roles) -> Iterator[Doubt]:

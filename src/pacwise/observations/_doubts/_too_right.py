@@ -14,6 +14,7 @@ from pacwise.observations._doubts._effects import MANY_DUE, Effects
 from pacwise.observations._doubts._opening import is_known_to_end_mixed
 from pacwise.observations._doubts._roles import Roles
 from pacwise.observations._doubts._spread import glance, glance_in_order
+from pacwise.observations._doubts._statistics import rank_correlation
 from pacwise.observations._rows._sequences import is_distinctive
 from pacwise.tables import as_text, words
 
@@ -45,7 +46,7 @@ def filler_at_the_end(roles: Roles) -> Iterator[Doubt]:
     others = [name for name in beside if not effects.rows[name].is_unique().all()]
     # An id that stands still is one example again, which `repeated_examples` sees to.
     says_nothing = all(tail[name].n_unique() == 1 and not (names.is_id(name) and tail[name].count()) for name in others)
-    says_nothing &= tail[roles.results[0]].n_unique() == 1
+    says_nothing &= not roles.are_scores or np.unique(roles.table.numbers(tail[roles.results[0]])).size == 1
     if says_nothing and effects.losses.any() and not effects.losses[-tail.height :].any():
         what = "the score stands still and the labels" if roles.are_scores else "label and prediction"
         text = (
@@ -73,6 +74,8 @@ def unsure_yet_right(roles: Roles) -> Iterator[Doubt]:
     sure = roles.table.try_numbers(effects.rows[columns[0]])
     if sure is None or not ((sure >= 0) & (sure <= 1)).all():
         return
+    if roles.are_scores and abs(rank_correlation(roles.table.numbers(effects.rows[roles.results[0]]), sure)) > 0.9:
+        return  # it is the chance of one class, and so lowest where the model is surest of the other
     is_unsure = sure < sure[effects.losses > 0].min()
     if (1 - sure[is_unsure]).sum() < MANY_DUE:
         return

@@ -102,6 +102,8 @@ def _like_the_first(table: Table, models: list[str], match: str | None) -> list[
         return []
     classes = Classes([], match=match or "loose", decimal_comma=table.decimal_comma)
     first = classes.keys_of(table.head()[models[0]])
+    if first.n_unique() > min(_MOST_CHOICES, first.len() / 2):
+        return []  # an open-ended answer may well repeat its input, which the labeller must read
     others = (cells for cells in table.head()[:, :_MOST_COLUMNS] if is_plain(cells.dtype))
     return [cells.name for cells in others if _mostly_agree(first, classes.keys_of(cells))]
 

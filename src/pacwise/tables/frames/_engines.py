@@ -16,8 +16,6 @@ from pacwise.tables._names import name_columns
 # The types of DuckDB that Polars cannot take in, also inside a list or a struct.
 _UNFETCHABLE = re.compile(r"\b(INTERVAL|VARIANT|UNION|BIGNUM|VARINT|GEOMETRY)\b")
 
-_UNNAMED = re.compile(r"(column|_c)\d+")  # what DuckDB and Spark call a column without a name, such as pandas' index
-
 
 class EngineTable(TableWithFields):
     """A lazy frame. Its columns are renamed by position, so that no name of the user's ever enters a query."""
@@ -29,8 +27,6 @@ class EngineTable(TableWithFields):
             if len(set(self.columns)) < len(self.columns):
                 raise InputError("Two columns of the frame have the same name. Rename one of them.")
             self.columns, self.index_columns = name_columns(self.columns, self.name)
-            if tuple(filter(_UNNAMED.fullmatch, self.columns)) == self.columns[:1] and len(self.columns) > 1:
-                self.index_columns = self.columns[:1]
             self._aliases = {name: f"c{position}" for position, name in enumerate(self.columns)}
             self._frame: Any = nw.from_native(_renamed(native, list(self._aliases.values())))
             self._types = self._frame.collect_schema()
