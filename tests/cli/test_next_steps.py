@@ -83,11 +83,12 @@ def test_nobody_is_told_to_cluster_by_country(column, is_noted):
     assert any("--cluster" in note for note in notes) == is_noted
 
 
-def test_a_gate_passes_with_nowhere_to_write_its_notes(cli, tmp_path, monkeypatch):
+@pytest.mark.parametrize("closed", ["stdout", "stderr"])
+def test_a_gate_passes_with_nowhere_to_write(cli, tmp_path, monkeypatch, closed):
     rows().write_csv(path := tmp_path / "rows.csv")
     with (tmp_path / "log").open("w") as log:
         monkeypatch.setattr(sys, "stdout", log)
-        monkeypatch.setattr(sys, "stderr", None)
+        monkeypatch.setattr(sys, closed, None)
         assert cli("certify", path, "--require", "error<=5%").status == 0
 
 

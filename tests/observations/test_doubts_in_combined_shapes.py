@@ -259,10 +259,11 @@ def test_losses_of_0_and_1_are_no_further_models_to_pick_from():
     assert assumptions(certify_table(table, model_column="model", id="id", loss="loss")) == []
 
 
-@pytest.mark.parametrize("shape", ["plain", "long"])
-def test_ids_show_the_cut_that_a_fresh_index_hides(shape):
+@pytest.mark.parametrize("shape", ["plain", "long", "nested"])
+@pytest.mark.parametrize("index", ["", "Unnamed: 0"])
+def test_ids_show_the_cut_that_a_fresh_index_hides(shape, index):
     surest = with_an_index(N).sort("confidence", descending=True).head(N // 2)
-    table = surest.with_columns(id="Unnamed: 0").drop("Unnamed: 0").with_row_index("Unnamed: 0")
+    table = surest.with_columns(id="Unnamed: 0").drop("Unnamed: 0").with_row_index(index)
     assert assumptions(SHAPES[shape](table)) == ["random-sample"]
 
 

@@ -47,6 +47,8 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
         # Once NumPy is loaded, its idle threads would spin for a tenth of a second on the cores that read the file.
         os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "20")
         begin_early(arguments[1:])
+    # Python has None for a stream that the shell closed.
+    sys.stdout, sys.stderr = (stream or io.StringIO() for stream in (sys.stdout, sys.stderr))
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")

@@ -47,7 +47,7 @@ def _is_redirected() -> bool:
     """Whether the answer goes elsewhere than the notes. In a log of both, a doubt would stand twice."""
     try:
         return not sys.stdout.isatty() and not os.path.sameopenfile(sys.stdout.fileno(), sys.stderr.fileno())
-    except (OSError, AttributeError):  # a stream that is closed, or has no file behind it
+    except OSError:  # a stream with no file behind it
         return True
 
 

@@ -58,8 +58,9 @@ def of_nested_fields(roles: Roles) -> Iterator[tuple[str, Roles]]:
     results, nests = roles.results[:_MOST_FIELDS], nests_of(roles)
     indices = [name for name in roles.index if name not in nests]
     for nest in nests:
-        ids = [name for name in roles.unused if is_id(name) and f"{nest}.{name}" not in roles.table.field_names()]
-        beside = [name for name in dict.fromkeys([roles.label, *results, *ids[:1], *indices]) if name and name != nest]
+        ids = [name for name in roles.unused if is_id(name) and name not in indices]
+        ids = [name for name in ids if f"{nest}.{name}" not in roles.table.field_names()]
+        beside = [name for name in dict.fromkeys([roles.label, *results, *indices, *ids[:1]]) if name and name != nest]
         rows = _fewer(spread_rows(roles.table, [nest, *beside]))
         cells = _Cells.of(roles.table, rows[[nest]])
         # A field that an option names is a column already.

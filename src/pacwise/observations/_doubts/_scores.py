@@ -55,7 +55,8 @@ def copied_scores(roles: Roles) -> Iterator[Doubt]:
 
 def surest_rows(roles: Roles) -> Iterator[Doubt]:
     """Rows sorted by a high confidence, beside an index that shows how many more there were."""
-    indices = [*roles.index, *itertools.islice(filter(names.is_id, roles.others), 1)]
+    ids = [name for name in roles.others if names.is_id(name) and name not in roles.index]
+    indices = [*roles.index, *ids[:1]]
     for column, index in itertools.product(filter(names.is_score, roles.unused), indices):
         if not _falls(roles, column):
             continue
