@@ -97,3 +97,19 @@ def test_a_workbook_shows_an_input_that_the_answer_mostly_repeats(tmp_path):
     pool = pl.DataFrame({"ocr_text": texts, "prediction": ["mended", *texts[1:]]})
     notes = pacwise.sample(pool, 50, out=tmp_path / "out.xlsx", seed=1).notes
     assert any(note.startswith("Hid 'prediction' from") for note in notes)
+
+
+def test_predictions_that_are_objects_are_sent_to_their_field(tmp_path):
+    rows(prediction=[{"label": int(own), "score": 0.9} for own in guesses(0.02)]).write_ndjson(
+        path := tmp_path / "a.jsonl"
+    )
+    with pytest.raises(pacwise.InputError, match=r"--prediction prediction\.FIELD"):
+        pacwise.certify_table(path)
+    assert pacwise.certify_table(path, prediction="prediction.label").claims[0].count == (guesses(0.02) != TRUTH).sum()
+
+
+@pytest.mark.parametrize("unit", ["%", ""])
+def test_a_cut_off_on_percentages_says_its_scale(unit):
+    table = {"correct": guesses(0.02) == TRUTH, "confidence": [f"{50 + 50 * own:.0f}{unit}" for own in SURE]}
+    notes = pacwise.threshold_table(table, correct="correct", score="confidence", require="error<=5%").notes
+    assert any("0.8 means 80%" in note for note in notes) == bool(unit)

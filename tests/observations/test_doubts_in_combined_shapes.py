@@ -282,6 +282,7 @@ def noisy(seed):
     return TRUTH + np.random.default_rng(seed).normal(size=N)
 
 
+KINDS = ["hate", "abuse", "insult", "obscene", "violence"]
 CHANCES = 1 / (1 + np.exp(3 - 6 * TRUTH + 2 * np.random.default_rng(8).normal(size=N)))
 
 
@@ -291,9 +292,11 @@ CHANCES = 1 / (1 + np.exp(3 - 6 * TRUTH + 2 * np.random.default_rng(8).normal(si
         {"confidence": CHANCES},
         {"prob_1": CHANCES, **{f"feature_{seed}": noisy(seed) for seed in range(6)}},
         {"score": CHANCES.clip(0.02, 0.98), "score_before_correction": CHANCES},
+        {"score": CHANCES**0.1, "confidence": np.maximum(CHANCES**0.1, 1 - CHANCES**0.1)},
+        {"toxicity": CHANCES, **{kind: 1 / (1 + np.exp(3 - 4 * noisy(len(kind)))) for kind in KINDS}},
         {"*": noisy(1), "^x$": noisy(2)},
     ],
-    ids=["the chance of one class", "features", "clipped", "odd names"],
+    ids=["the chance of one class", "features", "clipped", "the chance of the likelier", "other classes", "odd names"],
 )
 def test_ordinary_columns_beside_scores_raise_no_doubt(beside):
     table = pl.DataFrame({"label": TRUTH, "score": CHANCES, **beside})
@@ -312,3 +315,8 @@ def test_measurements_may_recur_together_in_independent_rows(kind):
     truth = TRUTH if kind == "zeros" else (prices > 7).astype(int)
     table = pl.DataFrame({"id": IDS, "a": first, "b": second, "label": truth, "prediction": guesses(0.002, truth)})
     assert assumptions(certify_table(table)) == []
+
+
+def test_the_logarithm_of_ten_pays_for_ten_runs():
+    runs = RUNS | {"lr9": guesses(0.1), "lr10": guesses(0.2)}
+    assert certify_table(rows(prediction=RUNS[BEST], **runs), bits=np.log2(10)).doubts == ()

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
+from shlex import quote
 from typing import Self
 
 import polars as pl
@@ -66,6 +67,7 @@ class Pairs:
             self.mistakes.filter(pl.col("value").is_null()).group_by("column").agg(pl.sum("count")).iter_rows()
         )
         labels = [number_of(loose_key(key)) for key in self.classes.names]
+        labels_are_json = any(key.startswith("{") for key in self.classes.names)
         whole_labels = all(number is None or number.is_integer() for number in labels)
         for position, strangers in self._strangers().items():
             model, count = listed([models[position]]), sum(strangers.values())
@@ -76,6 +78,11 @@ class Pairs:
                 )
             unmatched = totals[position] == rows == count + missing.get(position, 0)
             is_known = strangers.keys() <= keys and not keys.isdisjoint(self.classes.names)
+            if unmatched and strangers and all(text.startswith('{"') for text in strangers) and not labels_are_json:
+                field = quote(f"{models[position]}.FIELD")
+                raise InputError(
+                    f"The cells of {model} hold JSON. Name the field with the class: --prediction {field}."
+                )
             if unmatched and not is_known and not is_usual_pair([*self.classes.names, *strangers]):
                 raise InputError(
                     f"The labels ({listed(self.classes.names.values(), 4)}) and the predictions of {model} "

@@ -180,6 +180,14 @@ def _chance_of_the_positive(table: Table, columns: Sequence[str], positive: obje
 
 
 def _score_column(table: Table, score: str | None, taken: list[str | None], notes: list[str]) -> str:
+    score = _chosen_score(table, score, taken, notes)
+    cells = table.head()[score]
+    if cells.dtype == pl.String and cells.str.strip_chars().str.ends_with("%").any():
+        notes.append(f"Read the percentages in {listed([score])} as fractions, so a cut-off of 0.8 means 80%.")
+    return score
+
+
+def _chosen_score(table: Table, score: str | None, taken: list[str | None], notes: list[str]) -> str:
     if score is None:
         found = [name for name in table.columns if name not in taken and names.is_score(name)]
         if len(found) > 1:  # one such as 'score_source' may hold words

@@ -41,7 +41,9 @@ def _models_paid_for(certificate: Certificate) -> float:
     settings = certificate.settings
     if settings.get("vc_dim") is not None:
         return math.inf
-    return float(2 ** min(settings.get("bits") or 0, 64) * min(settings.get("candidates") or 1, 2**64))
+    if settings.get("bits") is not None:
+        return round(float(2 ** min(settings["bits"], 64)), 9)  # lest the logarithm of 10 pay for only 9
+    return float(min(settings.get("candidates") or 1, 2**64))
 
 
 def _baseline(found: "Predictions", model: str) -> Baseline | None:

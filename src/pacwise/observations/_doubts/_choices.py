@@ -21,7 +21,7 @@ from pacwise.observations._doubts._nested import nests_of, of_nested_fields
 from pacwise.observations._doubts._roles import FEW_VALUES, MOST_COLUMNS, Roles, values_of
 from pacwise.observations._doubts._spread import glance
 from pacwise.observations._doubts._statistics import rank_correlation
-from pacwise.observations._doubts._vocabulary import is_a_response, is_person_like
+from pacwise.observations._doubts._vocabulary import is_a_response, is_model_like, is_person_like
 from pacwise.observations._labels import loose_key
 from pacwise.observations._rows._views import Values, conditions_of, unfiltered
 from pacwise.tables import Table, as_text, is_plain, words
@@ -140,7 +140,9 @@ def copy_of_the_best(roles: Roles, others: Sequence[str], paid_for: float | None
 def scores_beside(roles: Roles) -> list[str]:
     """The columns of numbers that rise and fall with the one score in `roles` and on its scale, as other runs do."""
     head = roles.table.head()
-    numbers = {name: roles.table.try_numbers(head[name]) for name in (*roles.results, *roles.examined)}
+    # The scores for other classes, such as 'insult' beside 'toxicity', would pass by their values.
+    runs = (name for name in roles.examined if is_model_like(name) or names.is_model(name) or re.search(r"\d", name))
+    numbers = {name: roles.table.try_numbers(head[name]) for name in (*roles.results, *runs)}
     varied = {name: own for name, own in numbers.items() if own is not None and np.unique(own).size > FEW_VALUES}
     if (scores := varied.pop(roles.results[0], None)) is None:
         return []

@@ -293,7 +293,12 @@ def _starts_over(roles: Roles, key: Key, repeats: Repeats, columns: Mapping[str,
 
 
 def _described(roles: Roles, key: str, repeats: Repeats, columns: Mapping[str, Key]) -> str:
-    if key in (WHOLE_ROW, MEASUREMENTS):
+    if key == MEASUREMENTS:
+        return (
+            "Many rows have the very measurements and the label of another, as after drawing with replacement. If they "
+            f"are copies, keep one of each. If they share a source, add it and {roles.cure_for_repeats('SOURCE')}."
+        )
+    if key == WHOLE_ROW:
         return "Whole rows are there several times, so they are not independent. Keep one copy of each."
     if key not in columns:
         like = (

@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from pacwise._printing import listed, percent
-from pacwise.bounds import Mask
+from pacwise.bounds import Floats, Mask
 from pacwise.certificate import Doubt
 from pacwise.observations._columns import _names as names
 from pacwise.observations._doubts._effects import MANY_DUE, Effects
@@ -74,8 +74,8 @@ def unsure_yet_right(roles: Roles) -> Iterator[Doubt]:
     sure = roles.table.try_numbers(effects.rows[columns[0]])
     if sure is None or not ((sure >= 0) & (sure <= 1)).all():
         return
-    if roles.are_scores and abs(rank_correlation(roles.table.numbers(effects.rows[roles.results[0]]), sure)) > 0.9:
-        return  # it is the chance of one class, and so lowest where the model is surest of the other
+    if roles.are_scores and _restates(roles.table.numbers(effects.rows[roles.results[0]]), sure):
+        return
     is_unsure = sure < sure[effects.losses > 0].min()
     if (1 - sure[is_unsure]).sum() < MANY_DUE:
         return
@@ -86,6 +86,12 @@ def unsure_yet_right(roles: Roles) -> Iterator[Doubt]:
             "ones are wrong. If a person answered in the model's place there, put the model's own answers back."
         )
         yield Doubt(assumption="fixed-models", text=text)
+
+
+def _restates(scores: Floats, confidences: Floats) -> bool:
+    """The chance of one class, or of the likelier one. Neither need be lowest near the best cut-off."""
+    forms = (scores, np.abs(scores - 0.5), np.abs(scores))
+    return any(abs(rank_correlation(form, confidences)) > 0.99 for form in forms)
 
 
 def _marks_off(effects: Effects, column: str, part: Mask) -> bool:
