@@ -320,3 +320,24 @@ def test_measurements_may_recur_together_in_independent_rows(kind):
 def test_the_logarithm_of_ten_pays_for_ten_runs():
     runs = RUNS | {"lr9": guesses(0.1), "lr10": guesses(0.2)}
     assert certify_table(rows(prediction=RUNS[BEST], **runs), bits=np.log2(10)).doubts == ()
+
+
+@pytest.mark.parametrize("grouped_by", [["label", "prediction", "correct"], ["correct"]])
+def test_grouped_counts_are_no_examples_beside_marks_either(grouped_by):
+    table = rows(day=[f"day {row % 60}" for row in ROW], correct=guesses(0.02) == TRUTH)
+    counts = table.group_by("day", *grouped_by, maintain_order=True).len("count")
+    assert "random-sample" in assumptions(certify_table(counts, correct="correct"))
+
+
+@pytest.mark.parametrize("name", ["size", "len"])
+@pytest.mark.parametrize("mistakes_carry_them", [False, True])
+def test_the_size_of_a_group_is_a_weight_in_a_wide_table_too(name, mistakes_carry_them):
+    is_large = guesses(0.02) != TRUTH if mistakes_carry_them else SURE < 0.02
+    traits = {f"trait_{kinds}": (ROW % kinds).astype(str) for kinds in range(11, 16)}
+    table = rows(id=IDS, **traits, **{name: np.where(is_large, 1500, 3)})
+    assert assumptions(certify_table(table)) == ["random-sample"] * mistakes_carry_them
+
+
+def test_a_count_beside_each_question_and_its_mark_groups_nothing():
+    table = {"question": IDS, "correct": guesses(0.02) == TRUTH, "n": 1 + ROW % 4}
+    assert assumptions(certify_table(table)) == []

@@ -134,6 +134,8 @@ def _weights_that_matter(roles: Roles, sizes: list[str]) -> list[str]:
         columns += others
         # A count of anything else, such as tokens, often goes with mistakes, so it must change the result far more.
         others = [name for name in roles.unused if name not in columns and _may_count_something(roles, name)]
+    else:
+        others += names.named(roles.unused, {"len", "size"})
     columns = [name for name in (*columns, *others) if not _OF_A_MASS.search(words(name))]
     columns = [name for name in columns if roles.table.try_numbers(head[name]) is not None]
     if not columns or (effects := Effects.of(roles, columns)) is None:
@@ -186,7 +188,7 @@ def _says_that_a_class_was_thinned(roles: Roles, column: str) -> bool:
 
 def _group_sizes(roles: Roles) -> list[str]:
     """Whole numbers in what looks like the result of a GROUP BY: a row for each combination of the other columns."""
-    if roles.label is None or not roles.glance.width == len(roles.table.columns) <= _MOST_GROUPED:
+    if not roles.glance.width == len(roles.table.columns) <= _MOST_GROUPED:
         return []
     numbers = {
         name: found for name in roles.unused if (found := roles.table.try_numbers(roles.glance[name])) is not None
@@ -199,13 +201,16 @@ def _group_sizes(roles: Roles) -> list[str]:
     aside = {*means, *counters, *constants, *roles.table.index_columns}
     rows = pl.DataFrame([cells for cells in roles.glance if cells.name not in aside])
     whole = (name for name in numbers if name in rows and (numbers[name] >= 1).all())
-    return [name for name in whole if _is_one_row_each(rows[[key for key in rows.columns if key != name]], rows[name])]
+    if roles.label is None:  # with so few columns, only a name tells a count from a measurement
+        whole = (name for name in whole if _counts_rows(roles, name))
+    return [name for name in whole if _is_one_row_each(roles, rows, name)]
 
 
-def _is_one_row_each(keys: pl.DataFrame, sizes: pl.Series) -> bool:
+def _is_one_row_each(roles: Roles, rows: pl.DataFrame, column: str) -> bool:
+    keys, sizes = rows[[name for name in rows.columns if name != column]], rows[column]
     if keys.n_unique() < keys.height:
         return False
-    is_confusion_table = keys.width == 2 and sizes.n_unique() < 0.9 * keys.height
+    is_confusion_table = roles.label is not None and keys.width == 2 and sizes.n_unique() < 0.9 * keys.height
     return is_confusion_table or all(cells.n_unique() < 0.9 * keys.height for cells in keys)
 
 
