@@ -20,7 +20,12 @@ from pacwise.observations._columns._names import (
     usual_marks,
 )
 from pacwise.observations._doubts._all import doubts_about, refuse_void_rows
-from pacwise.observations._doubts._guesses import label_follows_score, label_of_a_pipeline, other_labels
+from pacwise.observations._doubts._guesses import (
+    label_cut_from_the_score,
+    label_follows_score,
+    label_of_a_pipeline,
+    other_labels,
+)
 from pacwise.observations._doubts._labelling import Labelling
 from pacwise.observations._doubts._labels import blank_marks
 from pacwise.observations._doubts._miscounts import catch_all_cluster, tried_until_right
@@ -208,6 +213,7 @@ def _with_doubts(found: Predictions, opened: Table, *, can_cluster: bool, may_be
             doubts += label_follows_score(table, label, found.models[0], roles.unused, found.classes)
         if found.label_is_guess:
             doubts += label_of_a_pipeline(table, label, found.others, found.classes)
+            doubts += label_cut_from_the_score(roles, found.classes)
     doubts += doubts_about(roles, hints)
     # Any of the models may have chosen which rows were drawn or got a label, however poor it is.
     every_model = replace(roles, results=found.models)

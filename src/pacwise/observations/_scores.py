@@ -31,7 +31,7 @@ from pacwise.observations._doubts._choices import (
 )
 from pacwise.observations._doubts._first_pass import while_counting
 from pacwise.observations._doubts._flagged import only_flagged_rows
-from pacwise.observations._doubts._guesses import other_labels
+from pacwise.observations._doubts._guesses import label_cut_from_the_score, other_labels
 from pacwise.observations._doubts._labelling import Labelling
 from pacwise.observations._doubts._labels import LabelCounts, placeholders
 from pacwise.observations._doubts._rebalanced import rebalanced_classes
@@ -139,6 +139,8 @@ def _beside_labels(table: Table, options: ScoreOptions, metrics: Collection[str]
     doubts += [*only_flagged_rows(roles, metrics, are_scores=True), *rebalanced_classes(roles, metrics)]
     doubts += picked_by_result(roles, candidates)
     doubts += copy_of_the_best(roles, scores_beside(roles), candidates)
+    if options.get("label") is None:
+        doubts += label_cut_from_the_score(roles, classes)
     if options.get("score") is None:
         doubts += raters_score(table, score, values, is_positive)
     if positive is None:

@@ -39,3 +39,4 @@ class Sign:
     column: str | None = None
     is_about_fitting: bool = False
     other_column: str | None = None  # that must be used too
+    stated_error: float | None = None  # with this, it matters only if far fewer of the rows are wrong

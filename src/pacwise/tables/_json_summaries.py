@@ -32,6 +32,8 @@ _OF_MORE_PAGES = re.compile(
 )
 _OF_A_REMARK = re.compile(r"(^|_)(note|message|warning|comment|title|description|filter)s?$")
 _OF_A_SPLIT = re.compile(r"((data|dataset|eval|evaluation|test)_)?(split|subset|partition|set)(_name)?")
+_OF_THE_RESULTS = re.compile(r"((test|eval|overall)_)?(metrics|summary|stats|statistics|results?|scores)|overall")
+_OF_AN_ACCURACY = re.compile(r"((test|eval|overall)_)?(acc|accuracy|(pass|success)_rate)")
 _OF_SPENDING = re.compile(r"(token_)?usage|tokens|costs?|timings?|latency")
 _OF_SETTINGS = re.compile(r"config|settings|param|args|arguments|options")
 _OF_A_SUMMARY = re.compile(r"(.+_)?(history|epochs|steps|logs?|curves?|metrics|classes|report|summary)|(per|by)_.+")
@@ -71,6 +73,7 @@ def signs_beside_rows(document: Mapping[str, Any], key: str, where: str) -> Iter
             yield Sign("held-out", text, "Use unseen rows.", is_about_fitting=True)
     remarks = [value for name, value in beside.items() if isinstance(value, str) and _OF_A_REMARK.search(words(name))]
     yield from signs_in_titles(remarks, where, "remark", len(rows))
+    yield from _stated_accuracy(document, where)
     for name, value in beside.items():
         if _OF_A_TOTAL.fullmatch(words(name)) and isinstance(value, int) and value > len(rows):
             text = f"{where} gives {listed([name])} as {value:,}, but has {counted(len(rows), 'row')}."
@@ -89,6 +92,7 @@ def signs_beside_rows(document: Mapping[str, Any], key: str, where: str) -> Iter
 
 def signs_in_summary(summary: Mapping[str, Any], rows: int, where: str) -> Iterator[Sign]:
     """A line of JSON that is no example, and counts more examples than the other `rows`."""
+    yield from _stated_accuracy(summary, where)
     sections = [summary, *(inner for _, inner in _sections_of(summary))]
     sections = [_without_the_total_of_all_splits(dict(section), rows) for section in sections]
     for name, count in ((name, count) for section in sections for name, count in section.items() if type(count) is int):
@@ -98,6 +102,17 @@ def signs_in_summary(summary: Mapping[str, Any], rows: int, where: str) -> Itera
             yield Sign("random-sample", text, ADD_THEM)
             return
     yield from _signs_in_sums(sections, rows, where)
+
+
+def _stated_accuracy(document: Mapping[str, Any], where: str) -> Iterator[Sign]:
+    """That of the whole run. One under 'train' or 'baseline' is about other rows or another model."""
+    own = (inner for section, inner in _sections_of(document) if _OF_THE_RESULTS.fullmatch(words(section)))
+    for name, value in (item for section in (document, *own) for item in section.items()):
+        if _OF_AN_ACCURACY.fullmatch(words(name)) and type(value) in (int, float) and 0 < value <= 100:
+            text = f"{where} gives {listed([name])} as {value:g}, but far more of its rows are right."
+            cure = "If the mistakes were left out, give all the rows."
+            yield Sign("random-sample", text, cure, stated_error=1 - (value / 100 if value > 1 else value))
+            return
 
 
 def _sections_of(document: Mapping[str, Any]) -> list[tuple[str, dict[str, Any]]]:

@@ -55,7 +55,7 @@ from pacwise.observations._doubts._roles import Roles
 from pacwise.observations._doubts._runs_of_mistakes import runs_of_labels, runs_of_mistakes
 from pacwise.observations._doubts._scores import copied_scores, floor_of_confidence, surest_rows, top_of_a_ranking
 from pacwise.observations._doubts._takeovers import edited_answers, handled_by_people, replaced_answers
-from pacwise.observations._doubts._too_right import filler_at_the_end, unsure_yet_right
+from pacwise.observations._doubts._too_right import belied_accuracy, filler_at_the_end, unsure_yet_right
 from pacwise.observations._doubts._unchecked import pending_labels, unchecked_rows
 from pacwise.observations._doubts._unearned import (
     best_of_several,
@@ -208,6 +208,9 @@ def _repeats_in_fields(roles: Roles) -> Iterator[Doubt]:
 
 def _signs(roles: Roles) -> Iterator[Doubt]:
     used = {None, roles.label, *roles.results, *roles.taken}
-    for sign in (*roles.table.signs, *(sign for source in roles.table.sources for sign in source.signs)):
+    signs = [*roles.table.signs, *(sign for source in roles.table.sources for sign in source.signs)]
+    of_accuracy = [sign for sign in signs if sign.stated_error is not None]
+    signs = [sign for sign in signs if sign.stated_error is None]
+    for sign in (*signs, *belied_accuracy(roles, of_accuracy)):
         if {sign.column, sign.other_column} <= used and not (sign.is_about_fitting and roles.may_be_training_rows):
             yield Doubt(assumption=sign.assumption, text=f"{sign.text} {sign.cure}")

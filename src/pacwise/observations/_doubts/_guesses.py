@@ -237,6 +237,31 @@ def label_follows_score(
             return
 
 
+def label_cut_from_the_score(roles: Roles, classes: Classes) -> Iterator[Doubt]:
+    """For a label that was guessed: a cut-off on the very score gives it, and another column has its classes too."""
+    if roles.label is None or len(classes.names) != 2 or not (roles.are_scores and roles.examined):
+        return
+    rows, labels = roles.glance, classes.keys_of(roles.glance[roles.label])
+    scores = (roles.table.try_numbers(rows[name]) for name in roles.results if name in rows)
+    if not any(own is not None and is_cut_from(own, labels) for own in scores):
+        return
+    for column in (name for name in roles.examined if len(roles.few_values.get(name, ())) == 2):
+        pairs = pl.DataFrame({"label": labels, "other": as_text(rows[column])}).drop_nulls()
+        if not names.is_model(column) and pairs.n_unique() > 2 and _go_together(*pairs):
+            text = (
+                f"{listed([roles.label])} was taken for the true labels, but a cut-off on the scores gives it exactly, "
+                f"as it does a prediction, and {listed([column])} could hold the truth. Choose with --label."
+            )
+            yield Doubt(assumption="true-labels", text=text)
+            return
+
+
+def _go_together(one: pl.Series, other: pl.Series) -> bool:
+    """Two columns of two values each, however those are spelled."""
+    is_first, is_other_first = one == one[0], other == other[0]
+    return agree_beyond_chance(is_first, is_other_first) or agree_beyond_chance(is_first, ~is_other_first)
+
+
 def stale_predictions(roles: Roles) -> Iterator[Doubt]:
     """Two models that never differ, although only one of their two scores gives those predictions."""
     scores = [name for name in roles.unused if names.is_score(name)]

@@ -169,6 +169,18 @@ def rounded_codes(classes: Collection[str]) -> Iterator[Doubt]:
         yield Doubt(assumption="true-labels", text=text)
 
 
+def cut_texts(classes: Collection[str]) -> Iterator[Doubt]:
+    """A printed frame cuts every long text to one length and ends it with dots, and so makes many texts one."""
+    labels = pl.Series(list(classes), dtype=pl.String).str.strip_chars()
+    cut, lengths = labels.filter(labels.str.contains(r"^.{15,}(\.\.\.|…)$")), labels.str.len_chars()
+    if cut.len() and (cut.str.len_chars() == lengths.max()).all():
+        text = (
+            f"The longest labels, such as {listed(cut[:1])}, were cut short, so a wrong answer may count as right. "
+            "Export the whole texts."
+        )
+        yield Doubt(assumption="true-labels", text=text)
+
+
 def loosely_matched_codes(respelled: pl.DataFrame, classes: Collection[str]) -> Iterator[Doubt]:
     """In a postcode or a serial number, unlike the name of a class, zeros and letter case may be part of the answer."""
     if len(classes) <= _MANY_CODES or respelled.is_empty():

@@ -16,6 +16,7 @@ from pacwise.observations._doubts._guesses import is_cut_from
 from pacwise.observations._doubts._origins import is_split, is_training, may_be_a_split, split_doubt, tells_of_use
 from pacwise.observations._doubts._raised import is_doubted, text_of
 from pacwise.observations._doubts._roles import FEW_VALUES, Roles, is_known_constant, values_of
+from pacwise.observations._doubts._unchecked import wait_for_their_marks
 from pacwise.observations._doubts._vocabulary import (
     OF_LABELLING,
     is_a_handler,
@@ -271,14 +272,17 @@ def filter_on_results(roles: Roles) -> Iterator[Doubt]:
             for column, values in conditions.items() if effects else ():
                 assert effects is not None
                 kept = values.found_in(effects.rows[column]).to_numpy()
+                dropped = ~kept & ~wait_for_their_marks(roles, effects.rows[column], effects.rows[model])
                 if (
-                    (~kept).sum() >= 5
-                    and effects.losses[~kept].mean() > 0.9
+                    dropped.sum() >= 5
+                    and effects.losses[dropped].mean() > 0.9
                     and effects.losses[kept].sum() < 0.05 * kept.sum()
                 ):
                     text = (
                         f"--where on {listed([column])} drops the mistakes of {listed([model])}. Leave it out, unless "
                         "those rows were added to the sample for being mistakes."
                     )
+                    if roles.label is None and effects.rows[model].filter(dropped).is_null().all():
+                        text += " If they only wait for their marks, give --unlabelled '' in its place."
                     yield Doubt(assumption="random-sample", text=text)
                     return

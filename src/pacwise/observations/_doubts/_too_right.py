@@ -1,7 +1,7 @@
-"""Signs of rows that are right where nothing says that they should be: filler at the end, and mended answers."""
+"""Signs of rows that are right where nothing says that they should be: filler, mended answers, a belied total."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import polars as pl
@@ -15,11 +15,24 @@ from pacwise.observations._doubts._opening import is_known_to_end_mixed
 from pacwise.observations._doubts._roles import Roles
 from pacwise.observations._doubts._spread import glance, glance_in_order
 from pacwise.observations._doubts._statistics import rank_correlation
+from pacwise.observations._doubts._vocabulary import is_best_of_several
 from pacwise.observations._rows._sequences import is_distinctive
-from pacwise.tables import as_text, words
+from pacwise.tables import Sign, as_text, words
 
 _SHORTEST_TAIL, _ROWS_BEFORE = 30, 100
 _OF_A_CONFIDENCE = re.compile(r"(^|_)(conf|confidence|certainty)(_|$)")
+
+
+def belied_accuracy(roles: Roles, signs: Sequence[Sign]) -> Iterator[Sign]:
+    """The best accuracy that any file states, if the rows are far better still. Some of a run's rows may well be."""
+    is_of_one_model = len(roles.results) <= len(roles.table.sources) and not (roles.is_inner or roles.are_scores)
+    is_of_all_first_guesses = not (roles.settings.where or any(map(is_best_of_several, roles.results)))
+    if not (signs and is_of_one_model and is_of_all_first_guesses) or (effects := Effects.of(roles, [])) is None:
+        return
+    best = min(signs, key=lambda sign: sign.stated_error or 0)
+    due, seen = (best.stated_error or 0) * effects.losses.size, np.count_nonzero(effects.losses)
+    if due > 1.5 * seen and due - seen > 4 * np.sqrt(due):
+        yield best
 
 
 def filler_at_the_end(roles: Roles) -> Iterator[Doubt]:

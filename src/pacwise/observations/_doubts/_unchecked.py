@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+import numpy as np
 import polars as pl
 
 from pacwise._printing import counted, listed, percent
@@ -22,6 +23,7 @@ from pacwise.observations._doubts._vocabulary import (
     is_person_like,
 )
 from pacwise.observations._labels import ABSENT
+from pacwise.observations._rows._views import Values
 from pacwise.tables import as_text, words
 
 _OF_REVIEW = re.compile(f"{OF_LABELLING.pattern}|updated|edited|modified|corrected|overrid")
@@ -89,6 +91,17 @@ def pending_labels(roles: Roles) -> Iterator[Doubt]:
             continue
         yield Doubt(assumption="true-labels", text=text)
         return
+
+
+def wait_for_their_marks(roles: Roles, states: pl.Series, marks: pl.Series) -> Mask:
+    """The rows with no mark, in a state such as 'awaiting_review'. A bare 'pending' may be a call that hangs."""
+    texts, may_be_empty = as_text(states), Values.of(roles.settings.unlabelled).holds("")
+    spelled = {text: words(text) for text in texts.drop_nulls().unique()}
+    waiting = [
+        text for text, own in spelled.items() if _UNREVIEWED.fullmatch(own) or (may_be_empty and own in _WAITING)
+    ]
+    is_waiting = texts.is_in(waiting).fill_null(False) & as_text(marks).is_null()
+    return np.asarray(is_waiting.to_numpy() & (roles.label is None))
 
 
 def _default_label(labels: pl.Series, is_waiting: Mask) -> str | None:

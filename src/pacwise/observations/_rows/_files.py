@@ -27,6 +27,7 @@ from pacwise.observations._rows._views import Values, meeting
 from pacwise.tables import FrameTable, PartsTable, Sign, Table, is_plain
 
 _WHICH = "Give --files models if each file is a model, or --files parts if they are the parts of one table."
+_IF_PAIRED = "If equal numbers name the same example in every file, give --files models."
 
 
 @dataclass(frozen=True)
@@ -110,7 +111,7 @@ def as_they_seem(
             joined = _joined(files, files.frames(table.columns), keys, f"by {listed([key])}")
             if all(map(is_counter, keys)) and not _is_confirmed(files, joined):
                 text = f"The files were read as a model each, but their {listed([key])} only counts rows, as in parts."
-                joined.signs = [*joined.signs, Sign("independent-rows", text, _WHICH)]
+                joined.signs = [*joined.signs, Sign("independent-rows", text, _IF_PAIRED if comparing else _WHICH)]
             elif not comparing and (kind := _kind_of_each_file(files)):
                 text = f"The files were read as a model each, but each has its own {listed([kind])}, as parts may."
                 joined.signs = [*joined.signs, Sign("independent-rows", text, _WHICH)]
