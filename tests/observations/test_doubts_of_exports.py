@@ -112,3 +112,64 @@ def test_the_rows_that_wait_may_be_the_hard_ones(monkeypatch, shape, column, cel
         watch("-", **options) if shape == "piped" else certify_table(
             table.lazy() if shape == "lazy" else table, **options
         )
+
+
+@pytest.mark.parametrize("options", [{"where": "status=checked"}, {"unlabelled": ""}], ids=["where", "unlabelled"])
+@pytest.mark.parametrize("waiting_failed", [False, True])
+@pytest.mark.parametrize(
+    ("column", "bad", "good"),
+    [
+        ("response", None, "Paris"),
+        ("exact_match", "0", "1"),
+        ("auto_grade", "fail", "pass"),
+        ("user_feedback", "thumbs_down", "thumbs_up"),
+        ("finish_reason", "length", "stop"),
+        ("exit_code", "137", "0"),
+    ],
+)
+def test_the_rows_without_a_mark_may_be_those_that_went_badly(options, waiting_failed, column, bad, good):
+    went_badly = FAILED if waiting_failed else ~IS_RIGHT
+    table = pl.DataFrame(
+        {
+            "id": ROW,
+            "correct": pl.Series(IS_RIGHT).set(pl.Series(FAILED), None),
+            "status": np.where(FAILED, "pending_review", "checked"),
+            column: [bad if own else good for own in went_badly],
+        }
+    )
+    assert assumptions(certify_table(table, correct="correct", **options)) == ["random-sample"] * waiting_failed
+
+
+def test_where_may_not_drop_known_mistakes_among_the_rows_that_wait():
+    marks = pl.Series(IS_RIGHT & ~FAILED).set(pl.Series(FAILED & (ROW % 5 > 0)), None)
+    table = pl.DataFrame({"id": ROW, "correct": marks, "status": np.where(FAILED, "pending_review", "checked")})
+    assert "random-sample" in assumptions(certify_table(table, where="status=checked"))
+
+
+@pytest.mark.parametrize(
+    ("summary", "options"),
+    [({"accuracy": 0.7}, {"correct": "safe"}), ({"pass_rate": 0.7, "accuracy": 0.98}, {"prediction": "prediction"})],
+)
+def test_a_stated_rate_may_be_of_something_else(tmp_path, summary, options):
+    (path := tmp_path / "run.json").write_text(json.dumps(summary | {"rows": rows(safe=IS_RIGHT).to_dicts()}))
+    assert assumptions(certify_table(path, **options)) == []
+
+
+def test_one_class_may_end_in_dots():
+    classes = np.array(["Billing", "None of the above..."])
+    assert assumptions(certify_table({"label": classes[TRUTH], "prediction": classes[guesses(0.02)]})) == []
+
+
+def test_labels_that_were_copied_from_an_unsure_score_are_too_right():
+    sure = np.maximum(SCORES, 1 - SCORES)
+    table = {"label": np.where(sure < 0.7, SCORES > 0.5, TRUTH).astype(int), "score": SCORES, "confidence": sure}
+    assert assumptions(certify_table(table, score="score", cutoff=0.5)) == ["fixed-models"]
+
+
+def test_runs_of_any_name_do_about_equally_well():
+    names = ["adam", "lion", "sgd", "muon", "shampoo", "soap"]
+    runs = {
+        name: (guesses(0.03 if name == "adam" else 0.05, seed=seed + 1) + SURE) / 2 for seed, name in enumerate(names)
+    }
+    with pytest.raises(InputError, match="the best of 6"):
+        threshold_table({"label": TRUTH, "score": runs["adam"], **runs}, score="score", require="recall>=0.5")

@@ -112,7 +112,6 @@ def _stated_accuracy(document: Mapping[str, Any], where: str) -> Iterator[Sign]:
             text = f"{where} gives {listed([name])} as {value:g}, but far more of its rows are right."
             cure = "If the mistakes were left out, give all the rows."
             yield Sign("random-sample", text, cure, stated_error=1 - (value / 100 if value > 1 else value))
-            return
 
 
 def _sections_of(document: Mapping[str, Any]) -> list[tuple[str, dict[str, Any]]]:

@@ -27,13 +27,14 @@ from pacwise.observations._doubts._reasons import (
     conditions_of_checking,
     meaning_wrong,
     reason_for_no_label,
+    says_not_yet,
     where_filled,
     with_words_of_crashes,
     withheld_labels,
 )
-from pacwise.observations._doubts._roles import Roles
+from pacwise.observations._doubts._roles import FALSE, Roles
 from pacwise.observations._doubts._spread import spread_rows
-from pacwise.observations._doubts._vocabulary import OF_A_GUESSED_LABEL, PADDING
+from pacwise.observations._doubts._vocabulary import OF_A_GUESSED_LABEL, PADDING, is_a_response
 from pacwise.observations._labels import loose_key
 from pacwise.observations._rows._views import Values, only_where, unfiltered
 from pacwise.tables import Table, as_text, words
@@ -42,6 +43,11 @@ _MOST_COLUMNS, _MOST_CLASSES, _MOST_NAMED = 5, 50, 5
 _OF_NO_ANSWER = re.compile(r"impossible|answerable|no_answer|has_answer|out_of_scope")
 _QUANTILES = (0.02, 0.05, 0.1, 0.25, 0.5, 0.75, 0.9, 0.95, 0.98)
 _FEWEST_REMARKED = 4  # of those, where a column calls them failures or mistakes
+
+_OF_HOW_IT_WENT = re.compile(
+    r"(^|_)(exact_match|em|(auto|llm|model|judge)_(grade|verdict|correct|match|eval|pass(ed)?)|judge|user_(feedback|rating)"
+    r"|(finish|stop)_reason|(exit|return)_?code)(_|$)"
+)
 
 
 @dataclass(frozen=True)
@@ -52,6 +58,8 @@ class Labelling:
         failures: Columns that may tell of a failure, such as 'error'.
         verdicts: Columns that may call some rows mistakes, each with the values that the labels show to do so.
         kinds: The --by columns, those that fix or hold the class, and flags for questions whose right answer is none.
+        outcomes: The columns of few values that say how the model did, such as an automatic grade.
+        silences: For each column of what the model wrote, where it is empty.
         states: The other columns of few values, in which the rows without a label may have one of their own.
         sparse: The columns of many values that are mostly empty, each as whether it is filled.
         blanks_are_examples: Whether the rows without a label have ids of their own, unlike the other lines of a log.
@@ -64,6 +72,8 @@ class Labelling:
     failures: list[pl.Series]
     verdicts: list[tuple[pl.Series, list[str]]]
     kinds: list[pl.Series]
+    outcomes: list[pl.Series]
+    silences: list[pl.Series]
     states: list[pl.Series]
     sparse: list[pl.Series]
     is_labelled: Mask
@@ -105,7 +115,9 @@ class Labelling:
         verdicts = dict(columns_of_verdicts(roles, table))
         states = [name for name in roles.unused if name in roles.few_values and name in table.columns]
         sparse = _mostly_empty(roles, table)
-        beside = [*failures, *verdicts, *kinds, *states, *sparse, *checked]
+        outcomes = [name for name in states if _OF_HOW_IT_WENT.search(words(name)) and name not in checked]
+        responses = [name for name in roles.unused if is_a_response(name) and name in table.columns][:_MOST_COLUMNS]
+        beside = [*responses, *failures, *verdicts, *kinds, *states, *sparse, *checked]
         wanted = list(dict.fromkeys([label, *predictions, *scores, *beside]))
         if len(wanted) == 1 or not set(wanted) <= set(table.columns):
             return None
@@ -126,6 +138,8 @@ class Labelling:
             [as_text(rows[name]) for name in failures],
             [(as_text(rows[name]), values) for name, values in verdicts.items()],
             [as_text(rows[name]) for name in dict.fromkeys(kinds)],
+            [as_text(rows[name]) for name in outcomes[:_MOST_COLUMNS]],
+            [as_text(rows[name]).is_null() for name in responses],
             [as_text(rows[name]) for name in states if name not in failures],
             [where_filled(rows[name]) for name in sparse],
             ~is_unlabelled.to_numpy(),
@@ -241,6 +255,17 @@ class Labelling:
             for cut in np.unique(np.quantile(scores[among], _QUANTILES, method="lower")) if among.any() else ():
                 yield f"{name} is at most {cut:.4g}", scores <= cut, among
                 yield f"{name} is over {cut:.4g}", scores > cut, among
+        for cells in self.outcomes:
+            values = [
+                value
+                for value in cells.drop_nulls().unique().sort()
+                if loose_key(value) in FALSE or not says_not_yet(value)
+            ]
+            among = counted & cells.is_in(values).fill_null(False).to_numpy()
+            for value in values[:_MOST_CLASSES]:
+                yield f"{listed([cells.name])} is {listed([value])}", cells.eq_missing(value).to_numpy(), among
+        for is_empty in self.silences:
+            yield from self._empty_results(is_empty.name, is_empty.to_numpy(), counted & ~is_empty.to_numpy())
         for cells in self.kinds:
             labelled = cells.filter(self.is_labelled).drop_nulls().unique().implode()
             unseen = cells.filter(~cells.is_in(labelled)).drop_nulls()

@@ -173,7 +173,8 @@ def cut_texts(classes: Collection[str]) -> Iterator[Doubt]:
     """A printed frame cuts every long text to one length and ends it with dots, and so makes many texts one."""
     labels = pl.Series(list(classes), dtype=pl.String).str.strip_chars()
     cut, lengths = labels.filter(labels.str.contains(r"^.{15,}(\.\.\.|…)$")), labels.str.len_chars()
-    if cut.len() and (cut.str.len_chars() == lengths.max()).all():
+    is_more_than_a_phrase = cut.len() > 1 or (cut.str.len_chars() >= 30).any()  # such as 'None of the above...'
+    if is_more_than_a_phrase and (cut.str.len_chars() == lengths.max()).all():
         text = (
             f"The longest labels, such as {listed(cut[:1])}, were cut short, so a wrong answer may count as right. "
             "Export the whole texts."

@@ -272,9 +272,10 @@ def filter_on_results(roles: Roles) -> Iterator[Doubt]:
             for column, values in conditions.items() if effects else ():
                 assert effects is not None
                 kept = values.found_in(effects.rows[column]).to_numpy()
-                dropped = ~kept & ~wait_for_their_marks(roles, effects.rows[column], effects.rows[model])
+                dropped = ~kept
                 if (
                     dropped.sum() >= 5
+                    and not wait_for_their_marks(roles, effects.rows[column], effects.rows[model])[dropped].all()
                     and effects.losses[dropped].mean() > 0.9
                     and effects.losses[kept].sum() < 0.05 * kept.sum()
                 ):

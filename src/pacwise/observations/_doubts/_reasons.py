@@ -104,7 +104,11 @@ def are_sorted(labels: pl.Series) -> bool:
 def _may_be_a_reason(column: str, value: str) -> bool:
     if loose_key(value) in {*TRUE, *FALSE, _FILLED}:
         return not _OF_HAVING_HAD_A_TURN.search(words(column))
-    return not _OF_NO_TURN_YET.search(words(value))
+    return not says_not_yet(value)
+
+
+def says_not_yet(value: str) -> bool:
+    return bool(_OF_NO_TURN_YET.search(words(value)))
 
 
 def conditions_of_checking(roles: Roles) -> dict[str, Values]:

@@ -7,14 +7,13 @@ import numpy as np
 import polars as pl
 
 from pacwise._printing import listed, percent
-from pacwise.bounds import Floats, Mask
+from pacwise.bounds import Mask
 from pacwise.certificate import Doubt
 from pacwise.observations._columns import _names as names
 from pacwise.observations._doubts._effects import MANY_DUE, Effects
 from pacwise.observations._doubts._opening import is_known_to_end_mixed
 from pacwise.observations._doubts._roles import Roles
 from pacwise.observations._doubts._spread import glance, glance_in_order
-from pacwise.observations._doubts._statistics import rank_correlation
 from pacwise.observations._doubts._vocabulary import is_best_of_several
 from pacwise.observations._rows._sequences import is_distinctive
 from pacwise.tables import Sign, as_text, words
@@ -25,9 +24,14 @@ _OF_A_CONFIDENCE = re.compile(r"(^|_)(conf|confidence|certainty)(_|$)")
 
 def belied_accuracy(roles: Roles, signs: Sequence[Sign]) -> Iterator[Sign]:
     """The best accuracy that any file states, if the rows are far better still. Some of a run's rows may well be."""
-    is_of_one_model = len(roles.results) <= len(roles.table.sources) and not (roles.is_inner or roles.are_scores)
-    is_of_all_first_guesses = not (roles.settings.where or any(map(is_best_of_several, roles.results)))
-    if not (signs and is_of_one_model and is_of_all_first_guesses) or (effects := Effects.of(roles, [])) is None:
+    is_of_one_model = len(roles.results) <= len(roles.table.sources) and not roles.is_inner
+    are_plain_marks = roles.settings.correct and all(map(names.is_mark, roles.results))
+    is_accuracy = (roles.settings.prediction or are_plain_marks) and not any(map(is_best_of_several, roles.results))
+    if (
+        not (signs and is_of_one_model and is_accuracy)
+        or roles.settings.where
+        or (effects := Effects.of(roles, [])) is None
+    ):
         return
     best = min(signs, key=lambda sign: sign.stated_error or 0)
     due, seen = (best.stated_error or 0) * effects.losses.size, np.count_nonzero(effects.losses)
@@ -87,11 +91,11 @@ def unsure_yet_right(roles: Roles) -> Iterator[Doubt]:
     sure = roles.table.try_numbers(effects.rows[columns[0]])
     if sure is None or not ((sure >= 0) & (sure <= 1)).all():
         return
-    if roles.are_scores and _restates(roles.table.numbers(effects.rows[roles.results[0]]), sure):
-        return
     is_unsure = sure < sure[effects.losses > 0].min()
     if (1 - sure[is_unsure]).sum() < MANY_DUE:
         return
+    if roles.are_scores and _are_one_class(effects.rows[str(roles.label)].filter(is_unsure)):
+        return  # that confidence is lowest elsewhere than near the best cut-off, as the chance of one class is
     is_no_chance = (1 - is_unsure.mean()) ** np.count_nonzero(effects.losses) < 1e-4
     if is_no_chance or any(_marks_off(effects, name, is_unsure) for name in few):
         text = (
@@ -101,10 +105,8 @@ def unsure_yet_right(roles: Roles) -> Iterator[Doubt]:
         yield Doubt(assumption="fixed-models", text=text)
 
 
-def _restates(scores: Floats, confidences: Floats) -> bool:
-    """The chance of one class, or of the likelier one. Neither need be lowest near the best cut-off."""
-    forms = (scores, np.abs(scores - 0.5), np.abs(scores))
-    return any(abs(rank_correlation(form, confidences)) > 0.99 for form in forms)
+def _are_one_class(labels: pl.Series) -> bool:
+    return bool(as_text(labels).unique_counts().to_numpy().max() > 0.95 * labels.len())
 
 
 def _marks_off(effects: Effects, column: str, part: Mask) -> bool:
