@@ -208,6 +208,8 @@ def test_an_index_is_a_sign_where_the_rows_were_numbered_class_by_class():
 def test_a_serial_number_gives_away_any_classes_that_come_in_runs(classes, rounds):
     frame = PEOPLE.with_columns(outcome=np.arange(300) * classes * rounds // 300 % classes)
     assert "class by class" in doubts(frame.with_row_index("bottle_no", 1).sample(300, shuffle=True, seed=0))[0].text
+    with_gaps = frame.with_columns(scan_no=20_000 + 6 * np.arange(300)).sample(300, shuffle=True, seed=0)
+    assert "class by class" in doubts(with_gaps)[0].text
     assert "class by class" in doubts(frame.with_columns(beleg=90_000 + 7 * np.arange(300)))[0].text
     assert doubts(frame.sample(300, shuffle=True, seed=0).with_row_index("bottle_no", 1)) == ()
 

@@ -173,3 +173,29 @@ def test_runs_of_any_name_do_about_equally_well():
     }
     with pytest.raises(InputError, match="the best of 6"):
         threshold_table({"label": TRUTH, "score": runs["adam"], **runs}, score="score", require="recall>=0.5")
+
+
+@pytest.mark.parametrize("are_stale", [False, True])
+def test_marks_may_be_those_of_an_earlier_run(are_stale):
+    answers = ROW + np.where(FAILED if are_stale else ~IS_RIGHT, 3, 0)
+    table = {"expected_answer": ROW * 1, "model_answer": answers, "is_correct": guesses(0.02, seed=1) == TRUTH}
+    assert assumptions(certify_table(table)) == ["true-labels"] * are_stale
+
+
+@pytest.mark.parametrize("suffix", ["jsonl", "parquet"])
+@pytest.mark.parametrize("filled", ["some", "none", "all"])
+def test_a_list_of_wrong_guesses_shows_second_tries(tmp_path, suffix, filled):
+    is_filled = {"some": FAILED, "none": ROW < 0, "all": ROW >= 0}[filled]
+    earlier = pl.Series(
+        [[int(1 - label)] * int(own) for label, own in zip(TRUTH, is_filled, strict=True)], dtype=pl.List(int)
+    )
+    table, path = rows(previous_wrong_guesses=earlier), tmp_path / f"rows.{suffix}"
+    (table.write_ndjson if suffix == "jsonl" else table.write_parquet)(path)
+    assert assumptions(certify_table(path)) == ["fixed-models"] * (filled == "some")
+
+
+@pytest.mark.parametrize(("name", "doubts"), [("failed_ids.txt", 1), ("errors.txt", 0)])
+def test_a_folder_may_list_the_examples_that_failed(tmp_path, name, doubts):
+    rows().write_csv(tmp_path / "rows.csv")
+    (tmp_path / name).write_text("e17\ne90\n")
+    assert len(certify_table(tmp_path).doubts) == doubts

@@ -13,6 +13,7 @@ from pacwise.tables._names import words
 from pacwise.tables._surroundings import ADD_THEM, OF_FAILURES
 
 _OF_A_LOG = re.compile(r"_(log|txt|md|py|sh|html)$")
+_OF_A_LIST = re.compile(r"(^|_)(ids|examples|samples|items|rows|images)_txt$")
 _OF_A_CHECKSUM = re.compile(r"_(crc|md5|sha\d*)$")
 _OF_A_BACKUP = re.compile(r"(^|_)(bak|backups?|orig|old|previous|archived?|swp)(_|$)")
 _GLIMPSE = 4000  # bytes
@@ -35,7 +36,8 @@ def _may_hold_rows(place: Path, path: Path, stems: Collection[str], columns: Seq
         start = stream.read(_GLIMPSE).decode(errors="replace")
     name, keys = words(str(place)), sum(f'"{column}":' in start for column in columns)
     if OF_FAILURES.search(name) and not _OF_A_CHECKSUM.search(name):
-        return keys > 0 if _OF_A_LOG.search(name) else bool(start)
+        is_a_log = _OF_A_LOG.search(name) and not _OF_A_LIST.search(name)
+        return keys > 0 if is_a_log else bool(start)
     if (_OF_A_BACKUP.search(name) or path.name.endswith("~")) and _stem(path) in stems:
         return False
     header, _, rows = start.partition("\n")

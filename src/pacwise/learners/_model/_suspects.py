@@ -126,8 +126,9 @@ def _come_in_runs(labels: Indices) -> bool:
 
 
 def _counts_on(column: Column) -> bool:
-    """As the numbers of rows do: they fill most of their range, or at least rise from each row to the next."""
-    return bool(np.ptp(column.numbers) <= 2 * column.numbers.size or (np.diff(column.numbers) > 0).all())
+    """As the numbers of rows do: they lie so close that fifteen would repeat by chance, or rise from row to row."""
+    size = column.numbers.size
+    return bool(np.ptp(column.numbers) <= max(2 * size, size**2 / 30) or (np.diff(column.numbers) > 0).all())
 
 
 def _columns(names: list[str], verb: str) -> str:

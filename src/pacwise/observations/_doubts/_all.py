@@ -50,7 +50,12 @@ from pacwise.observations._doubts._raised import is_doubted, text_of
 from pacwise.observations._doubts._reasons import checking_before_a_join
 from pacwise.observations._doubts._renamed import renamed_copies
 from pacwise.observations._doubts._repeats import repeated_examples
-from pacwise.observations._doubts._retries import names_of_retries, retried_mistakes, revised_with_the_label
+from pacwise.observations._doubts._retries import (
+    lists_of_failed_tries,
+    names_of_retries,
+    retried_mistakes,
+    revised_with_the_label,
+)
 from pacwise.observations._doubts._roles import Roles
 from pacwise.observations._doubts._runs_of_mistakes import runs_of_labels, runs_of_mistakes
 from pacwise.observations._doubts._scores import copied_scores, floor_of_confidence, surest_rows, top_of_a_ranking
@@ -89,6 +94,7 @@ _OF_ANSWERS_FROM_ELSEWHERE = (
     stale_predictions,
     names_of_retries,
     retried_mistakes,
+    lists_of_failed_tries,
     best_of_the_others,
     best_of_several,
     replaced_answers,

@@ -122,7 +122,9 @@ def _is_no_answer(value: str) -> bool:
 
 def stale_marks(roles: Roles) -> Iterator[Doubt]:
     """Rows that are marked right, although label and prediction are two different classes, or whole numbers."""
-    if not (roles.settings.correct and len(roles.results) == 1) or (pair := _label_and_prediction(roles)) is None:
+    if not (roles.settings.correct and len(roles.results) == 1):
+        return
+    if (pair := _label_and_prediction(roles) or _pair_by_names(roles)) is None:
         return
     label, prediction = pair
     if (effects := Effects.of(roles, [label, prediction])) is None:
@@ -141,6 +143,17 @@ def stale_marks(roles: Roles) -> Iterator[Doubt]:
             f"give --label {quote(label)} --prediction {quote(prediction)} instead."
         )
         yield Doubt(assumption="true-labels", text=text)
+
+
+def _pair_by_names(roles: Roles) -> tuple[str, str] | None:
+    """Such as 'expected_answer' and 'model_answer', if they are mostly equal, whatever the marks say."""
+    answers = [name for name in roles.examined if is_a_response(name) or names.is_a_prediction(name)]
+    references = [name for name in roles.examined if is_a_reference(name) and name not in answers]
+    pairs = itertools.product(references[:_MOST_COLUMNS], answers[:_MOST_COLUMNS])
+    equal = {pair: as_text(roles.glance[pair[0]]).eq(as_text(roles.glance[pair[1]])).sum() for pair in pairs}
+    # Of several answers, the marks are about the one that does best, if about any.
+    best = max(equal, key=lambda pair: equal[pair], default=None)
+    return best if best is not None and 2 * equal[best] > roles.glance.height else None
 
 
 def _pair_behind_marks(roles: Roles) -> tuple[str, str] | None:

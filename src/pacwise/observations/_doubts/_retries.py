@@ -12,7 +12,7 @@ from pacwise.certificate import Doubt
 from pacwise.observations._columns import _names as names
 from pacwise.observations._doubts._effects import MISTAKES_DUE, Effects
 from pacwise.observations._doubts._guesses import agree_beyond_chance
-from pacwise.observations._doubts._roles import Roles
+from pacwise.observations._doubts._roles import MOST_COLUMNS, Roles
 from pacwise.observations._doubts._spread import glance, spread_rows
 from pacwise.observations._doubts._vocabulary import NO_MISTAKE_YET
 from pacwise.observations._rows._views import unfiltered
@@ -21,6 +21,10 @@ from pacwise.tables import FrameTable, as_text, words
 _OF_TRIES = re.compile(r"(.+_)?(attempts?|retry|retries|try|tries)(_.+)?")
 _OF_OTHER_TRIES = re.compile(r"log_?[io]n|sign_?in|password|payment|delivery|contact|http|network|connect")
 _OF_A_FIRST_TRY = re.compile(r"(^|_)(first|initial|original|orig|draft)(_|$)")
+_OF_FAILED_TRIES = re.compile(
+    r"(wrong|incorrect|failed|rejected)_(guess(es)?|predictions)$|^(previous|prior|earlier)_guesses$"
+    r"|^(previous|prior|earlier)_(wrong|incorrect|failed|rejected)_(answers?|attempts?|tries|outputs?)$"
+)
 _RETRIED = r"(?i)^\S+[-_#:./ ](re-?(try|tried|run|do)[-_]?\d*|(attempt|try)[-_]?[2-9])$"
 _FEWEST_RETRIED = 10  # rows
 _MOST_IDS = 3
@@ -48,6 +52,22 @@ def names_of_retries(roles: Roles) -> Iterator[Doubt]:
     is_retried = as_text(effects.rows[columns[0]]).str.contains(_RETRIED).fill_null(False).to_numpy()
     if _FEWEST_RETRIED <= is_retried.sum() < is_retried.size and not effects.losses[~is_retried].any():
         yield tried_again(f"Where {listed(columns)} tells of no second try, no row is wrong")
+
+
+def lists_of_failed_tries(roles: Roles) -> Iterator[Doubt]:
+    """A column such as 'previous_wrong_guesses' that is filled in some of the rows which count as right."""
+    columns = [name for name in roles.table.columns[:MOST_COLUMNS] if _OF_FAILED_TRIES.search(words(name))]
+    kinds = roles.table.head().schema
+    columns = [name for name in columns if kinds[name] in (pl.String, pl.List) or kinds[name].is_integer()]
+    columns = [name for name in columns if name not in roles.results and not _OF_OTHER_TRIES.search(words(name))][:1]
+    if not columns or (effects := Effects.of(roles, columns)) is None:
+        return
+    cells = effects.rows[columns[0]]
+    is_filled = cells.list.len() > 0 if cells.dtype == pl.List else ~as_text(cells).is_in(["[]", "0", "0.0"])
+    is_mended = is_filled.fill_null(False).to_numpy() & (effects.losses == 0)
+    # Where every row has some, they are the wrong choices of a question.
+    if effects.would_matter(int(is_mended.sum())) and is_mended.mean() < 0.9:
+        yield tried_again(f"Rows count as right although {listed(columns)} tells of an earlier answer that was wrong")
 
 
 def retried_mistakes(roles: Roles) -> Iterator[Doubt]:
