@@ -166,6 +166,16 @@ def test_labels_that_were_copied_from_an_unsure_score_are_too_right():
     assert assumptions(certify_table(table, score="score", cutoff=0.5)) == ["fixed-models"]
 
 
+@pytest.mark.parametrize("order", ["label", "score"])
+def test_sorting_hides_no_sweep_of_scores(order):
+    random = np.random.default_rng(1)
+    truth = random.integers(2, size=20_000)
+    runs = {f"run{run}": truth + random.normal(size=truth.size) * (0.5 + run / 50) for run in range(6)}
+    table = pl.DataFrame({"label": truth, "score": runs["run0"], **runs}).sort(order)
+    with pytest.raises(InputError, match="the best of 6"):
+        threshold_table(table, score="score", require="recall>=0.5")
+
+
 def test_runs_of_any_name_do_about_equally_well():
     names = ["adam", "lion", "sgd", "muon", "shampoo", "soap"]
     runs = {
@@ -189,7 +199,7 @@ def test_a_list_of_wrong_guesses_shows_second_tries(tmp_path, suffix, filled):
     earlier = pl.Series(
         [[int(1 - label)] * int(own) for label, own in zip(TRUTH, is_filled, strict=True)], dtype=pl.List(int)
     )
-    table, path = rows(previous_wrong_guesses=earlier), tmp_path / f"rows.{suffix}"
+    table, path = rows(previous_wrong_guesses=earlier, prediction=guesses(0.15)), tmp_path / f"rows.{suffix}"
     (table.write_ndjson if suffix == "jsonl" else table.write_parquet)(path)
     assert assumptions(certify_table(path)) == ["fixed-models"] * (filled == "some")
 

@@ -139,8 +139,8 @@ def copy_of_the_best(roles: Roles, others: Sequence[str], paid_for: float | None
 
 def scores_beside(roles: Roles) -> list[str]:
     """The columns of numbers that rise and fall with the one score in `roles` and on its scale, as other runs do."""
-    head = roles.table.head()
-    numbers = {name: roles.table.try_numbers(head[name]) for name in (*roles.results, *roles.examined)}
+    rows = roles.glance
+    numbers = {name: roles.table.try_numbers(rows[name]) for name in (*roles.results, *roles.examined)}
     varied = {name: own for name, own in numbers.items() if own is not None and np.unique(own).size > FEW_VALUES}
     if (scores := varied.pop(roles.results[0], None)) is None:
         return []
@@ -148,7 +148,7 @@ def scores_beside(roles: Roles) -> list[str]:
         name for name, own in varied.items() if _share_a_scale(scores, own) and rank_correlation(scores, own) > 0.25
     ]
     # The scores for other classes, such as 'insult' beside 'toxicity', follow the label far less closely than runs do.
-    labels = as_text(head[str(roles.label)]).rank("dense").cast(pl.Float64).to_numpy()
+    labels = as_text(rows[str(roles.label)]).rank("dense").cast(pl.Float64).to_numpy()
     fit = {name: abs(rank_correlation(labels, own)) for name, own in {**varied, roles.results[0]: scores}.items()}
     return [name for name in alike if _is_named_as_a_run(name) or fit[name] >= 0.9 * fit[roles.results[0]]]
 

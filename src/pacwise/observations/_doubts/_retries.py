@@ -64,9 +64,9 @@ def lists_of_failed_tries(roles: Roles) -> Iterator[Doubt]:
         return
     cells = effects.rows[columns[0]]
     is_filled = cells.list.len() > 0 if cells.dtype == pl.List else ~as_text(cells).is_in(["[]", "0", "0.0"])
-    is_mended = is_filled.fill_null(False).to_numpy() & (effects.losses == 0)
+    has_some = is_filled.fill_null(False).to_numpy()
     # Where every row has some, they are the wrong choices of a question.
-    if effects.would_matter(int(is_mended.sum())) and is_mended.mean() < 0.9:
+    if has_some.mean() < 0.9 and effects.would_matter(int((has_some & (effects.losses == 0)).sum())):
         yield tried_again(f"Rows count as right although {listed(columns)} tells of an earlier answer that was wrong")
 
 
@@ -110,7 +110,7 @@ def revised_with_the_label(roles: Roles) -> Iterator[Doubt]:
         early, late = rows.filter(~is_labelled), rows.filter(is_labelled)
         if 10 * late[key].n_unique() < 9 * late.height or 10 * early[key].n_unique() < 9 * early.height:
             continue  # it names subjects, and not examples
-        pairs = (late.join(early[[key]], on=key, how="semi"), early.drop(label).join(late[[key, label]], on=key))
+        pairs = (late.join(early[[key]], on=key, how="semi"), early[[key, model]].join(late[[key, label]], on=key))
         after, before = (
             Effects.of(roles.of_one(model), [], FrameTable(each)) if each.height else None for each in pairs
         )
