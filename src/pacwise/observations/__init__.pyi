@@ -15,6 +15,7 @@ from ._doubts._all import refuse_void_rows as refuse_void_rows
 from ._doubts._guesses import agree_beyond_chance as agree_beyond_chance
 from ._doubts._labels import LabelCounts as LabelCounts
 from ._doubts._labels import placeholders as placeholders
+from ._doubts._roles import MOST_COLUMNS as MOST_COLUMNS
 from ._doubts._roles import Roles as Roles
 from ._gate_doubts import settled_doubts as settled_doubts
 from ._gate_doubts import with_best as with_best

@@ -16,7 +16,7 @@ from pacwise.observations._columns import _names as names
 from pacwise.observations._doubts._first_pass import while_counting
 from pacwise.observations._doubts._guesses import answer_key
 from pacwise.observations._doubts._labels import IF_NEVER_CHECKED
-from pacwise.observations._doubts._miscounts import cut_texts, loosely_matched_codes, rounded_codes
+from pacwise.observations._doubts._miscounts import loosely_matched_codes, shortened_labels
 from pacwise.observations._doubts._roles import MOST_COLUMNS
 from pacwise.observations._labels import Classes
 from pacwise.observations._matching import Pairs
@@ -181,8 +181,7 @@ def _read_predicted(table: Table, keys: Keys, asked: list[str] | None, options: 
         set_aside=set_aside,
         models_are_guess=_is_everything(table, asked),
         doubts=[
-            *rounded_codes(labels),
-            *cut_texts(labels),
+            *shortened_labels(labels),
             *(() if options.get("match") else loosely_matched_codes(pairs.respelled, labels)),
         ],
         notes=_detection.choice_notes(chosen, pairs) if asked is None else [],

@@ -14,7 +14,7 @@ from pacwise.observations._doubts._effects import MISTAKES_DUE, Effects
 from pacwise.observations._doubts._guesses import is_named_for_corrections, other_labels
 from pacwise.observations._doubts._keys import FEWEST_KEYS, Key
 from pacwise.observations._doubts._labels import is_placeholder, label_counts, may_be_placeholder, placeholders
-from pacwise.observations._doubts._miscounts import cut_texts, rounded_codes
+from pacwise.observations._doubts._miscounts import shortened_labels
 from pacwise.observations._doubts._roles import Roles
 from pacwise.observations._doubts._spread import glance, spread_rows
 from pacwise.observations._doubts._vocabulary import is_a_reference, is_a_response
@@ -67,8 +67,7 @@ def odd_labels(roles: Roles) -> Iterator[Doubt]:
     """For roles that `behind_marks` gave: what counting the labels would have shown, on a sample of the rows."""
     assert roles.label is not None
     rows, classes = spread_rows(roles.table, [roles.label, *roles.results]), _classes(roles, roles.label)
-    yield from rounded_codes(classes.names.values())
-    yield from cut_texts(classes.names.values())
+    yield from shortened_labels(classes.names.values())
     yield from named_corrections(roles)
     if roles.label in roles.few_values:  # among open answers, a placeholder must show in the results
         keys = {"label": classes.keys_of(rows[roles.label]), "value": classes.keys_of(rows[roles.results[0]])}

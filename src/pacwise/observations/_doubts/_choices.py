@@ -149,8 +149,8 @@ def scores_beside(roles: Roles) -> list[str]:
     ]
     # The scores for other classes, such as 'insult' beside 'toxicity', follow the label far less closely than runs do.
     labels = as_text(rows[str(roles.label)]).rank("dense").cast(pl.Float64).to_numpy()
-    fit = {name: abs(rank_correlation(labels, own)) for name, own in {**varied, roles.results[0]: scores}.items()}
-    return [name for name in alike if _is_named_as_a_run(name) or fit[name] >= 0.9 * fit[roles.results[0]]]
+    least = 0.9 * abs(rank_correlation(labels, scores))
+    return [name for name in alike if _is_named_as_a_run(name) or abs(rank_correlation(labels, varied[name])) >= least]
 
 
 def _is_named_as_a_run(column: str) -> bool:

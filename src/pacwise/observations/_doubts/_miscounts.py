@@ -158,9 +158,14 @@ def failed_calls(roles: Roles, rival: str) -> Iterator[Doubt]:
             return
 
 
-def rounded_codes(classes: Collection[str]) -> Iterator[Doubt]:
-    """A spreadsheet saves a long code as 7.62221E+12, later read as 7622210000000, and so makes many codes one."""
+def shortened_labels(classes: Collection[str]) -> Iterator[Doubt]:
     labels = pl.Series(list(classes), dtype=pl.String)
+    yield from _rounded_codes(labels)
+    yield from _cut_texts(labels.str.strip_chars())
+
+
+def _rounded_codes(labels: pl.Series) -> Iterator[Doubt]:
+    """A spreadsheet saves a long code as 7.62221E+12, later read as 7622210000000, and so makes many codes one."""
     if 2 * (rounded := labels.filter(labels.str.contains(_ROUNDED))).len() > labels.len():
         text = (
             f"The labels, such as {listed(rounded[:1])}, have lost their last digits, so a wrong answer may count as "
@@ -169,9 +174,8 @@ def rounded_codes(classes: Collection[str]) -> Iterator[Doubt]:
         yield Doubt(assumption="true-labels", text=text)
 
 
-def cut_texts(classes: Collection[str]) -> Iterator[Doubt]:
+def _cut_texts(labels: pl.Series) -> Iterator[Doubt]:
     """A printed frame cuts every long text to one length and ends it with dots, and so makes many texts one."""
-    labels = pl.Series(list(classes), dtype=pl.String).str.strip_chars()
     cut, lengths = labels.filter(labels.str.contains(r"^.{15,}(\.\.\.|…)$")), labels.str.len_chars()
     is_more_than_a_phrase = cut.len() > 1 or (cut.str.len_chars() >= 30).any()  # such as 'None of the above...'
     if is_more_than_a_phrase and (cut.str.len_chars() == lengths.max()).all():

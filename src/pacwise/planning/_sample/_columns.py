@@ -10,6 +10,7 @@ from pacwise import _checks
 from pacwise._errors import InputError
 from pacwise._printing import listed
 from pacwise.observations import (
+    MOST_COLUMNS,
     PREDICTIONS,
     RIGHT_OR_WRONG,
     Classes,
@@ -24,7 +25,6 @@ from pacwise.planning._sample._options import SampleOptions
 from pacwise.tables import LabelForm, Table, as_text, folded, is_plain, words
 
 _MOST_CHOICES = 200  # beyond that the predictions are open-ended answers, not classes
-_MOST_COLUMNS = 200
 _OF_A_VERDICT = re.compile("judge|grade|verdict|correct(?!_(answer|label))|pass(ed)?$")
 
 
@@ -104,7 +104,7 @@ def _like_the_first(table: Table, models: list[str], match: str | None) -> list[
     first = classes.keys_of(table.head()[models[0]])
     if first.n_unique() > min(_MOST_CHOICES, first.len() / 2):
         return []  # an open-ended answer may well repeat its input, which the labeller must read
-    others = (cells for cells in table.head()[:, :_MOST_COLUMNS] if is_plain(cells.dtype))
+    others = (cells for cells in table.head()[:, :MOST_COLUMNS] if is_plain(cells.dtype))
     return [cells.name for cells in others if _mostly_agree(first, classes.keys_of(cells))]
 
 
