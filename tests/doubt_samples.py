@@ -43,3 +43,7 @@ class Trickle(io.RawIOBase):
         piece = next(self.pieces, b"")
         buffer[: len(piece)] = piece
         return len(piece)
+
+
+def said(certificate):
+    return " ".join(doubt.text for doubt in certificate.doubts)

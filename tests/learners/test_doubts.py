@@ -199,6 +199,58 @@ def test_the_label_under_another_spelling_is_a_sign_until_it_is_ignored(name):
     assert doubts(frame, ignore=name) == doubts(frame.rename({name: "x3"})) == ()
 
 
+@pytest.mark.parametrize(
+    ("name", "slips", "is_a_sign"),
+    [("has_invoice", 1, True), ("has_invoice", 2, False), ("outcome_code", 7, True), ("outcome_code", 8, False)],
+)
+def test_a_few_slips_do_not_hide_a_copy_of_the_label(name, slips, is_a_sign):
+    buys = np.random.default_rng(1).permutation(300) < 150
+    frame = PEOPLE.with_columns(outcome=np.where(buys, "buy", "skip"), **{name: buys ^ (np.arange(300) < slips)})
+    assert [f"but for {slips} row" in doubt.text for doubt in doubts(frame)] == [True] * is_a_sign
+
+
+@pytest.mark.parametrize("default", ["0", "-1", "9999-12-31"])
+def test_a_column_that_has_one_value_but_for_one_class_is_a_sign(default):
+    def with_it(is_filled):
+        return PEOPLE.with_columns(spent=pl.when(is_filled).then(pl.col("income").cast(str)).otherwise(pl.lit(default)))
+
+    frame = with_it(buys := pl.col("outcome") == "buy")
+    assert f"'spent' is '{default}' in all classes but 'buy'" in doubts(frame)[0].text
+    assert doubts(frame, ignore="spent") == doubts(frame.rename({"spent": "x3"})) == ()
+    assert doubts(with_it(buys | (pl.int_range(300) < 3))) == ()
+
+
+@pytest.mark.parametrize("by_class", [False, True])
+def test_gaps_that_were_filled_by_class_are_a_sign(by_class):
+    with_gaps, income = PEOPLE.with_columns(pl.when(pl.int_range(300) % 2 == 0).then("income")), pl.col("income")
+    found = doubts(with_gaps.with_columns(income.fill_null(income.mean().over("outcome" if by_class else pl.lit(0)))))
+    assert ["filled by class" in doubt.text for doubt in found] == [True] * by_class
+
+
+def test_a_few_common_numbers_among_rare_ones_are_a_feature():
+    random = np.random.default_rng(3)
+    kinds = random.choice(4, 3000, p=[0.6, 0.25, 0.1, 0.05])
+    ports = np.where(
+        random.random(3000) < 0.03, random.integers(1024, 65_000, 3000), np.take([443, 53, 22, 123], kinds)
+    )
+    assert doubts(pl.DataFrame({"port": ports, "wait": random.random(3000), "outcome": kinds})) == ()
+
+
+def test_a_number_that_has_a_few_common_values_names_no_subjects():
+    random = np.random.default_rng(2)
+    is_probe = random.random(3000) < 0.3
+    sizes = np.where(is_probe, random.choice([0, 40], 3000), random.lognormal(8, 1.2, 3000).astype(int) + 60)
+    outcomes = np.where(is_probe, "buy", "skip")
+    assert doubts(pl.DataFrame({"bytes_in": sizes, "wait": random.random(3000), "outcome": outcomes})) == ()
+
+
+def test_always_guessing_is_scored_by_clusters_where_the_model_is():
+    frame = PEOPLE.with_columns(home=pl.when(pl.col("outcome") == "buy").then(-1).otherwise(pl.int_range(300)))
+    text = str(pacwise.learn(frame, label="outcome", cluster="home", model="tree", seed=0).certificate)
+    assert "of the rows of a cluster, on average" in text
+    assert "of all the rows" not in text
+
+
 def test_an_index_is_a_sign_where_the_rows_were_numbered_class_by_class():
     assert doubts(PEOPLE.with_row_index("level_0")) == ()
     assert "class by class" in doubts(PEOPLE.sort("outcome").with_row_index("level_0"))[0].text
@@ -228,3 +280,56 @@ def test_a_mean_of_the_label_may_not_include_the_rows_own(includes_own, expected
     frame = PEOPLE.with_columns(zip=random.integers(400, size=300), last_year=random.random(300) < 0.5)
     frame = frame.with_columns(zip_outcome_mean=bought.mean().over("zip")).drop("zip", "last_year")
     assert sum("each row's own" in doubt.text for doubt in doubts(frame)) == expected
+
+
+@pytest.mark.parametrize("is_oversampled", [False, True])
+def test_many_noisy_copies_of_each_row_are_a_sign(is_oversampled):
+    random = np.random.default_rng(5)
+    points = random.normal(size=(4000, 6))
+    if is_oversampled:
+        points[:2000] = points[random.integers(50, size=2000)] * random.uniform(0.98, 1.02, (2000, 6))
+    frame = pl.DataFrame(points).with_columns(outcome=np.arange(4000) < 2000).sample(4000, shuffle=True, seed=0)
+    assert ["oversampling" in doubt.text for doubt in doubts(frame)] == [True] * is_oversampled
+
+
+@pytest.mark.parametrize("leaves_own_out", [False, True])
+def test_a_mean_that_leaves_each_rows_own_label_out_is_a_sign(leaves_own_out):
+    buys = (pl.col("outcome") == "buy").cast(int)
+    own = (buys, 1) if leaves_own_out else (0, 0)
+    frame = PEOPLE.with_columns(rate=((buys.sum() - own[0]) / (pl.len() - own[1])).over("city"))
+    assert "leaves each row's own out" in doubts(frame)[0].text if leaves_own_out else doubts(frame) == ()
+    assert doubts(frame, ignore="rate") == ()
+
+
+def test_an_outcome_that_it_is_too_early_to_tell_is_no_class():
+    outcome = pl.when(pl.col("age") < 50).then(pl.lit("too early to tell")).otherwise("outcome")
+    assert "placeholder" in doubts(PEOPLE.with_columns(outcome=outcome))[0].text
+
+
+@pytest.mark.parametrize("outcome", ["of the subject", "of the visit", "by age"])
+def test_what_a_subject_is_like_recurs_with_its_label(outcome):
+    random = np.random.default_rng(6)
+    subjects = random.integers(120, size=1400)
+    age, height = random.integers(20, 80, 120)[subjects], random.integers(150, 200, 120)[subjects]
+    labels = {"of the subject": random.integers(2, size=120)[subjects], "of the visit": random.integers(2, size=1400)}
+    frame = pl.DataFrame({"age": age, "height": height, "pulse": random.normal(70, 9, 1400).round(1)})
+    frame = frame.with_columns(outcome=labels.get(outcome, age > 50), person=subjects)
+    is_said = ["rows of one subject" in doubt.text for doubt in doubts(frame.drop("person"))]
+    assert any(is_said) == (outcome == "of the subject")
+    assert doubts(frame, cluster="person") == ()
+
+
+@pytest.mark.parametrize(
+    ("column", "values", "is_a_sign"),
+    [
+        ("account_status", ["active", "trial", "closed-moved", "closed-price"], True),
+        ("exported", ["2024-03-01", "2024-03-02", "2024-06-17", "2024-06-18"], True),
+        ("odour", ["none", "almond", "foul", "fishy"], False),
+    ],
+)
+def test_a_status_or_a_date_may_have_several_values_for_each_class(column, values, is_a_sign):
+    cells = np.take(values, 2 * (PEOPLE["outcome"] == "buy").to_numpy() + np.arange(300) % 2)
+    assert (
+        any(f"'{column}' is 'outcome'" in doubt.text for doubt in doubts(PEOPLE.with_columns(**{column: cells})))
+        == is_a_sign
+    )

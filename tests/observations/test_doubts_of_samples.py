@@ -1,5 +1,6 @@
 """Rows that are no random sample of held-out examples do not pass a gate."""
 
+import contextlib
 import json
 
 import numpy as np
@@ -134,6 +135,32 @@ def test_a_count_of_anything_is_a_weight_if_it_changes_the_result_many_times_ove
     is_wrong = guesses(0.02) != TRUTH
     assert not certify_table(rows(n_tokens=(20 + ROW % 37) * (1 + 2 * is_wrong))).doubts
     assert "By 'n_orders'" in certify_table(rows(n_orders=(2 + ROW % 7) * (1 + 40 * is_wrong))).doubts[0].text
+
+
+@pytest.mark.parametrize("size", [N, 200_000])
+@pytest.mark.parametrize("unit", ["from 0", "from 1", "sum of 1", "percent", "mean of 1"])
+@pytest.mark.parametrize(("times", "doubts"), [(40, 1), (1, 0)])
+def test_a_weight_may_be_in_any_unit(size, unit, times, doubts):
+    random = np.random.default_rng(3)
+    labels, is_wrong = random.integers(0, 2, size), random.random(size) < 0.02
+    weights = random.uniform(1, 3, size) * np.where(is_wrong, times, 1)
+    units = {"from 0": weights.astype(int) - 1, "from 1": weights}
+    units |= {"sum of 1": weights / weights.sum(), "mean of 1": weights / weights.mean()}
+    units["percent"] = 100 * units["sum of 1"]
+    table, predictions = {"label": labels, "factor": units[unit]}, labels ^ is_wrong
+    scores = (predictions + random.random(size)) / 2
+    for run, results in ((certify_table, {"prediction": predictions}), (pacwise.threshold_table, {"score": scores})):
+        with pytest.raises(InputError, match="By 'factor'") if doubts else contextlib.nullcontext():
+            assert run(table | results, require="recall>=0.9").passed
+
+
+@pytest.mark.parametrize(
+    ("column", "if_right", "if_wrong"),
+    [("xent", 0.03, 2.5), ("edits", 0, 4), ("perplexity", 1.1, 30), ("elapsed", 1.5, 60), ("order_value", 9.5, 400)],
+)
+def test_a_measure_that_is_large_in_mistakes_is_no_weight(column, if_right, if_wrong):
+    cells = np.where(guesses(0.02) != TRUTH, if_wrong, if_right) * (1 + ROW % 23)
+    assert not certify_table(rows(**{column: cells})).doubts
 
 
 @pytest.mark.parametrize(

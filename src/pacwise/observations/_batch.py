@@ -17,13 +17,12 @@ from pacwise.bounds import Mask
 from pacwise.certificate import Data, Doubt
 from pacwise.observations._columns import _names as names
 from pacwise.observations._doubts._failures import may_tell_of_failures, tell_of_failure
-from pacwise.observations._doubts._keys import coded_columns, numberings, second_keys
 from pacwise.observations._doubts._labels import blank_marks
 from pacwise.observations._doubts._roles import MOST_COLUMNS
 from pacwise.observations._doubts._streams import Ranges, model_names, score_ranges
 from pacwise.observations._gate_doubts import settled_doubts, with_choice_of
-from pacwise.observations._identities import Row, identities
-from pacwise.observations._inner_codes import inner_codes
+from pacwise.observations._identities import Row, are_grouped, identities, ungrouped
+from pacwise.observations._inner_codes import spellings_of
 from pacwise.observations._live import OutcomeStream, starts_with_outcome
 from pacwise.observations._one_model import (
     OneModel,
@@ -35,6 +34,7 @@ from pacwise.observations._one_model import (
 )
 from pacwise.observations._outcomes import Predictions, marks_of
 from pacwise.observations._rows._opening import open_rows, row_settings
+from pacwise.observations._second_keys import coded_columns, measured_keys, numberings, second_keys, views_of
 from pacwise.tables import Table, as_text, stream_rows
 
 _MOST_CELLS = 20  # of a row, to know it by
@@ -45,8 +45,9 @@ class Batch:
     """Counts, and the rows behind them, which can be gone through again.
 
     Attributes:
+        by_plain_ids: The same rows with their ids `ungrouped`, if those have separators of thousands.
         by_contents: The same rows with other cells in place of an id: once for each of their `second_keys`, or else
-            once with all the cells that tell them apart, if there are any.
+            once with all the cells that tell them apart, if there are any; and once for each of their `measured_keys`.
         by_numbers: The same for each of their `numberings` that is not the id, and of their `coded_columns`.
         open_ended: The last line has no line end, so it may be half written.
         gaps: Rows without a mark that stand before the last marked row. They are among the mistakes.
@@ -59,6 +60,7 @@ class Batch:
     mistakes: int
     data: Data
     rows: Callable[[], Iterator[Row]]
+    by_plain_ids: Callable[[], Iterator[Row]] | None = None
     by_contents: Sequence[Callable[[], Iterator[Row]]] = ()
     has_second_keys: bool = False
     by_numbers: Sequence[Callable[[], Iterator[Row]]] = ()
@@ -98,24 +100,35 @@ def read_batch(source: object, options: OneModel, progress: bool, *, metric: str
     id_columns = _id_columns(found, others)
     cells = [name for name in others if _tells_rows_apart(table.head()[name], found.data.rows_read)][:_MOST_CELLS]
     keys = second_keys((table.head()[name] for name in cells), found.given.id)
-    unnamed = [] if found.given.id else [name for name in others[:MOST_COLUMNS] if name not in id_columns]
-
-    numbered = numberings(table.head()[name] for name in unnamed)
+    measured = measured_keys(table.head()[name] for name in cells if name != found.given.id and not names.is_id(name))
+    unnamed = [name for name in others[:MOST_COLUMNS] if name not in id_columns]
     labels = found.table.head()[found.keys.get("label", found.models[0])]
+    numbered = numberings((table.head()[name] for name in unnamed), labels, found.given.id)
     coded = coded_columns((table.head()[name] for name in (id_columns if found.given.id else cells)), labels)
 
-    def rows(columns: Sequence[str] = id_columns, *, by_inner_codes: bool = False) -> Iterator[Row]:
-        yield from itertools.islice(_rows(found, columns, by_inner_codes=by_inner_codes), n - waiting)
+    def rows(columns: Sequence[str] = id_columns, change: Callable[[pl.Series], pl.Series] = as_text) -> Iterator[Row]:
+        yield from itertools.islice(_rows(found, columns, change), n - waiting)
         table.data(n)  # raises if the file has changed since it was counted
 
+    has_separators = any(are_grouped(table.head()[name]) for name in id_columns)
+    whole_rows = [functools.partial(rows, cells)] if cells and not keys else []
+    by_keys = [
+        functools.partial(rows, [key], view) for key in (*keys, *measured) for view in views_of(table.head()[key])
+    ]
+    by_numbers = [
+        functools.partial(rows, [name], spelling)
+        for name in (*numbered, *coded)
+        for spelling in spellings_of(table.head()[name], is_coded=name in coded)
+    ]
     return Batch(
         name=table.name,
         mistakes=mistakes - waiting,
         data=found.table.data(n - waiting, found.unlabelled + waiting),
         rows=rows,
-        by_contents=[functools.partial(rows, columns) for columns in [[key] for key in keys] or [cells] if columns],
-        has_second_keys=bool(keys),
-        by_numbers=[functools.partial(rows, [name], by_inner_codes=name in coded) for name in (*numbered, *coded)],
+        by_plain_ids=functools.partial(rows, id_columns, ungrouped) if has_separators else None,
+        by_contents=[*whole_rows, *by_keys],
+        has_second_keys=bool(keys or measured),
+        by_numbers=by_numbers,
         id_columns=id_columns,
         open_ended=_is_open_ended(table),
         gaps=gaps,
@@ -193,11 +206,10 @@ def _id_columns(found: Predictions, others: Sequence[str]) -> tuple[str, ...]:
     return tuple(named or others[:1])
 
 
-def _rows(found: Predictions, ids: Sequence[str], *, by_inner_codes: bool) -> Iterator[Row]:
+def _rows(found: Predictions, ids: Sequence[str], change: Callable[[pl.Series], pl.Series]) -> Iterator[Row]:
     table, (model,), label = found.table, found.models, found.keys.get("label")
     for batch in table.batches([model, *([label] if label else []), *ids]):
-        cells = [inner_codes(as_text(batch[name])) if by_inner_codes else batch[name] for name in ids]
-        identity = identities(cells, batch.height)
+        identity = identities([change(batch[name]) for name in ids], batch.height)
         values, wrong = pl.repeat("", batch.height, eager=True), mistakes_in(found, batch)
         if found.classes and label:
             values = found.classes.keys_of(batch[label]) + "\t" + found.classes.keys_of(batch[model]).fill_null("")

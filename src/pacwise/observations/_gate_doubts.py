@@ -8,12 +8,12 @@ import polars as pl
 from pacwise.certificate import Doubt, settle
 from pacwise.observations._doubts._agreements import unchecked_agreements
 from pacwise.observations._doubts._all import doubts_about, repeated_labels, repeats_for
-from pacwise.observations._doubts._choices import copy_of_the_best, picked_by_result
 from pacwise.observations._doubts._flagged import only_flagged_rows
 from pacwise.observations._doubts._guesses import former_model, key_among_models, reversed_order, suspicious_models
 from pacwise.observations._doubts._labels import free_for_the_winner, label_counts, placeholders
 from pacwise.observations._doubts._mined import mined_mistakes, never_both_right
 from pacwise.observations._doubts._miscounts import failed_calls, handicap, missing_predictions, missing_results
+from pacwise.observations._doubts._picked import picked_by_result
 from pacwise.observations._doubts._raised import is_doubted, text_of
 from pacwise.observations._doubts._rebalanced import depend_on_prevalence, rebalanced_classes
 from pacwise.observations._doubts._vocabulary import is_a_response
@@ -73,9 +73,8 @@ def with_best(found: Predictions, winner: str, unproven: Collection[str] | None,
 
 def with_choice_of(found: Predictions, model: str, paid_for: float | None) -> Predictions:
     """With the doubts that the model was picked from more than are `paid_for`, which is None if none can be."""
-    roles = found.roles_for([model])
-    doubts = [*picked_by_result(roles, paid_for, len(found.models)), *copy_of_the_best(roles, found.others, paid_for)]
-    return replace(found, doubts=[*found.doubts, *doubts[:1]])
+    doubts = picked_by_result(found.roles_for([model]), found.others, paid_for, len(found.models))
+    return replace(found, doubts=[*found.doubts, *doubts])
 
 
 def with_handicap_of(found: Predictions, model: str, rival: str) -> Predictions:

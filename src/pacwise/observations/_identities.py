@@ -11,12 +11,26 @@ from pacwise.tables import as_text
 Row = tuple[str, str, bool]
 # UUIDs, digests and codes such as T-1042. In other ids, as in Base64, letter case may tell two examples apart.
 CASELESS_ID = r"\{?[0-9A-Fa-f-]{16,}\}?|[A-Za-z]{1,12}[-_]?[0-9]{3,}"
+_SEPARATOR = r"[,.\s'\u2019]"
+_GROUPED = rf"^[1-9]\d{{0,2}}({_SEPARATOR}\d{{3}})+$"
 _CASELESS_CELL = re.compile(rf"(?<![^\t])({CASELESS_ID})(?=\t)")
 
 
 def in_one_case(identity: str) -> str:
     """One of the `identities`, alike in whichever letter case its codes were written."""
     return identity if identity == identity.lower() else _CASELESS_CELL.sub(lambda code: code[0].lower(), identity)
+
+
+def are_grouped(ids: pl.Series) -> bool:
+    """Whether they may be whole numbers with separators of thousands."""
+    texts = as_text(ids).drop_nulls().str.strip_chars()
+    grouped = texts.str.contains(_GROUPED)
+    return bool(grouped.any()) and 20 * (grouped | texts.str.contains(r"^\d+$")).sum() >= 19 * texts.len()
+
+
+def ungrouped(ids: pl.Series) -> pl.Series:
+    texts = as_text(ids).str.strip_chars()
+    return texts.str.replace_all(_SEPARATOR, "").zip_with(texts.str.contains(_GROUPED).fill_null(False), texts)
 
 
 def identities(columns: Sequence[pl.Series], rows: int) -> pl.Series:

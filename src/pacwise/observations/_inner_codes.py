@@ -1,19 +1,61 @@
 """What is left of an id when it is written another way: the 64434 of '/data/img_064434.jpg' and of 'run2-64434'."""
 
+import re
+from collections.abc import Callable
+
 import numpy as np
 import polars as pl
 
+from pacwise.tables import as_text
+
+TIME = re.compile(r"^([\d./-]{8,10})[ T](\d\d?:\d\d)(:\d\d)?(\.\d{1,3})?.*")
+_EPOCH = r"^([1-3][0-9]{9})([0-9]{3}|\.[0-9]+)?$"
+_ZONED_TIME = r"^(\d{4}-\d\d-\d\d)[ T](\d\d:\d\d:\d\d(?:\.\d+)?) ?([+-]\d\d):?(\d\d)$"
 _AFTER_THE_NAME = r"(\.[A-Za-z]\w{1,4})?(\?.*)?$"  # an extension, and the query of an address
 _WORD_WITH_A_DIGIT = r"[0-9A-Za-z]*[0-9][0-9A-Za-z]*"
 _NUMBERED_WORD = r"^[A-Za-z]*0*([0-9]+)$"
 _SPARSE = 70  # numbers from one row to the next
-_SHORTEST_DIGEST, _FIRST_DIGESTS = 8, 50
+_SHORTEST_DIGEST, _FIRST_DIGESTS, _FEWEST_TIMES = 8, 50, 20
 
 
 def inner_codes(ids: pl.Series) -> pl.Series:
     """The last word of each id that has a digit; if that is letters and then a number, the number."""
     names = ids.str.strip_chars().str.replace(_AFTER_THE_NAME, "")
     return names.str.extract_all(_WORD_WITH_A_DIGIT).list.last().str.replace(_NUMBERED_WORD, "$1")
+
+
+def spellings_of(cells: pl.Series, *, is_coded: bool) -> list[Callable[[pl.Series], pl.Series]]:
+    """What is compared of a column that numbers the rows. Another export may give a time in its zone, or in UTC."""
+    if is_coded:
+        return [lambda codes: inner_codes(as_text(codes))]
+    if are_epochs(as_text(cells).drop_nulls()):
+        return [_from_epochs]
+    return [_as_numbering, _in_utc] if as_text(cells).str.contains(_ZONED_TIME).any() else [_as_numbering]
+
+
+def are_epochs(texts: pl.Series) -> bool:
+    """Seconds or milliseconds since 1970, in this century."""
+    return bool(texts.len()) and all(own.str.contains(_EPOCH).all() for own in (texts[:1], texts))
+
+
+def _from_epochs(cells: pl.Series) -> pl.Series:
+    texts = as_text(cells)
+    seconds, rest = (texts.str.extract(_EPOCH, group) for group in (1, 2))
+    times = pl.from_epoch(seconds.cast(pl.Int64)).dt.to_string("%Y-%m-%d %H:%M:%S")
+    return _as_numbering((times + "." + rest.str.strip_prefix(".").fill_null("0")).fill_null(texts))
+
+
+def _in_utc(cells: pl.Series) -> pl.Series:
+    zoned = as_text(cells).str.replace(_ZONED_TIME, "${1} ${2}${3}:${4}")
+    times = zoned.str.to_datetime("%Y-%m-%d %H:%M:%S%.f%:z", strict=False).dt.to_string("%Y-%m-%d %H:%M:%S%.f")
+    return _as_numbering(times.fill_null(zoned))
+
+
+def _as_numbering(cells: pl.Series) -> pl.Series:
+    """Of a time, what every format spells alike."""
+    times = as_text(cells).str.replace(TIME.pattern, "${1} ${2}${3}${4}")
+    times = times.str.replace(r"( \d+:\d\d:\d\d)(?:\.0+|(\.\d*[1-9])0+)$", "${1}${2}")
+    return times.str.replace(r"( \d+:\d\d):00$", "${1}")
 
 
 def are_sparse(codes: pl.Series, rows: int) -> bool:
@@ -27,3 +69,13 @@ def are_sparse(codes: pl.Series, rows: int) -> bool:
     if 2 * np.unique(steps).size <= steps.size or not steps.any():
         return False  # such as every 300th frame
     return bool(np.median(steps) / np.gcd.reduce(steps) * numbers.len() > _SPARSE * rows)
+
+
+def are_irregular_times(texts: pl.Series) -> bool:
+    """Whether no one step between them is the rule, as it is for a clock that ticks."""
+    clocks = texts.str.strip_chars().filter(texts.str.contains(TIME.pattern)).unique().sort()
+    parts = clocks.str.extract_groups(r" (\d+):(\d+):?([\d.]*)").struct.unnest().cast(pl.Float64, strict=False)
+    if 2 * clocks.len() <= texts.len() or clocks.len() < _FEWEST_TIMES:
+        return False
+    steps = np.diff(parts.fill_null(0).to_numpy() @ [3600, 60, 1]).round(3) % 86_400
+    return bool(2 * np.unique(steps, return_counts=True)[1].max() <= steps.size)

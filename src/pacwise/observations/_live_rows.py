@@ -6,11 +6,13 @@ from collections.abc import Callable, Mapping
 
 import polars as pl
 
-from pacwise.observations._doubts._keys import FEWEST_KEYS, Key, coded_columns, numberings, second_keys
-from pacwise.observations._identities import Row, identities
-from pacwise.observations._inner_codes import inner_codes
+from pacwise.observations._doubts._keys import FEWEST_KEYS, Key
+from pacwise.observations._identities import Row, are_grouped, identities, ungrouped
+from pacwise.observations._inner_codes import spellings_of
+from pacwise.observations._second_keys import coded_columns, measured_keys, numberings, second_keys, views_of
 
 _ROWS_AT_A_TIME = 100
+_Key = tuple[str, Callable[[pl.Series], pl.Series]]  # a column, and one of its `views_of`
 
 
 class KeptRows:
@@ -34,7 +36,7 @@ class KeptRows:
         self._numbers: dict[str, list[str]] | None = None
         self._coded: list[str] = []  # those of them that hold codes
         self._hash_of = hash_of
-        self._hashes: dict[str, array[int]] = {}
+        self._hashes: dict[_Key, array[int]] = {}
         self._values: list[str] = []
         self._wrong: list[bool] = []
 
@@ -47,7 +49,7 @@ class KeptRows:
             self._numbers, keys = self._numberings(), self._second_keys()
             for key in keys:
                 self._hashes.setdefault(key, array("Q")).extend(self._latest_hashes(key))
-            self._others = {key: [] for key in keys}
+            self._others = {name: [] for name, _ in keys}
 
     @property
     def has_ids(self) -> bool:
@@ -59,9 +61,17 @@ class KeptRows:
         return key.distinct >= FEWEST_KEYS and key.is_a_coded_id
 
     def by_ids(self) -> list[Row]:
-        columns = list(self._ids.values()) if self.has_ids else []
-        ids = identities([pl.Series(cells, dtype=pl.String) for cells in columns], len(self._wrong))
+        ids = identities(self._id_columns(), len(self._wrong))
         return list(zip(ids, self._values, self._wrong, strict=True))
+
+    def plain_ids(self) -> list[str]:
+        """The ids `ungrouped`, if they have separators of thousands."""
+        columns = self._id_columns()
+        has_separators = any(map(are_grouped, columns))
+        return identities(list(map(ungrouped, columns)), len(self._wrong)).to_list() if has_separators else []
+
+    def _id_columns(self) -> list[pl.Series]:
+        return [pl.Series(cells, dtype=pl.String) for cells in self._ids.values() if self.has_ids]
 
     def content_hashes(self) -> list[list[int]]:
         """For each second key, of the same rows with that in place of the id."""
@@ -69,32 +79,37 @@ class KeptRows:
 
     def numbers(self) -> list[list[str]]:
         columns = (pl.Series(name, cells, dtype=pl.String) for name, cells in self._numberings().items())
-        numbers = (inner_codes(cells) if cells.name in self._coded else cells for cells in columns)
+        numbers = (spell(own) for own in columns for spell in spellings_of(own, is_coded=own.name in self._coded))
         return [identities([cells], len(self._wrong)).to_list() for cells in numbers]
 
     def _numberings(self) -> dict[str, list[str]]:
         if self._numbers is not None:
             return self._numbers
-        unnamed = [name for name in self._others if self._ids_are_guessed or name not in self._ids]
-        found = [] if self._given_id else numberings(map(self._waiting, unnamed))
         rows = zip(self._values, self._wrong, strict=True)
         labels = pl.Series([values.partition("\t")[0] or str(wrong) for values, wrong in rows], dtype=pl.String)
+        found = numberings(map(self._waiting, self._unnamed()), labels, self._given_id)
         self._coded = coded_columns(
             (self._waiting(name) for name in self._others if self._given_id in (None, name)), labels
         )
         return {name: list(self._others[name]) for name in (*found, *self._coded)}
 
-    def _second_keys(self) -> list[str]:
+    def _second_keys(self) -> list[_Key]:
         if self._hashes:
-            return list(self._others)
-        return second_keys(map(self._waiting, self._others), self._given_id)
+            return list(self._hashes)
+        measured = measured_keys(map(self._waiting, self._unnamed()))
+        columns = (*second_keys(map(self._waiting, self._others), self._given_id), *measured)
+        return [(name, view) for name in columns for view in views_of(self._waiting(name))]
+
+    def _unnamed(self) -> list[str]:
+        return [name for name in self._others if self._ids_are_guessed or name not in self._ids]
 
     def _waiting(self, column: str) -> pl.Series:
         return pl.Series(column, self._others[column], dtype=pl.String)
 
-    def _latest_hashes(self, key: str) -> list[int]:
-        start = len(self._wrong) - len(self._others[key])
+    def _latest_hashes(self, key: _Key) -> list[int]:
+        name, view = key
+        start = len(self._wrong) - len(self._others[name])
         if start == len(self._wrong):
             return []
-        cells = identities([self._waiting(key)], len(self._wrong) - start)
+        cells = identities([view(self._waiting(name))], len(self._wrong) - start)
         return list(map(self._hash_of, zip(cells, self._values[start:], self._wrong[start:], strict=True)))

@@ -21,13 +21,10 @@ from pacwise.certificate import (
 )
 from pacwise.metrics import ACCURACY, ERROR, LOSS, REWARD, ROC_AUC, Metric
 from pacwise.observations._columns import _names as names
-from pacwise.observations._doubts._choices import (
-    harmless_positives,
-    outliers_as_negatives,
-    passed_over,
-)
+from pacwise.observations._doubts._choices import harmless_positives, outliers_as_negatives
 from pacwise.observations._doubts._labelling import Labelling
 from pacwise.observations._doubts._roles import Roles
+from pacwise.observations._doubts._sweeps import passed_over
 from pacwise.observations._doubts._vocabulary import is_model_like
 from pacwise.observations._labels import Classes, is_right
 from pacwise.observations._rows._joining import JoinedTable
@@ -169,8 +166,8 @@ class Predictions:
         return {"asked": asked} if asked else {}
 
     @property
-    def passed_over(self) -> tuple[str, int] | None:
-        """A column of models' names of which --where keeps only some, and how many it names."""
+    def passed_over(self) -> tuple[list[str], int] | None:
+        """The columns of models' names of which --where keeps only some, and how many they name."""
         return passed_over(self.table, self.given)
 
     @property

@@ -16,6 +16,7 @@ from pacwise.observations._columns._names import (
     RESULT_OPTIONS,
     ends_like_a_mark,
     names_a_model,
+    paired_labels,
     usual_labels,
     usual_marks,
 )
@@ -132,6 +133,9 @@ def _chosen_and_counted(table: Table, options: Reading, *, can_cluster: bool) ->
         notes.append(
             f"Left out {listed(found.set_aside, 5)} for its values. It could be a model, so it has a share of delta."
         )
+    unused = [name for name in table.columns if name not in {*found.keys.values(), *found.models, *found.others}]
+    if options.get("label") is None and "label" in found.keys and (targets := paired_labels(unused)):
+        notes.append(f"The claim is not about {listed(targets, 3)}. For that, give --label and --prediction.")
     asked = [text for kind in RESULT_OPTIONS for text in _checks.texts(options.get(kind))] or None
     return replace(found, asked=asked, given=found.given.updated(given), notes=[*found.notes, *notes])
 

@@ -20,20 +20,18 @@ from pacwise.observations._columns import _names as names
 from pacwise.observations._columns._detection import cannot_tell, has_numbers
 from pacwise.observations._doubts._all import doubts_about, refuse_void_rows
 from pacwise.observations._doubts._choices import (
-    copy_of_the_best,
     graders_score,
     harmless_positives,
     outliers_as_negatives,
-    picked_by_result,
     raters_score,
     score_of_the_truth,
-    scores_beside,
 )
 from pacwise.observations._doubts._first_pass import while_counting
 from pacwise.observations._doubts._flagged import only_flagged_rows
 from pacwise.observations._doubts._guesses import label_cut_from_the_score, other_labels
 from pacwise.observations._doubts._labelling import Labelling
 from pacwise.observations._doubts._labels import LabelCounts, placeholders
+from pacwise.observations._doubts._picked import picked_by_result, scores_beside
 from pacwise.observations._doubts._rebalanced import rebalanced_classes
 from pacwise.observations._doubts._roles import Roles
 from pacwise.observations._gate_doubts import settled_doubts, with_choice_of
@@ -127,7 +125,7 @@ def _beside_labels(table: Table, options: ScoreOptions, metrics: Collection[str]
     rows: Counter[str] = Counter()
     for text, count in zip(spellings, np.bincount(places[labelled]).tolist(), strict=True):
         rows[classes.key(text)] += count
-    roles = Roles(table=table, settings=given, label=label, results=[score], can_cluster=False)
+    roles = Roles(table=table, settings=given, label=label, results=[score], rows=places.size, can_cluster=False)
     doubts = [*placeholders(classes, LabelCounts(rows), key), *doubts_about(roles, notes)]
     for labelling in Labelling.of(table, roles, has_gaps=bool(skipped)):
         # A row without a score is not flagged, which is a mistake only if it is positive.
@@ -137,8 +135,7 @@ def _beside_labels(table: Table, options: ScoreOptions, metrics: Collection[str]
             break
     doubts += other_labels(table, label, roles.unused, classes, is_guess=options.get("label") is None)
     doubts += [*only_flagged_rows(roles, metrics, are_scores=True), *rebalanced_classes(roles, metrics)]
-    doubts += picked_by_result(roles, candidates)
-    doubts += copy_of_the_best(roles, scores_beside(roles), candidates)
+    doubts += picked_by_result(roles, scores_beside(roles), candidates)
     if options.get("label") is None:
         doubts += label_cut_from_the_score(roles, classes)
     if options.get("score") is None:

@@ -30,7 +30,8 @@ class Score:
 class Sign:
     """Something in a file that speaks against an assumption. With a `column`, it matters only if that is used.
 
-    One that `is_about_fitting` does not matter to a claim that pays for fitting to the rows.
+    One that `is_about_fitting` does not matter to a claim that pays for fitting to the rows, nor one that
+    `is_about_sampling` to a claim that is told how the rows were drawn.
     """
 
     assumption: Literal["independent-rows", "held-out", "true-labels", "random-sample"]
@@ -40,3 +41,4 @@ class Sign:
     is_about_fitting: bool = False
     other_column: str | None = None  # that must be used too
     stated_error: float | None = None  # with this, it matters only if far fewer of the rows are wrong
+    is_about_sampling: bool = False

@@ -46,7 +46,16 @@ _OF_A_NUMBER_OF_FAILURES = re.compile(
 )
 _OF_ANOTHER_PART = re.compile(f"{TRAINING_WORDS}|calib|shot|unlabel|not_sampled|duplicate")
 _OF_SUCCESSES = re.compile(r"(^|_)(pass(ed|es)?|success(es|ful)?|succeeded|correct|right|ok)(_|$)")
+_OF_OTHER_THINGS = re.compile(
+    "pool|pending|queue|remain|prompt|exemplar|demo|support|gallery|corpus|reference|shard"
+    "|^(batch|run|job|worker|session|trace|commit|model|checkpoint)(e?s|_ids)$"
+)
+_OF_A_TRAINING_SIZE = re.compile(
+    r"((max|total|num|n)_)?train(ing)?(_set)?(_(size|count|rows|records|examples|samples|items))?"
+)
+_DATE = re.compile(r"\d{4}-\d\d-\d\d")
 _MOST_FIELDS, _FEW_STATES = 30, 5
+_FEWEST_LISTED, _FIRST_ROWS = 3, 200
 
 
 def is_about_the_run(name: str, records: list[dict[str, Any]]) -> bool:
@@ -74,12 +83,14 @@ def signs_beside_rows(document: Mapping[str, Any], key: str, where: str) -> Iter
     remarks = [value for name, value in beside.items() if isinstance(value, str) and _OF_A_REMARK.search(words(name))]
     yield from signs_in_titles(remarks, where, "remark", len(rows))
     yield from _stated_accuracy(document, where)
+    of_training = [value for name, value in beside.items() if _OF_A_TRAINING_SIZE.fullmatch(words(name))]
     for name, value in beside.items():
-        if _OF_A_TOTAL.fullmatch(words(name)) and isinstance(value, int) and value > len(rows):
+        is_a_total = _OF_A_TOTAL.fullmatch(words(name)) and isinstance(value, int) and value not in of_training
+        if is_a_total and value > len(rows):
             text = f"{where} gives {listed([name])} as {value:,}, but has {counted(len(rows), 'row')}."
         elif _OF_MORE_PAGES.fullmatch(words(name)) and value and isinstance(value, str | int):
             text = f"{where} gives {listed([name])} as {listed([str(value)])}, so it seems to be one page of several."
-        elif _lists_failures(name, value) and _are_absent(value, rows):
+        elif (_lists_failures(name, value) or _lists_examples(name, value, rows)) and _are_absent(value, rows):
             text = f"{where} lists under {listed([name])} what has no row under {listed([key])}."
         elif _counts_failures(name, value) and not _are_among(rows, beside, name):
             text = f"{where} gives {listed([name])} as {value:,}, and nothing shows that those are among its rows."
@@ -164,6 +175,23 @@ def _lists_failures(name: str, value: object) -> bool:
     )
 
 
+def _lists_examples(name: str, value: object, rows: list[dict[str, Any]]) -> bool:
+    """Under any name but that of another part of the data, texts that are made like the rows' ids."""
+    if not (isinstance(value, list) and len(value) >= _FEWEST_LISTED and all(isinstance(each, str) for each in value)):
+        return False
+    if _OF_ANOTHER_PART.search(words(name)) or OF_TESTING.search(words(name)) or _OF_OTHER_THINGS.search(words(name)):
+        return False
+    shapes, first = set(map(_shape_of, value[:_FIRST_ROWS])), rows[:_FIRST_ROWS]
+    fields = ({own for row in first if isinstance(own := row.get(key), str)} for key in list(first[0])[:_MOST_FIELDS])
+    ids = (own for own in fields if len(own) == len(first))
+    return all("0" in shape for shape in shapes) and any(shapes <= set(map(_shape_of, own)) for own in ids)
+
+
+def _shape_of(text: str) -> str:
+    """'img_17.png' and 'img_204.png' have one shape, and so do any two digests, or any two dates."""
+    return re.sub(r"(?i)[0-9a-f-]{8,}|\d+", "0", _DATE.sub("0/0/0", text[:200]))
+
+
 def _counts_failures(name: str, value: object) -> bool:
     return bool(_OF_A_NUMBER_OF_FAILURES.fullmatch(words(name))) and type(value) is int and value > 0
 
@@ -178,6 +206,8 @@ def _are_among(rows: list[dict[str, Any]], beside: Mapping[str, Any], failures: 
     failed = {counts[failures], sum(count for name, count in counts.items() if _counts_failures(name, count))}
     if any(len(rows) - count in failed for name, count in counts.items() if _OF_SUCCESSES.search(words(name))):
         return True
+    if words(failures) == "errors" and counts.get("n") == len(rows):  # they may be the mistakes
+        return counts[failures] in _sizes_of_parts(rows)
     return len(rows) in totals and not failed.isdisjoint(_sizes_of_parts(rows))
 
 

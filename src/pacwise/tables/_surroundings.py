@@ -1,6 +1,7 @@
 """What is said around a table's rows, in titles, footers and other sheets, that speaks against them."""
 
 import re
+from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
 import polars as pl
@@ -44,9 +45,16 @@ _SOME_THINGS = (  # such as '140 failed rows', but not '2025 results'
 )
 _SOME_TAKEN_OUT = re.compile(rf"(?i){_SOME_THINGS}[^.;]{{0,80}}?\b{TAKEN_OUT}|{TAKEN_OUT}:? {_SOME_THINGS}")
 _NONE_TAKEN_OUT = re.compile(
-    rf"(?i)([,;(]| and) ?(none|nothing|(no|0)( {_ROWS}| examples| samples)?)( were| was)? {TAKEN_OUT}"
+    rf"(?i)([,;( ]| and) ?(none|nothing|(no|0)( {_ROWS}| examples| samples)?)( were| was)? {TAKEN_OUT}"
 )
-_NUMBER_TAKEN_OUT = re.compile(rf"(?i)(^\W*|[,;(] ?|_|{_ROWS} )({TAKEN_OUT} ?[:=] ?[1-9]\d*|[1-9]\d* {TAKEN_OUT})\b")
+_NUMBER_TAKEN_OUT = re.compile(
+    rf"(?i)(^\W*|[,;(] ?|_|ed |{_ROWS} )({TAKEN_OUT} ?[:=] ?[1-9]\d*|[1-9]\d* {TAKEN_OUT})\b"
+)
+_MISTAKES_TAKEN_OUT = re.compile(
+    r"(?i)(?<!\bno )(?<!\b0 )\b(mis(class|rout|take|pred)\w*|(wrong|incorrect)(ly)?|errors|failures|failed)\b"
+    r"( (?!(not|never|and|but|none|than|instead)\b)[a-z-]{1,20}){0,4} "
+    rf"({TAKEN_OUT}|moved(?! (up|down|to the (top|bottom|end)))|deleted|taken out|archived|withheld|held back|purged)\b"
+)
 _OF_THE_FITTING = re.compile(r"(?i)trained|fitted|tuned|size|\d")  # such a remark may name the training set in passing
 _FILTER_ON_RESULTS = re.compile(
     r"(?is)\b(filter(s|ed)?|where|only)\b.{0,200}?"
@@ -56,6 +64,21 @@ _FILTER_ON_RESULTS = re.compile(
     r"|(is not|!=|<>|not in|does not (equal|contain)|exclud(es|ing))\W.{0,80}?"
     r"\b(wrong|incorrect|mis(rout|class|label|match|tak)|escalat|overrid|overrul|overturn|disputed|fail|error|timeout))"
 )
+_OF_UNEVEN_DRAWS = re.compile(
+    r"(?is)\b(all|every)\b.{1,80}?\b(plus|and|with)\b.{1,20}?(\d ?%|\b(1|one) in \d+|sample)[a-z ]{0,20}? of (the )?"
+    r"(legit|negative|normal|benign|genuine|non-?[a-z]|others?\b|rest\b|remain)"
+    r"|\b(negatives?|positives?|class(es)?|m(aj|in)ority)\b.{0,30}?\b((down|under|over|sub)-?sampled|rebalanced)"
+    r"|\b(down|under|over|sub)-?sampled (the )?(negatives?|positives?|m(aj|in)ority)"
+)
+_OF_OTHER_DRAWS = re.compile(
+    r"(?i)train|fitted|tuned|\bmodels?\b|\b(not?|never|neither|without)\b|n't|\b(k?hz|px|pixels)\b"
+)
+_OF_A_LOST_EXAMPLE = re.compile(
+    r"(?is)^(?:(?=.{0,500}?(skip|dropp|discard|g[ai]v\w+ up))|(?!.{0,500}?(?<!not )(?<!after )(retrying|will retry)))"
+    r"(?=.{0,500}?(?P<failure>skip|dropp|ignor|discard|giving up|gave up|could ?n.t|fail|error|exception|timed? ?out))"
+    r"(?=.{0,500}?\b(example|sample|item|row|record|question|request|id|output|response|answer|image|skipping)\b)"
+)
+_FEWEST_LOST = 3  # lines. One or two are rather a library's warnings
 _ROW_COUNT = re.compile(r"(?i)\(?(\d{1,14}) (rows|records)")
 FAILURES = (
     "failed|failures|errors|errored|rejected|skipped|timeouts?|timed_out|exceptions|crashed|crashes|refused|refusals"
@@ -79,6 +102,24 @@ def signs_in_titles(titles: Sequence[str], where: str, kind: str = "title", rows
     for said in [said for title in titles if (said := _about_missing_rows(title, rows))][:1]:
         text = f"The {kind} of {where} says {listed([said])}, so mistakes may have been left out."
         yield Sign("random-sample", text, "Export all the rows.")
+    for title in [title for title in filter(_OF_UNEVEN_DRAWS.search, titles) if not _OF_OTHER_DRAWS.search(title)][:1]:
+        text = f"The {kind} {listed([title])} of {where} says that some kinds of row were drawn more often than others."
+        cure = "Use rows that were all drawn with one chance, or give `pacwise certify` the --prevalence or --strata."
+        yield Sign("random-sample", text, cure, is_about_sampling=True)
+    if len(lost := _lines_about_lost_examples(titles)) >= _FEWEST_LOST:
+        text = (
+            f"{len(lost):,} lines beside the table in {where} tell of examples that failed, as {listed(lost[:1])} does."
+        )
+        yield Sign("random-sample", text, ADD_THEM)
+
+
+def _lines_about_lost_examples(titles: Sequence[str]) -> list[str]:
+    """The most that tell of it in the same words, as a log's lines do and a person's remarks do not."""
+    by_words = defaultdict(list)
+    for title in sorted(set(titles)):
+        if found := _OF_A_LOST_EXAMPLE.search(title):
+            by_words[found["failure"].lower()].append(title)
+    return max(by_words.values(), key=len, default=[])
 
 
 def _about_missing_rows(title: str, rows: int) -> str | None:
@@ -89,9 +130,8 @@ def _about_missing_rows(title: str, rows: int) -> str | None:
         is_these_rows = 0 < rows == some and "random" not in title.lower()
         if (is_of_rows or is_these_rows) and total > max(some, rows):
             return found[0]
-    cuts = (
-        pattern.search(_NONE_TAKEN_OUT.sub(";", title)) for pattern in (_CUT_SHORT, _SOME_TAKEN_OUT, _NUMBER_TAKEN_OUT)
-    )
+    patterns = (_CUT_SHORT, _SOME_TAKEN_OUT, _NUMBER_TAKEN_OUT, _MISTAKES_TAKEN_OUT)
+    cuts = (pattern.search(_NONE_TAKEN_OUT.sub(";", title)) for pattern in patterns)
     return next((cut[0].strip(" #,;(_") for cut in cuts if cut), None)
 
 

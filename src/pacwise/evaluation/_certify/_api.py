@@ -187,9 +187,9 @@ def _choice_note(settings: Settings, found: "Predictions") -> list[str]:
     if (settings.candidates, settings.bits, settings.vc_dim) != (None, None, None):
         return []
     if passed_over := found.passed_over:
-        column, models = passed_over
+        columns, models = passed_over
         return [
-            f"--where leaves out other values of {listed([column])}. If the choice was made by looking at these rows, "
+            f"--where leaves out other values of {listed(columns)}. If the choice was made by looking at these rows, "
             f"the bound needs --candidates {models * len(found.models)}."
         ]
     if not found.others:

@@ -15,12 +15,12 @@ import polars as pl
 from numpy.typing import NDArray
 
 from pacwise.bounds import Mask
-from pacwise.observations import Batch, Row, are_sparse, in_one_case
+from pacwise.observations import Batch, Row, are_irregular_times, are_sparse, in_one_case
 
 Outcomes = NDArray[np.uint32]
 Ids = NDArray[np.uint64]
 
-_FIRST_ROWS = 1000
+_FIRST_ROWS, _TIMES_IN_A_RUN = 1000, 16
 
 
 def line_of(values: str, wrong: bool) -> bytes:
@@ -80,19 +80,36 @@ class Fingerprint:
         if batch.has_second_keys or not found.has_own_ids:
             found = found.with_contents([map(key_hash, rows()) for rows in batch.by_contents])
         found = found.with_numbers([(number for number, _, _ in rows()) for rows in batch.by_numbers])
+        if batch.by_plain_ids:
+            found = found.with_plain_ids([identity for identity, _, _ in batch.by_plain_ids()], batch.data.rows_read)
         return replace(found, open_ended=batch.open_ended)
 
     def with_contents(self, keys: Sequence[Iterable[int]]) -> Self:
         columns = [np.fromiter(hashes, dtype=np.uint64) for hashes in keys]
         return replace(self, contents=np.column_stack(columns)) if columns else self
 
+    def with_plain_ids(self, ids: Sequence[str], rows_read: int) -> Self:
+        """Ids without their separators of thousands are a second key, which meets the `keys` of a file with none."""
+        if all(_is_weak_id(text.strip(), rows_read) for text in ids):
+            return self
+        key = np.fromiter((hash_of(text.encode()) for text in ids), np.uint64) ^ self.outcomes
+        return replace(self, contents=np.column_stack([key] if self.contents is None else [self.contents, key]))
+
     def with_numbers(self, numberings: Sequence[Iterable[str]]) -> Self:
-        """Numbers that other examples would hardly have are a second key as well."""
+        """Numbers that other examples would hardly have are a second key as well.
+
+        So are runs of irregular times, where the outcomes are too much alike to show that rows of one time are copies.
+        """
+        are_alike = self.size and np.unique(self.outcomes, return_counts=True)[1].max() >= 0.8 * self.size
         columns, keys = [], [] if self.contents is None else list(self.contents.T)
         for texts in map(iter, numberings):
             first = list(itertools.islice(texts, _FIRST_ROWS))
+            is_timed = are_alike and are_irregular_times(pl.Series(first))
+            first += texts if is_timed else ()
             columns.append(np.fromiter((hash_of(text.encode()) for text in itertools.chain(first, texts)), np.uint64))
-            if first and are_sparse(pl.Series(first).str.strip_chars(), self.size):
+            if is_timed:
+                keys.append(_with_later_times(columns[-1], pl.Series(first)) ^ self.outcomes)
+            elif first and are_sparse(pl.Series(first).str.strip_chars(), self.size):
                 keys.append(columns[-1] ^ self.outcomes)
         if not columns:
             return self
@@ -100,9 +117,16 @@ class Fingerprint:
 
     @property
     def numberings(self) -> list[Ids]:
-        """The ids are one of them, if other examples may have the same."""
-        own = [self.ids] if self.ids is not None and self.weak_ids else []
+        """The ids are one of them, since another file may have them within its own."""
+        own = [] if self.ids is None else [self.ids]
         return [*own, *(() if self.numbers is None else self.numbers.T)]
+
+    @property
+    def keys(self) -> Ids | None:
+        """The `contents`, and the ids as they are among the contents of a file that has them within its own."""
+        own = [self.ids ^ self.outcomes] if self.ids is not None and not self.weak_ids else []
+        columns = [*own, *(() if self.contents is None else self.contents.T)]
+        return np.column_stack(columns) if columns else None
 
     @property
     def content_keys(self) -> int:
@@ -196,6 +220,14 @@ class StoredFingerprint:
             weak_ids=self.weak_ids,
             open_ended=self.open_ended,
         )
+
+
+def _with_later_times(hashes: Ids, times: pl.Series) -> Ids:
+    """A hash of each time and those that follow it. Two logs of one hour share single times by chance."""
+    order, runs = times.arg_sort().to_numpy(), np.zeros_like(hashes)
+    for step in range(_TIMES_IN_A_RUN):
+        runs[order] += np.roll(hashes[order], -step) * np.uint64(2 * step + 1)
+    return runs
 
 
 def _is_weak_id(text: str, rows: int) -> bool:

@@ -151,9 +151,9 @@ def _bits_of_agreeing(agree: Mask, old_bits: Floats, new_bits: Floats) -> float:
 
 def _share_whole_rows(old: Fingerprint, new: Fingerprint) -> bool:
     """By any key of one and any of the other, since columns may have been moved or renamed."""
-    if old.contents is None or new.contents is None or min(old.size, new.size) < _FEW_ROWS:
+    if (of_old := old.keys) is None or (of_new := new.keys) is None or min(old.size, new.size) < _FEW_ROWS:
         return False
-    pairs = ((old.contents, new.contents), (new.contents, old.contents))
+    pairs = ((of_old, of_new), (of_new, of_old))
     old_keys, new_keys = (own.T[np.isin(own, other).any(axis=0)] for own, other in pairs)
     return any(itertools.starmap(_share_values, itertools.product(old_keys, new_keys)))
 

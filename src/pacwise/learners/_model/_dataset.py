@@ -13,13 +13,15 @@ from pacwise._options import Reading
 from pacwise._printing import counted, listed
 from pacwise.certificate import Data, Doubt, Settings
 from pacwise.learners._model._labels import read_labels
-from pacwise.learners._model._options import TableReading
-from pacwise.learners._model._suspects import (
+from pacwise.learners._model._leaks import (
     filled_for_one_class,
+    gaps_filled_by_class,
     ids_sorted_by_class,
+    means_of_other_labels,
     means_of_the_label,
     recoded_labels,
 )
+from pacwise.learners._model._options import TableReading
 from pacwise.learners._rows._copies import copy_doubts
 from pacwise.learners._rows._examples import Examples
 from pacwise.learners._rows._split import cluster_codes
@@ -100,6 +102,7 @@ def read_dataset(
     copies = copy_doubts(cells, rows, labels.places, clusters, labels.names)
     leaks = [*filled_for_one_class(cells, labels.places, labels.names), *recoded_labels(cells, label, labels.places)]
     leaks += [*means_of_the_label(rows, label, labels.places), *ids_sorted_by_class(rows, labels.places)]
+    leaks += [*gaps_filled_by_class(rows, labels.places), *means_of_other_labels(rows, labels.places)]
     doubts = [*labels.doubts, *copies, *leaks, *_shared_doubts(table, settings, notes, has_copies=bool(copies))]
     return Dataset(
         Examples(rows, labels.places, labels.names, clusters, left_out),

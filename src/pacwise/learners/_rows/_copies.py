@@ -11,6 +11,7 @@ import polars as pl
 from pacwise._printing import counted, listed
 from pacwise.certificate import Doubt
 from pacwise.learners._rows._made_up import made_up_rows
+from pacwise.learners._rows._subjects import unnamed_subjects
 from pacwise.models import Flags, Floats, Indices, Rows
 
 _MOST_COLUMNS = 200  # enough to show that a row is unusual
@@ -23,9 +24,11 @@ _FEWEST = 5
 def copy_doubts(
     frame: pl.DataFrame, rows: Rows, labels: Indices, clusters: Indices | None, classes: Sequence[str]
 ) -> list[Doubt]:
-    """About exact copies, or else about altered ones. Clusters are taken to keep those with their originals."""
+    """About exact copies, or else altered ones or those of one subject. Clusters are taken to keep those together."""
     exact = list(_copied_rows(frame, labels, clusters, classes))
-    return exact if exact or clusters is not None else list(made_up_rows(rows, labels, classes))
+    if exact or clusters is not None:
+        return exact
+    return list(made_up_rows(rows, labels, classes)) or list(unnamed_subjects(rows, labels))
 
 
 def _copied_rows(

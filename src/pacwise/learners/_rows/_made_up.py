@@ -12,7 +12,7 @@ from pacwise._printing import listed, percent
 from pacwise.certificate import Doubt
 from pacwise.models import Floats, Indices, Rows
 
-_NEIGHBOURS = 20
+_NEIGHBOURS, _FEWEST_CLUMPS = 20, 10
 _FEWEST_ROWS, _MOST_ROWS, _ROWS_TRIED = 60, 20_000, 120
 _FEWEST_DIMENSIONS, _MOST_COLUMNS, _MOST_CLASSES = 3, 30, 10
 _NEAR = 0.08  # of the distance to the last neighbour
@@ -86,4 +86,11 @@ def _is_made_up(points: Floats, squares: Floats, row: int) -> bool:
     lengths = np.maximum(np.linalg.norm(steps, axis=1), 1e-300)
     directions = steps / lengths[:, None]
     cosines = np.triu(np.abs(directions @ directions.T), 1)
-    return bool(lengths.min() < _NEAR * lengths.max() or cosines.max() > _STRAIGHT)
+    is_crowded = lengths.min() < _NEAR * lengths.max() or cosines.max() > _STRAIGHT
+    return bool(is_crowded or _is_in_a_clump(distances + squares[row]))
+
+
+def _is_in_a_clump(squares: Floats) -> bool:
+    """Of more copies than there are neighbours: the next row is far beyond the last. `squares` are of distances."""
+    nearest = np.sort(squares)[_NEIGHBOURS - 1 : squares.size // _FEWEST_CLUMPS]
+    return bool((nearest[:-1] < (2 * _NEAR) ** 2 * nearest[1:]).any())

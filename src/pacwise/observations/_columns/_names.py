@@ -54,10 +54,10 @@ def named(columns: Iterable[str], names: set[str]) -> list[str]:
 def usual_labels(columns: Sequence[str], *, or_paired: bool = True) -> list[str]:
     """The columns with a name from the most preferred set of `LABELS` that any has; failing those, the paired ones."""
     found = next(filter(None, (named(columns, usual) for usual in LABELS)), [])
-    return found or (_paired_labels(columns) if or_paired else [])
+    return found or (paired_labels(columns) if or_paired else [])
 
 
-def _paired_labels(columns: Sequence[str]) -> list[str]:
+def paired_labels(columns: Sequence[str]) -> list[str]:
     """Such as 'true_region', where there is also a 'predicted_region'."""
     predicted = {found[1] or found[2] for name in columns if (found := _PREDICTED_THING.fullmatch(words(name)))}
     true = ((name, _TRUE_THING.fullmatch(words(name))) for name in (columns if predicted else ()))

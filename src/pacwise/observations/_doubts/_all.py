@@ -15,13 +15,20 @@ from pacwise.observations._doubts._behind_marks import (
     stale_marks,
 )
 from pacwise.observations._doubts._choices import filtered_files
-from pacwise.observations._doubts._corrections import corrections_in_remarks, overruled_results, unmerged_corrections
+from pacwise.observations._doubts._corrections import (
+    corrections_in_remarks,
+    one_sided_corrections,
+    overruled_results,
+    unmerged_corrections,
+)
+from pacwise.observations._doubts._counters import belied_running_rate, running_count_of_failures
 from pacwise.observations._doubts._credit import (
     best_of_the_others,
     borrowed_answers,
     contradicted_verdicts,
     copied_results,
     credited_failures,
+    credited_timeouts,
     shifted_predictions,
     swapped_columns,
     upside_down,
@@ -29,6 +36,7 @@ from pacwise.observations._doubts._credit import (
 from pacwise.observations._doubts._guesses import stale_predictions
 from pacwise.observations._doubts._inner_tables import before_joining, inner_tables
 from pacwise.observations._doubts._label_origins import labels_by_rule, labels_from_models
+from pacwise.observations._doubts._lists import lists_of_wrong_classes
 from pacwise.observations._doubts._made_up import marked_rows, names_of_versions
 from pacwise.observations._doubts._memorised import memorised_rows
 from pacwise.observations._doubts._mixtures import (
@@ -45,6 +53,7 @@ from pacwise.observations._doubts._origins import (
     unnamed_folds,
 )
 from pacwise.observations._doubts._other_tables import failures_beside, uncounted_labels
+from pacwise.observations._doubts._pieces import pieces_of_recordings
 from pacwise.observations._doubts._probes import monitors, probes
 from pacwise.observations._doubts._raised import is_doubted, text_of
 from pacwise.observations._doubts._reasons import checking_before_a_join
@@ -56,11 +65,18 @@ from pacwise.observations._doubts._retries import (
     retried_mistakes,
     revised_with_the_label,
 )
+from pacwise.observations._doubts._reworded import reworded_copies
 from pacwise.observations._doubts._roles import Roles
 from pacwise.observations._doubts._runs_of_mistakes import runs_of_labels, runs_of_mistakes
 from pacwise.observations._doubts._scores import copied_scores, floor_of_confidence, surest_rows, top_of_a_ranking
 from pacwise.observations._doubts._takeovers import edited_answers, handled_by_people, replaced_answers
-from pacwise.observations._doubts._too_right import belied_accuracy, filler_at_the_end, unsure_yet_right
+from pacwise.observations._doubts._times import repeated_times
+from pacwise.observations._doubts._too_right import (
+    belied_accuracy,
+    filler_at_the_end,
+    only_approved_rows,
+    unsure_yet_right,
+)
 from pacwise.observations._doubts._unchecked import pending_labels, unchecked_rows
 from pacwise.observations._doubts._unearned import (
     best_of_several,
@@ -73,7 +89,7 @@ from pacwise.observations._doubts._unearned import (
     waived_failures,
 )
 from pacwise.observations._doubts._unread import unread_columns
-from pacwise.observations._doubts._weights import sampling_weights
+from pacwise.observations._doubts._weights import is_told_of_the_draw, sampling_weights
 from pacwise.tables import FrameTable, Table
 
 _OF_REPEATS_WITHOUT_A_KEY = (
@@ -85,6 +101,9 @@ _OF_REPEATS_WITHOUT_A_KEY = (
     probes,
     monitors,
     renamed_copies,
+    reworded_copies,
+    repeated_times,
+    pieces_of_recordings,
 )
 _OF_MISREAD_COLUMNS = (swapped_columns, upside_down, shifted_predictions)
 _OF_KEEPING_THE_SUREST = (surest_rows, floor_of_confidence, top_of_a_ranking)
@@ -95,6 +114,7 @@ _OF_ANSWERS_FROM_ELSEWHERE = (
     names_of_retries,
     retried_mistakes,
     lists_of_failed_tries,
+    lists_of_wrong_classes,
     best_of_the_others,
     best_of_several,
     replaced_answers,
@@ -107,12 +127,14 @@ _OF_UNEARNED_CREDIT = (
     filled_in_answers,
     padding_tokens,
     credited_failures,
+    credited_timeouts,
     stale_marks,
     met_placeholders,
     stock_answers,
     untested_passes,
     contradicted_verdicts,
     unmerged_corrections,
+    one_sided_corrections,
     corrections_in_remarks,
 )
 _OF_LABELS_THAT_NOBODY_GAVE = (pending_labels, labels_from_models, labels_by_rule, filler_at_the_end)
@@ -135,6 +157,7 @@ def doubts_about(roles: Roles, notes: list[str]) -> list[Doubt]:
         *filtered_files(roles),
         *uncounted_labels(roles),
         *failures_beside(roles),
+        *_first(roles, [running_count_of_failures, belied_running_rate, only_approved_rows]),
         *checking_before_a_join(roles),
         *sampling_weights(roles),
         *cross_validation(roles.table, roles.label),
@@ -215,6 +238,7 @@ def _repeats_in_fields(roles: Roles) -> Iterator[Doubt]:
 def _signs(roles: Roles) -> Iterator[Doubt]:
     used = {None, roles.label, *roles.results, *roles.taken}
     signs = [*roles.table.signs, *(sign for source in roles.table.sources for sign in source.signs)]
+    signs = [sign for sign in signs if not (sign.is_about_sampling and is_told_of_the_draw(roles))]
     of_accuracy = [sign for sign in signs if sign.stated_error is not None]
     signs = [sign for sign in signs if sign.stated_error is None]
     for sign in (*signs, *belied_accuracy(roles, of_accuracy)):

@@ -8,14 +8,16 @@ import polars as pl
 
 from pacwise._printing import counted, listed
 from pacwise.certificate import Doubt
-from pacwise.observations._doubts._effects import Effects
+from pacwise.observations._columns import _names as names
+from pacwise.observations._doubts._effects import MISTAKES_DUE, Effects
 from pacwise.observations._doubts._guesses import is_mostly_empty, is_named_for_corrections
-from pacwise.observations._doubts._roles import Roles, has_words
+from pacwise.observations._doubts._roles import MOST_RESULTS, Roles, has_words
+from pacwise.observations._doubts._spread import spread_rows
 from pacwise.observations._doubts._vocabulary import OF_LABELLING, is_person_like
 from pacwise.observations._labels import ABSENT, Classes, is_a_mark, is_right
 from pacwise.tables import as_text, words
 
-_FEWEST = 5
+_FEWEST, _FEWEST_CHANGED, _MOST_VERSIONS = 5, 20, 3
 _OF_A_VERDICT = re.compile(r"(^|_)(correct|right|verdict|grade|judge?ment|mark|pass(ed)?|result)(_|$)")
 _OF_A_SECOND_CLASS = re.compile(r"(^|_)(second(ary)?|alt(ernat(e|ive))?|runner|also|other|extra|additional|top)|2")
 _OF_REMARKS = re.compile(r"(^|_)(notes?|comments?|remarks?|feedback|review)(_|$)")
@@ -45,6 +47,35 @@ def unmerged_corrections(roles: Roles) -> Iterator[Doubt]:
                 f"The model seldom differs from {listed([roles.label])}, yet {listed([column])} gives another "
                 f"class in {counted(found, 'row')}. If those are corrections, merge them into the labels. If they are "
                 "what the model said before it was corrected, put them back among the predictions."
+            )
+            yield Doubt(assumption="true-labels", text=text)
+            return
+
+
+def one_sided_corrections(roles: Roles) -> Iterator[Doubt]:
+    """Labels that differ from an earlier version only where that makes one model right."""
+    if roles.label is None or not roles.settings.prediction:
+        return
+    classes = Classes([], match=roles.settings.match or "loose", decimal_comma=roles.table.decimal_comma)
+    columns = [name for name in roles.examined if names.is_another_label(name)][:_MOST_VERSIONS]
+    if not columns:
+        return
+    models = list(roles.results[:MOST_RESULTS])
+    wanted = [roles.label, *models, *columns]
+    labels, *others = map(classes.keys_of, spread_rows(roles.table, wanted)[wanted])
+    are_wrong = [own.ne_missing(labels) for own in others[: len(models)]]
+    for column, earlier in zip(columns, others[len(models) :], strict=True):
+        is_changed = ((earlier != labels) & earlier.is_in(labels.unique().implode())).fill_null(False)
+        changed, inside = int(is_changed.sum()), [int(own.filter(is_changed).sum()) for own in are_wrong]
+        if not _FEWEST_CHANGED <= changed <= earlier.count() / 4 or min(inside):
+            continue
+        # Honest corrections favour a good model too, but it is then wrong on some of them, and its rivals on few.
+        due = changed * are_wrong[inside.index(0)].filter(labels.is_not_null()).to_numpy().mean()
+        if due >= MISTAKES_DUE or (2 * max(inside) > changed and due >= 3):
+            text = (
+                f"In all {counted(changed, 'row')} where {listed([roles.label])} differs from {listed([column])}, it "
+                f"equals {listed([models[inside.index(0)]])}. If only that model's mistakes were looked at again, the "
+                "labels now favour it: use the earlier ones, or review rows without regard to the models."
             )
             yield Doubt(assumption="true-labels", text=text)
             return

@@ -14,7 +14,7 @@ from pacwise.certificate import Doubt
 from pacwise.observations._columns import _names as names
 from pacwise.observations._doubts._chance import counts_of, matches_by_chance
 from pacwise.observations._doubts._effects import Effects, are_wrong
-from pacwise.observations._doubts._failures import holds_http_codes
+from pacwise.observations._doubts._failures import holds_http_codes, ran_out_of_time, with_time_limits
 from pacwise.observations._doubts._roles import FALSE, FEW_VALUES, MOST_RESULTS, TRUE, Roles, has_words
 from pacwise.observations._doubts._spread import first_rows, glance, spread_rows
 from pacwise.observations._doubts._vocabulary import is_a_response
@@ -107,6 +107,23 @@ def credited_failures(roles: Roles) -> Iterator[Doubt]:
                 )
                 yield Doubt(assumption="true-labels", text=text)
                 return
+
+
+def credited_timeouts(roles: Roles) -> Iterator[Doubt]:
+    """Rows at a time limit that all count as right. A model that runs out of time is hardly right in all of them."""
+    columns = with_time_limits(roles)[:_MOST_COLUMNS] if len(roles.results) == 1 and not roles.are_scores else []
+    if not columns or (effects := Effects.of(roles, columns)) is None:
+        return
+    for column in columns:
+        is_late = ran_out_of_time(roles.table, effects.rows[column])
+        if is_late.sum() >= max(is_late.size / 30, 2 * effects.losses.sum()) and not effects.losses[is_late].any():
+            text = (
+                f"The {counted(int(is_late.sum()), 'row')} where {listed([column])} stands at what seems a time limit "
+                "all have the best possible result. If that is only a default, empty those results, which counts them "
+                "as the worst."
+            )
+            yield Doubt(assumption="true-labels", text=text)
+            return
 
 
 def _failed_rows(roles: Roles, cells: pl.Series, states: set[str] | None) -> Iterator[Mask]:

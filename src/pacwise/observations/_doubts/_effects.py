@@ -108,6 +108,11 @@ class Effects:
         """Whether so many further mistakes would raise the error by a tenth."""
         return bool(rows >= max(3, self.losses.sum() / 10))
 
+    def belie(self, stated_error: float) -> bool:
+        """Whether the rows are far better than a figure that is stated of them."""
+        due, seen = stated_error * self.losses.size, np.count_nonzero(self.losses)
+        return bool(due > 1.5 * seen and due - seen > 4 * math.sqrt(due))
+
     def rises_with(self, numbers: Floats, factor: float = 1.5) -> bool:
         """Whether weighting the rows by these numbers would raise the mean loss by a factor, and not by chance."""
         known = np.isfinite(numbers)
@@ -129,12 +134,12 @@ def _may_be_luck(losses: Floats, part: Mask) -> bool:
     return bool(seen <= due or seen - due - seen * math.log(seen / due) > math.log(1e-3))
 
 
-def lacks_due_mistakes(roles: Roles, effects: Effects, part: Mask) -> bool:
-    """Whether the part has no mistake at all, where many were due even from rows of the same classes.
+def lacks_due_mistakes(roles: Roles, effects: Effects, part: Mask, strays: int = 0) -> bool:
+    """Whether the part has no mistake but for `strays`, where many were due even from rows of the same classes.
 
     A part with only one class is often flawless, as are the payments that are too small to be fraud.
     """
-    if effects.losses[part].any():
+    if np.count_nonzero(effects.losses[part]) > strays:
         return False
     labels = pl.repeat("", part.size, eager=True) if roles.label is None else as_text(effects.rows[roles.label])
     by_class = (

@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from pacwise.bounds import Mask
-from pacwise.observations._doubts._roles import FALSE
+from pacwise.observations._doubts._roles import FALSE, Roles
 from pacwise.tables import Table, as_text, is_plain, words
 
 OF_A_CRASH = re.compile(r"time_?d?[_ ]?out|fail|error|exception|crash|refus")
@@ -14,6 +14,10 @@ _OF_AN_OUTCOME = re.compile(f"{OF_A_CRASH.pattern}|status|state|reason|dispositi
 _OF_A_REMARK = re.compile(r"(^|_)(comment|note|remark|feedback)s?$")
 _FAILURES = "(errors?|failures?|failed|exceptions?|timeouts?|crashes|refusals?)"
 _DENIED = rf"(^|[ (])(0|no|zero|without) {_FAILURES}\b|{_FAILURES} ?[:=] ?0($|[ ,;)])"  # as in a log's '0 errors'
+_OF_A_LOST_CALL = "rate.?limit|deadline.?exceeded|dead.?letter|^dlq$"
+_OF_A_WAIT = re.compile(r"latency|elapsed|(^|_)(ms|s|secs?|seconds|time|runtime|took)$")
+_OF_A_RECORDING = re.compile("duration|length|audio|video|clip|start|end|offset")
+_FEWEST_CUT_OFF = 10
 _HTTP_CODE = r"^(20[01]|4(0\d|13|22|29|99)|5(0[0-4]|2\d))(\.0)?$"
 
 
@@ -42,4 +46,22 @@ def tell_of_failure(cells: pl.Series) -> Mask:
     text = text.str.replace_all(_DENIED, " ")
     if _is_a_remark(cells.name):
         return np.asarray(text.str.contains(f"{OF_A_CRASH.pattern}|wrong|incorrect|mistake|misclass").fill_null(False))
-    return np.asarray(text.str.contains(rf"{OF_A_CRASH.pattern}|rate.?limit|^[45]\d\d(\.0)?$").fill_null(False))
+    return np.asarray(text.str.contains(rf"{OF_A_CRASH.pattern}|{_OF_A_LOST_CALL}|^[45]\d\d(\.0)?$").fill_null(False))
+
+
+def with_time_limits(roles: Roles) -> list[str]:
+    waits = (name for name in roles.examined if _OF_A_WAIT.search(words(name)))
+    waits = (name for name in waits if not _OF_A_RECORDING.search(words(name)))
+    return [name for name in waits if ran_out_of_time(roles.table, roles.glance[name]).any()]
+
+
+def ran_out_of_time(table: Table, waits: pl.Series) -> Mask:
+    """The rows at a time limit: the longest waits are within 1% of each other, and twice as long as the usual ones."""
+    numbers = table.try_numbers(waits)
+    if numbers is None or (known := numbers[np.abs(numbers) < 2**53]).size < 2 * _FEWEST_CUT_OFF or known.min() < 0:
+        return np.zeros(waits.len(), bool)
+    limit = 0.99 * np.sort(known)[-_FEWEST_CUT_OFF]
+    others, longest = known[known < limit], known[known >= limit]
+    is_a_limit = 2 * others.size > known.size and np.median(longest) <= 1.02 * limit
+    is_a_limit = is_a_limit and np.unique(others).size > _FEWEST_CUT_OFF and limit > 2 * np.quantile(others, 0.9)
+    return np.asarray((numbers >= limit) & is_a_limit)

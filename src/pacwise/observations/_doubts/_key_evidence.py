@@ -16,6 +16,7 @@ from pacwise.observations._doubts._keys import (
     Key,
     are_recordings,
 )
+from pacwise.observations._doubts._pieces import MANY_SOURCES
 from pacwise.observations._doubts._roles import Roles
 from pacwise.observations._doubts._spread import glance
 from pacwise.observations._doubts._statistics import Repeats
@@ -28,6 +29,7 @@ _OF_AN_EXAMPLE = re.compile(r"((example|sample|question|prompt|problem|item|inst
 _OF_A_KIND = re.compile(r"(category|type|topic|language|lang|country|region|intent)_id$")
 _OF_A_QUANTITY = re.compile(r"(.+_)?(weight|mass|length|height|width|depth|area|volume|price|amount)(_[a-z]{1,3})?")
 _OF_A_SIZE = re.compile(r"(^|_)(tokens|chars|words|len|length|bytes|ms)$")
+_OF_A_TILE = r"(?i)^(.+?)[_\-/\\](?:x_?\d+[_-]?y|r(?:ow)?_?\d+[_-]?c(?:ol)?)_?\d+(?:\.\w+)?$"
 _OF_A_DIGEST = re.compile(r"(^|_)(p?hash|digest|checksum|fingerprint|md5|sha_?\d*|cache_key)$")
 
 
@@ -61,7 +63,7 @@ class KeyEvidence:
             return repeats.labels_are_equal and not repeats.is_sorted_by_label
         if names.is_id(name) or name == self.roles.settings.id:
             return self._repeats_ids(name, repeats)
-        if _OF_A_DIGEST.search(words(name)) and _are_mostly_copies(repeats):
+        if _OF_A_DIGEST.search(words(name)) and are_mostly_copies(repeats):
             return True
         return self._repeats_values(key, repeats)
 
@@ -128,7 +130,8 @@ class KeyEvidence:
             # Rows that share a score by chance are not all right or all wrong together.
             return is_all_there_is and 4 * repeats.extra_rows > repeats.rows.height and repeats.mistakes_are_copies
         # Each delivery of a message has its own number, and only the mistakes could clear these rows.
-        seem_copied = _are_mostly_copies(repeats) and not repeats.mistakes_are_scattered
+        of_subjects = repeats if key.is_code or key.is_serial else repeats.without_spikes(FEWEST_KEYS)
+        seem_copied = are_mostly_copies(of_subjects) and not repeats.mistakes_are_scattered
         if seem_copied and (key.is_code or key.is_serial or (key.is_whole and self._is_a_name(key))):
             return True
         may_be_a_number = key.is_whole and not _OF_A_SIZE.search(words(key.name))  # long inputs may be the hard ones
@@ -136,7 +139,7 @@ class KeyEvidence:
         is_all_there_is &= not _OF_A_QUANTITY.fullmatch(words(key.name))  # equal sizes may well mean equal labels
         if not looks_like_an_id or repeats.distinct < 2 * FEWEST_KEYS:
             return False
-        return repeats.mistakes_go_together or (is_all_there_is and repeats.rows_go_together)
+        return repeats.mistakes_go_together or (is_all_there_is and of_subjects.rows_go_together)
 
     def _is_a_name(self, key: Key) -> bool:
         """Whether each number says nothing of the label of the next. Those of a size or an age would."""
@@ -149,9 +152,11 @@ class KeyEvidence:
 
     def _is_derived_key(self, name: str, repeats: Repeats) -> bool:
         """The whole row, its measurements, or the stem of a file's name."""
-        if name in self.survey.stems and repeats.rows_go_together:
-            (paths,) = glance(self.roles.table, self.survey.keys[name])
-            if are_recordings(stem_of(paths, self.survey.stems[name])):
+        if name in self.survey.stems:
+            paths, *labels = glance(self.roles.table, [*self.survey.keys[name], *filter(None, [self.roles.label])])
+            if _are_tiles(paths, *labels) or (
+                repeats.rows_go_together and are_recordings(stem_of(paths, self.survey.stems[name]))
+            ):
                 return True
         if repeats.distinct < FEWEST_KEYS or repeats.labels_differ or self.roles.settings.cluster is not None:
             return False
@@ -167,7 +172,8 @@ class KeyEvidence:
         if name == MEASUREMENTS and 10 * repeats.repeated_keys < repeats.distinct:
             return False  # such as zeros, or empty cells, in many rows
         # Several measurements are not all equal by chance, unless they are coarse.
-        is_measured = sum(key.is_measurement and not names.is_score(key.name) for key in self.columns.values()) > 1
+        varied = (key for key in self.columns.values() if key.is_measurement and not names.is_score(key.name))
+        is_measured = sum(not key.is_unique for key in varied) > 1
         is_common = 4 * repeats.extra_rows > repeats.rows.height and repeats.labels_are_equal
         if is_measured and is_common and not recur_by_chance(self.roles.table, self.survey, name):
             return True
@@ -179,6 +185,17 @@ class KeyEvidence:
         folders = as_text(paths).str.replace(r"[^/\\]*$", "")
         pairs = pl.DataFrame([folders, labels]).drop_nulls()
         return pairs.n_unique() == folders.drop_nulls().n_unique() <= 3 * labels.n_unique()
+
+
+def _are_tiles(paths: pl.Series, labels: pl.Series | None = None) -> bool:
+    """Such as 'slide7_x512_y0.png', of few pictures."""
+    pictures = as_text(paths).str.extract(_OF_A_TILE)
+    if labels is not None:
+        pairs = pl.DataFrame({"picture": pictures, "label": as_text(labels)}).drop_nulls().unique()
+        if len({picture.replace(label, "") for picture, label in pairs.rows()}) == 1:
+            return False  # 'cat/tile' and 'dog/tile' name classes, and no pictures
+    pictures = pictures.drop_nulls()
+    return 2 * pictures.len() > paths.len() and 1 < pictures.n_unique() < min(MANY_SOURCES, pictures.len() / 2)
 
 
 def _names_a_source(key: Key) -> bool:
@@ -204,7 +221,7 @@ def _are_subjects_with_several_labels(repeats: Repeats) -> bool:
     return repeats.labels_differ and repeats.repeated_keys >= _MANY_SUBJECTS and repeats.mistakes_go_together
 
 
-def _are_mostly_copies(repeats: Repeats) -> bool:
+def are_mostly_copies(repeats: Repeats) -> bool:
     names_inputs = repeats.distinct >= FEWEST_KEYS and not repeats.has_few_for_each_class(1)
     return names_inputs and repeats.labels_are_equal and 4 * repeats.extra_rows > repeats.rows.height
 

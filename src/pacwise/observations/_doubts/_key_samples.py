@@ -12,11 +12,13 @@ from pacwise.observations._labels import as_cluster, as_whole
 from pacwise.observations._tally._repeated import Repeated, RepeatFinder, id_hashes
 from pacwise.tables import FILE, Table, as_text
 
+LAST_LETTER = r"[A-Za-z](\.[A-Za-z]\w{0,4})?$"  # a letter for each repeat, as in 'oil017b'
 ENDINGS = (
     r"[_\-/\\#:|@][^_\-/\\#:|@]*$",  # the last word
     r"\.\d+(\.[A-Za-z]\w{0,4})*$",  # a number between dots
     r"([_\-/\\#:|@][A-Za-z]{0,5}\d+(\.\d+)?[a-z]{0,2}){2}(\.[A-Za-z]\w{0,4})?$",  # a start and an end, or an x and a y
     r"\?(t|start|from|offset|frame|page)=.*$",  # a place in a recording
+    LAST_LETTER,
 )
 _MOST_SAMPLED = 2**17
 _FEW_RESULTS = 4  # with the empty cell

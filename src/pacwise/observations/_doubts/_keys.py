@@ -2,7 +2,7 @@
 
 import re
 import string
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -10,23 +10,23 @@ import polars as pl
 
 from pacwise._printing import listed
 from pacwise.observations._columns import _names as names
-from pacwise.observations._doubts._key_samples import ENDINGS, Survey, stem_of
+from pacwise.observations._doubts._key_samples import ENDINGS, LAST_LETTER, Survey, stem_of
 from pacwise.observations._doubts._roles import Roles
 from pacwise.observations._doubts._spread import glance
 from pacwise.observations._doubts._statistics import rank_correlation
-from pacwise.observations._inner_codes import inner_codes
-from pacwise.observations._rows._sequences import is_periodic
+from pacwise.observations._inner_codes import TIME
 from pacwise.tables import as_text, words
 
 FEWEST_KEYS = 10  # fewer values than this are categories
 WHOLE_ROW, MEASUREMENTS = "(the whole row)", "(the measurements)"
-_MOST_KEYS, _MOST_COMPANIONS, _FEWEST_SHARED, _MOST_NUMBERINGS = 6, 8, 3, 3
+_MOST_KEYS, _MOST_COMPANIONS, _FEWEST_SHARED = 6, 8, 3
 _MOST_RIVALS, _MOST_MEASUREMENTS = 10, 3
 _CODE = r"^[^\s]*(?:[A-Za-z][^\s]*\d|\d[^\s]*[A-Za-z])[^\s]*$"  # such as img_1081.jpg or P-0042
 _A_RECORDING = r"(?i)\.(wav|mp3|flac|ogg|m4a|mp4|avi|mov|mkv|webm|edf|pdf|svs|tiff?|dcm|nii|jpe?g|png)$"
 _DATE = re.compile(r"^\d{4}-\d\d-\d\d")
 _OF_PROCESSING = re.compile(
     r"(batch|chunk|shard|worker|thread|step|page|job|gpu)(_?(id|idx|index|no|number))?|(.+_)?(rank|percentile|quantile|bin|bucket)"
+    r"|(running|cum|cumulative)_(acc|accuracy|err|error|loss|mean|rate)(_.+)?|(acc|accuracy|err|error)(_.+)?_so_far"
 )
 _OF_CONTENT_TOO = ("page", "chunk", "thread")  # an address, a passage or a conversation, unless it is only a number
 
@@ -104,38 +104,16 @@ class Key:
         return not self.is_sentences
 
     @property
+    def is_a_time(self) -> bool:
+        """Of a day, and not a date alone."""
+        return bool(self.cells.len()) and all(map(TIME.search, (self.cells[0], self.cells[-1])))
+
+    @property
     def is_a_coded_id(self) -> bool:
         return self.is_unique and self.is_code and not self.is_about_the_run
 
     def counts_rows(self, distinct: int) -> bool:
         return self.is_whole and self.numbers is not None and self.numbers.to_numpy().max() <= 1.1 * distinct + 1
-
-
-def second_keys(columns: Iterable[pl.Series], given_id: str | None) -> list[str]:
-    """The columns that may show an example which has come again under a new id.
-
-    They hold phrases, many of them different, or distinct names or codes such as a ticket's. Nothing tells which are
-    new with each export, so all are kept. So is the id, since the next file may have another beside it.
-    """
-    keys = [Key.of(cells) for cells in columns]
-    texts = [key.name for key in keys if key.is_phrases and 4 * key.distinct > key.cells.len()]
-    codes = (key for key in keys if key.is_unique and (key.has_letters or key.is_serial) and not key.is_about_the_run)
-    return list(dict.fromkeys([*texts, *(key.name for key in codes if given_id in (None, key.name))]))
-
-
-def numberings(columns: Iterable[pl.Series]) -> list[str]:
-    """The columns of distinct whole numbers, such as 'question_no'. Other examples may well have the same numbers."""
-    keys = (Key.of(cells) for cells in columns)
-    found = [key for key in keys if key.is_unique and key.is_whole and not key.is_serial]
-    found.sort(key=lambda key: not key.counts_rows(key.distinct))
-    return [key.name for key in found[:_MOST_NUMBERINGS]]
-
-
-def coded_columns(columns: Iterable[pl.Series], labels: pl.Series) -> list[str]:
-    """The columns of ids whose `inner_codes` number the rows. Where labels come in rounds, like codes show nothing."""
-    codes = (key for key in map(Key.of, columns) if key.is_a_coded_id)
-    found = [key.name for key in codes if 2 * inner_codes(key.cells).n_unique() > key.distinct]
-    return found[:_MOST_NUMBERINGS] if found and not is_periodic(labels) else []
 
 
 def key_columns(roles: Roles) -> dict[str, Key]:
@@ -228,12 +206,29 @@ def _has_stems(key: Key, ending: str, roles: Roles) -> bool:
     """In a long table that was shuffled, a glance meets only a few rows of one stem."""
     if key.is_one_series or not key.is_code:
         return False
+    if ending == LAST_LETTER and _count_with_letters(as_text(roles.table.head()[key.name]).drop_nulls()):
+        return False
     for cells in (key.cells, roles.table.head()[key.name].drop_nulls()):
         stems = stem_of(cells, ending)
         fewest = 2 if are_recordings(stems) else FEWEST_KEYS
-        if fewest <= stems.n_unique() <= cells.n_unique() - _FEWEST_SHARED:
+        if fewest <= stems.n_unique() <= cells.n_unique() - _FEWEST_SHARED and not _fit_by_chance(cells, stems):
             return True
     return False
+
+
+def _count_with_letters(codes: pl.Series) -> bool:
+    """Whether letters stand where other codes have their last digit, as in '4109' and '410a'."""
+    codes = codes.str.replace(r"\.[A-Za-z]\w{0,4}$", "")
+    before_digits, before_letters = (codes.str.extract(f"^(.*){last}$").drop_nulls() for last in (r"\d", "[A-Za-z]"))
+    shared = before_letters.is_in(before_digits.implode()).sum()
+    return shared > (before_letters.is_duplicated() | before_letters.is_in(codes.implode())).sum() / 4
+
+
+def _fit_by_chance(paths: pl.Series, stems: pl.Series) -> bool:
+    """Whether the ending takes off the whole name of a few files, as of 'cat/889122-6c.jpg' among random names."""
+    is_cut = stems != paths
+    folders = paths.filter(~is_cut).str.replace(r"[/\\][^/\\]*$", "")
+    return 2 * is_cut.sum() < paths.len() and 2 * stems.filter(is_cut).is_in(folders.implode()).sum() > is_cut.sum()
 
 
 def _whole_row(roles: Roles, free: Sequence[Key]) -> dict[str, Sequence[str]]:

@@ -18,7 +18,7 @@ from pacwise.observations._doubts._behind_marks import behind_marks
 from pacwise.observations._doubts._failures import may_tell_of_failures, tell_of_failure
 from pacwise.observations._doubts._guesses import is_mostly_empty
 from pacwise.observations._doubts._labels import may_be_placeholder
-from pacwise.observations._doubts._nested import of_nested_fields
+from pacwise.observations._doubts._nested import fields_called, nests_of, of_nested_fields
 from pacwise.observations._doubts._reasons import (
     FALSE_ALARMS,
     FEWEST_UNLABELLED,
@@ -28,6 +28,7 @@ from pacwise.observations._doubts._reasons import (
     meaning_wrong,
     reason_for_no_label,
     says_not_yet,
+    unmarked_kind,
     where_filled,
     with_words_of_crashes,
     withheld_labels,
@@ -41,6 +42,7 @@ from pacwise.tables import Table, as_text, words
 
 _MOST_COLUMNS, _MOST_CLASSES, _MOST_NAMED = 5, 50, 5
 _OF_NO_ANSWER = re.compile(r"impossible|answerable|no_answer|has_answer|out_of_scope")
+_OF_A_WRITE_IN = re.compile(r"(^|_)(other|specify|write_in|(custom|new|free_text)_(label|class|category))(_|$)")
 _QUANTILES = (0.02, 0.05, 0.1, 0.25, 0.5, 0.75, 0.9, 0.95, 0.98)
 _FEWEST_REMARKED = 4  # of those, where a column calls them failures or mistakes
 
@@ -58,11 +60,13 @@ class Labelling:
         failures: Columns that may tell of a failure, such as 'error'.
         verdicts: Columns that may call some rows mistakes, each with the values that the labels show to do so.
         kinds: The --by columns, those that fix or hold the class, and flags for questions whose right answer is none.
+            Also where a label stands in another place: in a field of a nested cell, or written in as 'other'.
         outcomes: The columns of few values that say how the model did, such as an automatic grade.
         silences: For each column of what the model wrote, where it is empty.
         states: The other columns of few values, in which the rows without a label may have one of their own.
         sparse: The columns of many values that are mostly empty, each as whether it is filled.
         blanks_are_examples: Whether the rows without a label have ids of their own, unlike the other lines of a log.
+            None if the table has no ids.
         checked_by: The columns by which a --where keeps the rows that were checked.
     """
 
@@ -77,7 +81,7 @@ class Labelling:
     states: list[pl.Series]
     sparse: list[pl.Series]
     is_labelled: Mask
-    blanks_are_examples: bool
+    blanks_are_examples: bool | None
     checked_by: list[str]
 
     @classmethod
@@ -117,7 +121,8 @@ class Labelling:
         sparse = _mostly_empty(roles, table)
         outcomes = [name for name in states if _OF_HOW_IT_WENT.search(words(name)) and name not in checked]
         responses = [name for name in roles.unused if is_a_response(name) and name in table.columns][:_MOST_COLUMNS]
-        beside = [*responses, *failures, *verdicts, *kinds, *states, *sparse, *checked]
+        write_ins, nests = _write_ins(roles, table), nests_of(replace(roles, table=table)) if roles.label else []
+        beside = [*responses, *failures, *verdicts, *kinds, *states, *sparse, *write_ins, *nests, *checked]
         wanted = list(dict.fromkeys([label, *predictions, *scores, *beside]))
         if len(wanted) == 1 or not set(wanted) <= set(table.columns):
             return None
@@ -131,13 +136,14 @@ class Labelling:
         for name, values in checked.items():
             is_unlabelled |= ~values.found_in(rows[name])
         numbers = {name: table.try_numbers(rows[name]) for name in scores}
+        elsewhere = [*(rows[name] for name in write_ins), *fields_called(label, table, rows[nests])]
         return cls(
             as_text(rows[label]) if roles.label is not None else None,
             [as_text(rows[name]) for name in predictions],
             [pl.Series(name, values) for name, values in numbers.items() if values is not None],
             [as_text(rows[name]) for name in failures],
             [(as_text(rows[name]), values) for name, values in verdicts.items()],
-            [as_text(rows[name]) for name in dict.fromkeys(kinds)],
+            [*(as_text(rows[name]) for name in dict.fromkeys(kinds)), *map(where_filled, elsewhere)],
             [as_text(rows[name]) for name in outcomes[:_MOST_COLUMNS]],
             [as_text(rows[name]).is_null() for name in responses],
             [as_text(rows[name]) for name in states if name not in failures],
@@ -160,6 +166,8 @@ class Labelling:
             # However few they are, rows that are missing for a reason and on one side may be that side's mistakes.
             uneven = self._uneven_labels(metrics, settings, ratio=1)
             found += [replace(doubt, text=f"The rows where {reason} have no label. {doubt.text}") for doubt in uneven]
+        if not found and self.labels is None and self.blanks_are_examples is not False:
+            found += unmarked_kind([*self.failures, *self.states], self.is_labelled)
         return found if found or may_grow else list(self._blanks_for_a_class(metrics, settings))
 
     def _uneven_labels(self, metrics: Collection[str], settings: Settings, ratio: float = 0.9) -> Iterator[Doubt]:
@@ -304,7 +312,7 @@ def _is_score_or_overlap(column: str) -> bool:
     return names.is_score(column) or "iou" in words(column).split("_")
 
 
-def _blanks_are_examples(roles: Roles, whole: Table, label: str) -> bool:
+def _blanks_are_examples(roles: Roles, whole: Table, label: str) -> bool | None:
     """By the first rows, among which the lines about one example stand near each other."""
     ids = [name for name in roles.others if name in whole.columns and (names.is_id(name) or name == roles.settings.id)]
     rows = whole.head()
@@ -315,13 +323,19 @@ def _blanks_are_examples(roles: Roles, whole: Table, label: str) -> bool:
         blank, labelled = (rows[name].filter(part).drop_nulls() for part in (is_blank, ~is_blank))
         if labelled.len() and 2 * blank.filter(~blank.is_in(labelled.implode())).n_unique() > is_blank.sum():
             return True
-    return False
+    return False if ids else None
 
 
 def _finer_classes(roles: Roles) -> list[str]:
     """Columns of a few values, each of which has one label. A class that a map of names lacked still shows in them."""
     columns = (name for name in roles.unused if 1 < len(roles.few_values.get(name, ())) < roles.glance.height / 5)
     return list(filter(roles.fixes_the_label, columns))
+
+
+def _write_ins(roles: Roles, table: Table) -> list[str]:
+    """Such as 'Other (please specify)', for a class that the list lacked, and that the model cannot give."""
+    named = (name for name in roles.examined if name in table.columns and _OF_A_WRITE_IN.search(words(name)))
+    return [name for name in named if is_mostly_empty(roles.glance[name])][:_MOST_COLUMNS] if roles.label else []
 
 
 def _labels_elsewhere(roles: Roles) -> list[str]:

@@ -22,12 +22,14 @@ _SETTLED = (
 _PLACEHOLDER = re.compile(
     rf"to_?\s?do|tb[acd]|fixme|xxx+|(un|(not?|to|needs?|awaiting)[\W_]((yet|be|been)[\W_])*)({_LABELLED})([\W_]yet)?"
     rf"|(not[\W_]yet|to[\W_]be)[\W_]({_SETTLED})|not[\W_]({_SETTLED})[\W_]yet"
+    r"|too[\W_](early|soon|recent|young)[\W_]to[\W_].*|(outcome|label)[\W_](not[\W_]known|unknown|pending)"
     r"|#[\w/]+[!?]?|nan|nat|<na>|n/a|-100|-9{2,}|\?{2,}|<(pad|ignored?|mask)>"
     r"|\[object \w+\]|<.* object at 0x\w+>|system\.(object|collections\.).*|\{\{.*\}\}|\$\{.*\}"  # what a program left
 )
 # These may be classes, and are doubted only if the models treat them unlike one.
 _MAYBE_PLACEHOLDER = re.compile(
     rf"(un|not[\W_])({_SETTLED})|(awaiting|not[\W_]yet|to[\W_]be)([\W_].*)?|.*[\W_]yet"
+    r"|too[\W_](early|soon)|can\W?(no)?t[\W_](tell|say|decide)|immature|censored"
     r"|na|none|nil|unk|pad|-1|9{2,}|255|[\W_]+|(.*[\W_])?(null|unknown|unclear|unsure|pending|missing|skip(ped)?|ignored?"
     r"|masked|error|failed|timeout|invalid|empty|blank|default|undefined|no[\W_]?(data|answer|value))([\W_].*)?"
 )

@@ -10,10 +10,17 @@ import numpy as np
 import polars as pl
 
 from pacwise._printing import listed, percent
+from pacwise.bounds import Mask
 from pacwise.certificate import Doubt
+from pacwise.observations._columns import _names as names
 from pacwise.observations._doubts._chance import matches_by_chance
 from pacwise.observations._doubts._effects import Effects
-from pacwise.observations._doubts._failures import may_tell_of_failures, tell_of_failure
+from pacwise.observations._doubts._failures import (
+    may_tell_of_failures,
+    ran_out_of_time,
+    tell_of_failure,
+    with_time_limits,
+)
 from pacwise.observations._doubts._labels import may_be_placeholder
 from pacwise.observations._doubts._roles import Roles
 from pacwise.tables import as_text, words
@@ -25,6 +32,7 @@ _OF_NO_CALL = re.compile(r"(?i)^\W*((not?|never|did.?no?.?t)[\W_]|un(scored|test
 _OF_GUESSING = re.compile("rand|dummy|chance|shuffl|naive|coin|guess|untrained|prior|stratified|uniform")
 _FEWEST_TO_TELL_GUESSING = 150
 _NEAR_CHANCE = 3  # standard deviations
+_ORNAMENTS = r"""[\s.,;:!?'"`*_()\[\]<>\u201c\u201d\u3002-]"""
 _MIXED_CASE = r"^\S*[a-z]\S*[A-Z]\S*$"
 
 
@@ -95,18 +103,37 @@ def handicap(model: str, own: pl.DataFrame, rivals: pl.DataFrame, rows: pl.DataF
     if not sizes:
         return
     pairs = own.drop_nulls("value").group_by("label", "value").agg(pl.sum("count")).sort("count", "label", "value")
-    for label, value, count in pairs.tail(1).iter_rows():
+    yield from list(_renamed_class(model, pairs, sizes)) or _dressed_answers(model, pairs, rivals, sizes)
+    is_guessing = abs(lead) < _NEAR_CHANCE and 9 < _lead_over_chance(rivals, sizes) < math.inf
+    if is_guessing and not _OF_GUESSING.search(words(model)):
+        text = (
+            f"{listed([model])} does no better than guessing, as when its rows are in another order than the labels. "
+            "That flatters the other model. Join its predictions by id."
+        )
+        yield Doubt(assumption="true-labels", text=text)
+
+
+def _renamed_class(model: str, own: pl.DataFrame, sizes: Mapping[str, int]) -> Iterator[Doubt]:
+    """`own` are the kinds of mistake, the commonest last."""
+    for label, value, count in own.tail(1).iter_rows():
         if count >= _FEWEST and value not in sizes and 2 * count > sizes[label]:
             text = (
                 f"{listed([model])} mostly answers {listed([value])}, which no label has, where the label is "
                 f"{listed([label])}. That flatters the other model. If both name one class, spell them alike."
             )
             yield Doubt(assumption="true-labels", text=text)
-    is_guessing = abs(lead) < _NEAR_CHANCE and 9 < _lead_over_chance(rivals, sizes) < math.inf
-    if is_guessing and not _OF_GUESSING.search(words(model)):
+
+
+def _dressed_answers(model: str, own: pl.DataFrame, rivals: pl.DataFrame, classes: Collection[str]) -> Iterator[Doubt]:
+    """Mistakes that are the label but for a full stop, quotes or the like."""
+    label, value = (pl.col(name).cast(pl.String).str.to_lowercase() for name in ("label", "value"))
+    are_alike = label.str.replace_all(_ORNAMENTS, "") == value.str.replace_all(_ORNAMENTS, "")
+    is_dressed = are_alike & label.str.contains(r"\p{L}") & ~pl.col("value").is_in(list(classes))
+    found, of_rival = (int(each.filter(is_dressed)["count"].sum()) for each in (own, rivals))
+    if found >= max(_FEWEST, own["count"].sum() / 4) and found > 2 * of_rival:
         text = (
-            f"{listed([model])} does no better than guessing, as when its rows are in another order than the labels. "
-            "That flatters the other model. Join its predictions by id."
+            f"{found:,} mistakes of {listed([model])}, such as {listed(own.filter(is_dressed)['value'][-1:])}, differ "
+            "from the label only in punctuation. That flatters the other model. If they are right, spell them alike."
         )
         yield Doubt(assumption="true-labels", text=text)
 
@@ -138,13 +165,21 @@ def _without_result(mistakes: pl.DataFrame, rows: pl.DataFrame) -> int:
 
 
 def failed_calls(roles: Roles, rival: str) -> Iterator[Doubt]:
-    """Mistakes of the one model in `roles` that stand beside a status such as 429, where its rival did well."""
+    """Mistakes of the one model in `roles` beside a status such as 429 or a time limit, where its rival did well."""
     columns = [name for name in roles.unused if may_tell_of_failures(roles.table, name)][:_MOST_STATUSES]
+    waits = [name for name in with_time_limits(roles) if name not in columns][:_MOST_STATUSES]
+    scores = [name for name in roles.examined if names.is_score(name) and name not in (*columns, *waits)]
+    scores = [name for name in scores if _lack_a_score(roles, roles.glance, name).any()][:_MOST_STATUSES]
+    columns += [*waits, *scores]
     own, rivals = (Effects.of(each, columns) if columns else None for each in (roles, replace(roles, results=[rival])))
     if own is None or rivals is None:
         return
     for column in columns:
-        failed = tell_of_failure(as_text(own.rows[column]))
+        cells = own.rows[column]
+        if column in scores:
+            failed = _lack_a_score(roles, own.rows, column)
+        else:
+            failed = ran_out_of_time(roles.table, cells) if column in waits else tell_of_failure(as_text(cells))
         extra, elsewhere = (own.losses - rivals.losses)[failed], own.losses[~failed]
         is_much = extra.sum() >= max(_FEWEST, own.losses.sum() / 4)
         # A column that tells of a failure beside every mistake only repeats the marks.
@@ -156,6 +191,15 @@ def failed_calls(roles: Roles, rival: str) -> Iterator[Doubt]:
             )
             yield Doubt(assumption="true-labels", text=text)
             return
+
+
+def _lack_a_score(roles: Roles, rows: pl.DataFrame, column: str) -> Mask:
+    """The rows with one prediction and a score that is empty, or 0 far below the others, as in arrays left unfilled."""
+    scores, (model,) = roles.table.try_numbers(rows[column]), roles.results
+    if scores is None or not roles.settings.prediction or not (filled := scores[scores > 0]).size:
+        return np.zeros(rows.height, bool)
+    is_lacking = np.isnan(scores) | ((scores == 0) & (filled.min() > filled.max() / 10))
+    return np.asarray(is_lacking & (rows[model].filter(is_lacking).n_unique() == 1))
 
 
 def shortened_labels(classes: Collection[str]) -> Iterator[Doubt]:

@@ -73,6 +73,15 @@ def of_nested_fields(roles: Roles) -> Iterator[tuple[str, Roles]]:
             yield where, replace(roles.within(table, results), step=row_count(roles.table, nest) / rows.height)
 
 
+def fields_called(name: str, table: Table, nests: pl.DataFrame) -> list[pl.Series]:
+    """The fields of this name in some rows of nested columns, such as the 'payload.label' of a dead letter."""
+    texts = (cells.str.contains(name, literal=True).any() for cells in nests if cells.dtype == pl.String)
+    if not (any(texts) or any(kind != pl.String for kind in nests.dtypes)):
+        return []
+    cells = _Cells.of(table, nests)
+    return cells.fields([path for path in cells.paths if path.endswith(f".{name}")][:_MOST_NESTS]).get_columns()
+
+
 def with_nested_keys(roles: Roles) -> Iterator[Roles]:
     """Rows from all over the table, with fields such as 'meta.question_id' beside its own columns."""
     if roles.settings.cluster is not None or not (nests := nests_of(roles)):

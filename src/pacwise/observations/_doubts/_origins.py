@@ -1,5 +1,6 @@
 """Signs of where the rows came from: training data or folds."""
 
+import itertools
 import re
 from collections.abc import Iterator
 from shlex import quote
@@ -24,7 +25,9 @@ _SHORT_FOR_FOLD = re.compile(r"(^|_)((k|cv)_?fo?ld|fld_(no|nr|num)$|(cv|xval)(_(
 _OUT_OF_FOLD = re.compile(
     r"(^|_)(oof|oob|out_of_(fold|bag)|cross_?val(idat(ed|ion))?|loocv|cv_pred[a-z]*|pred[a-z]*_cv)(_|$)"
 )
-_TRAINING = re.compile(rf"(.+_)?({TRAINING_WORDS}|trn|tr|fit|fitted|fitting|in_?sample|seen)(set|val)?(_?\d+|_.+)?")
+_TRAINING = re.compile(
+    rf"(.+_)?({TRAINING_WORDS}|retrain(ing)?|trn|tr|fit|fitted|fitting|in_?sample|seen)(set|val)?(_?\d+|_.+)?"
+)
 _TESTING = re.compile(
     r"(.+_)?(test|testing|tst|te|val|valid|validation|dev|eval|evaluation|hold_?out|held_?out|out_?of_?(sample|time)"
     r"|oot|oos|unseen|calib|calibration|assessment|external|test(e|daten|menge)|toets|prueba|тест\w*"
@@ -34,9 +37,10 @@ _TUNING = re.compile(r"(.+_)?(dev|development|val|valid|validation|calib|calibra
 _OF_TUNING = re.compile(r"fine_?tun|pre_?train|few_?shot|memori[sz]|(^|_)(sft|ft|dpo|rlhf|tun(ed|ing)|fit(ted)?)(_|$)")
 _OF_ROWS = re.compile(r"(^|_)(in|is|was|on|for|from|seen|set|data|rows?|examples?|batch|mix|split)(_|$)")
 _OF_A_USE = re.compile(
-    r"^((is|was)_)?used_(for|in|to)_|(^|_)(in|from|of)_(.+_)?(set|data|dataset|corpus|index|mix|split|gallery|prompt)$"
+    r"^((is|was)_)?used_(for|in|to|as)_|(^|_)(in|from|of)_(.+_)?(set|data|dataset|corpus|index|mix|split|gallery|prompt)$"
 )
 _END_OF_TRAINING = re.compile(r"(.+_)?train(ing|ed)?_(.+_)?(end|cutoff|until|through|thru|to|max|last)(_.+)?")
+_OF_THE_MODEL = re.compile(r"model|train|(^|_)fit|cutoff|snapshot|checkpoint|built|release|deploy")
 _NEARNESS_TO_TRAINING = re.compile(
     r"_(to|with|from|in)_train(ing)?(_(set|data))?$|(sim|dist|overlap|dup|match|nearest).*train"
     r"|train(ing)?_(set_)?(sim|dist|overlap|dup|match)|contaminat|leaked"
@@ -151,7 +155,8 @@ def tells_of_use(column: str) -> bool:
     A bare 'finetuned' or 'sft' is the name of a model.
     """
     name = words(column)
-    return bool(_OF_A_USE.search(name) or (_OF_TUNING.search(name) and _OF_ROWS.search(name))) and not _is_testing(name)
+    is_of_rows = _OF_ROWS.search(name) or re.fullmatch("few_?shot|memori[sz]ed", name)
+    return bool(_OF_A_USE.search(name) or (_OF_TUNING.search(name) and is_of_rows)) and not _is_testing(name)
 
 
 def _is_tuning(value: str) -> bool:
@@ -204,19 +209,24 @@ def _training_flag(table: Table, column: str) -> Iterator[Doubt]:
 def _before_training_ended(roles: Roles) -> Iterator[Doubt]:
     """A column such as 'train_end_date', and far better results on the rows that another column dates before it."""
     head = roles.table.head()
-    ends = [name for name in roles.unused if _END_OF_TRAINING.fullmatch(words(name))][:1]
+    ends = [name for name in roles.unused if _END_OF_TRAINING.fullmatch(words(name)) or _dates_the_model(roles, name)]
     dated = [name for name in roles.others[:MOST_COLUMNS] if ends and _days(head[name]).is_not_null().any()]
-    if not (ends and ends[0] in dated) or (effects := Effects.of(roles, dated)) is None:
+    if not (ends := [name for name in ends if name in dated]) or (effects := Effects.of(roles, dated)) is None:
         return
-    for column in (name for name in dated if name not in ends):
-        is_before = _days(effects.rows[column]) <= _days(effects.rows[ends[0]])
+    for end, column in itertools.product(ends, [name for name in dated if name not in ends]):
+        is_before = _days(effects.rows[column]) <= _days(effects.rows[end])
         if contrast := effects.contrast_of_part(is_before):
             text = (
-                f"Where {listed([column])} is not after {listed(ends)}, {percent(contrast.easy_rate)} of the rows are "
+                f"Where {listed([column])} is not after {listed([end])}, {percent(contrast.easy_rate)} of the rows are "
                 f"wrong, and later {percent(contrast.other_rate)}. Those look like training rows. Keep the later ones."
             )
             yield Doubt(assumption="held-out", text=text)
             return
+
+
+def _dates_the_model(roles: Roles, column: str) -> bool:
+    """One value in every row, under a name such as 'model_fitted_on'."""
+    return bool(_OF_THE_MODEL.search(words(column))) and column in roles.glance and roles.glance[column].n_unique() == 1
 
 
 def _copies_of_training_rows(roles: Roles) -> Iterator[Doubt]:

@@ -53,6 +53,16 @@ _OF_CHECKING = re.compile(
     f"((is|was|human|manually|label)_)*({_CHECKED})(_by)?|(human_|manual_)?(review|audit|reviewer|annotator)"
     f"|(review|audit|verification|annotation|label|labell?ing|investigation|inspection|qa)_{_OF_A_WAY}"
 )
+_OF_A_PORTION = re.compile(
+    r"(^|_)(batch|shard|chunk|part|page|file|split|round|wave|date|day|week|month|time|timestamp|at"
+    r"|grader|rater|reviewer|annotator|assignee|by)(_(id|no|number|name|index))?$"
+)
+_MARKED = f"{_CHECKED}|scored|judged|evaluated|marked|graded|rated|processed|sampled|selected|assigned|drawn"
+_OF_MARKING = re.compile(f"(^|_)({_MARKED}|sample|audit|review|label|grade|mark|check|queue|gold|truth)(_set)?$")
+_OF_WAITING = re.compile(
+    f"(^|_)(pending|a?wait(ing)?|queued?|to_?(do|grade|mark|review|label)|tbd|backlog|in_(progress|review)|running|scheduled|submitted|later"
+    f"|(un|not_(yet_)?)({_MARKED}|started)|(no|needs?)_(label|grade|mark|review))(_|$)"
+)
 _MOST_REMARKS, _LONGEST_REMARK = 100, 200  # rows, characters
 _FIRST_ROWS = 1000
 _FILLED = "filled"
@@ -72,6 +82,39 @@ def withheld_labels(
             text=f"{NO_MISTAKE_YET}, and the rows where {reason} have no label. If that is because the model's answer "
             "was questioned, its mistakes go uncounted. Label those rows too.",
         )
+
+
+def unmarked_kind(columns: Sequence[pl.Series], is_marked: Mask) -> Iterator[Doubt]:
+    """Unlike a label, a mark depends on the answer. So a kind of row that seldom has one may have gone badly."""
+    for cells in (cells for cells in columns if not _OF_A_PORTION.search(words(cells.name))):
+        kinds = pl.DataFrame({"value": cells, "marked": is_marked}).group_by("value").agg(pl.len(), pl.sum("marked"))
+        for value, size, marked in kinds.drop_nulls().sort("value").rows():
+            others = (is_marked.sum() - marked) / max(is_marked.size - size, 1)
+            is_short = size - marked >= FEWEST_UNLABELLED and 2 * marked < others * size
+            if is_short and not _is_waiting(cells.name, value) and _is_no_chance(size, marked, is_marked):
+                yield Doubt(
+                    assumption="random-sample",
+                    text=f"Where {listed([cells.name])} is {listed([value])}, {size - marked:,} of {size:,} rows have "
+                    "no result, and are skipped. If they went badly, mark them as wrong.",
+                )
+                return
+
+
+def _is_waiting(column: str, value: str) -> bool:
+    """'skipped' or 'none' says so under 'review_status', but not under 'tests' or 'output'."""
+    is_of_marking = bool(_OF_MARKING.search(words(column)))
+    if loose_key(value) in TRUE | FALSE:
+        return is_of_marking
+    if _OF_WAITING.search(words(value)):
+        return True
+    is_of_a_state = is_of_marking or bool(re.search(f"(^|_){_OF_A_WAY}$", words(column)))
+    return is_of_a_state and says_not_yet(value) and not words(value).startswith("no_")
+
+
+def _is_no_chance(size: int, marked: int, is_marked: Mask) -> bool:
+    from scipy import special  # here, since a table with all its marks does without SciPy
+
+    return bool(special.bdtr(marked, size, is_marked.mean()) < FALSE_ALARMS / FEW_VALUES)
 
 
 def reason_for_no_label(statuses: Sequence[pl.Series], others: Sequence[pl.Series], is_labelled: Mask) -> str | None:

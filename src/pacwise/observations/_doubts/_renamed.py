@@ -22,7 +22,7 @@ def renamed_copies(roles: Roles) -> Iterator[Doubt]:
     """Each folder or task may well number its own examples, so the labels or the mistakes must bear it out."""
     if roles.settings.cluster is not None or roles.is_inner:
         return
-    ids = [key for key in map(Key.of, roles.worded) if key.is_a_coded_id]
+    ids = [key for key in map(Key.of, roles.worded) if key.is_a_coded_id or _are_partly_bare(key)]
     survey = Survey(keys={}, label=roles.label, result=roles.results[0], companions=[], is_scored=roles.are_scores)
     for key in ids[:_MOST_COLUMNS]:
         if not FEWEST_KEYS <= inner_codes(key.cells).n_unique() <= key.distinct - _FEWEST_GLANCED:
@@ -39,6 +39,12 @@ def renamed_copies(roles: Roles) -> Iterator[Doubt]:
             )
             yield Doubt(assumption="independent-rows", text=text)
             return
+
+
+def _are_partly_bare(key: Key) -> bool:
+    """Such as '4229' in some rows, and 'tickets/4229' in others."""
+    is_bare = key.cells.str.contains(r"^\d+$")
+    return bool(is_bare.any()) and key.is_unique and Key(key.name, key.cells.filter(~is_bare)).is_a_coded_id
 
 
 def _are_copies(roles: Roles, repeats: Repeats, codes: pl.Series) -> bool:

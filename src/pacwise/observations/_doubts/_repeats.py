@@ -91,6 +91,8 @@ def _described(roles: Roles, key: str, repeats: Repeats, columns: Mapping[str, K
         like = (
             ", as it does for several tries at one question"
             if roles.label is None
+            else ", as it does for the tiles of a picture"
+            if repeats.labels_differ
             else " with one label, as it does for the frames of a video or for altered copies"
         )
         return f"The {key} repeats{like}. Add a column that names the source, and {roles.cure_for_repeats('SOURCE')}."

@@ -12,10 +12,10 @@ from pacwise.certificate import Doubt
 from pacwise.observations._columns import _names as names
 from pacwise.observations._doubts._effects import MISTAKES_DUE, Effects
 from pacwise.observations._doubts._guesses import agree_beyond_chance
-from pacwise.observations._doubts._roles import MOST_COLUMNS, Roles
+from pacwise.observations._doubts._roles import FALSE, MOST_COLUMNS, Roles
 from pacwise.observations._doubts._spread import glance, spread_rows
 from pacwise.observations._doubts._vocabulary import NO_MISTAKE_YET
-from pacwise.observations._rows._views import unfiltered
+from pacwise.observations._rows._views import Values, unfiltered
 from pacwise.tables import FrameTable, as_text, words
 
 _OF_TRIES = re.compile(r"(.+_)?(attempts?|retry|retries|try|tries)(_.+)?")
@@ -24,6 +24,7 @@ _OF_A_FIRST_TRY = re.compile(r"(^|_)(first|initial|original|orig|draft)(_|$)")
 _OF_FAILED_TRIES = re.compile(
     r"(wrong|incorrect|failed|rejected)_(guess(es)?|predictions)$|^(previous|prior|earlier)_guesses$"
     r"|^(previous|prior|earlier)_(wrong|incorrect|failed|rejected)_(answers?|attempts?|tries|outputs?)$"
+    r"|^((n|num|times)_)?(wrong|incorrect)(_count)?$"
 )
 _RETRIED = r"(?i)^\S+[-_#:./ ](re-?(try|tried|run|do)[-_]?\d*|(attempt|try)[-_]?[2-9])$"
 _FEWEST_RETRIED = 10  # rows
@@ -63,8 +64,8 @@ def lists_of_failed_tries(roles: Roles) -> Iterator[Doubt]:
     if not columns or (effects := Effects.of(roles, columns)) is None:
         return
     cells = effects.rows[columns[0]]
-    is_filled = cells.list.len() > 0 if cells.dtype == pl.List else ~as_text(cells).is_in(["[]", "0", "0.0"])
-    has_some = is_filled.fill_null(False).to_numpy()
+    counts = cells.list.len() if cells.dtype == pl.List else cells
+    has_some = (as_text(counts).is_not_null() & ~Values(("[]", *FALSE)).found_in(counts)).to_numpy()
     # Where every row has some, they are the wrong choices of a question.
     if has_some.mean() < 0.9 and effects.would_matter(int((has_some & (effects.losses == 0)).sum())):
         yield tried_again(f"Rows count as right although {listed(columns)} tells of an earlier answer that was wrong")

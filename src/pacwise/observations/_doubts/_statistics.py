@@ -187,6 +187,13 @@ class Repeats:
         )
         return 2 * between.sum() < keys.size and agreement.kappa > 0.7 and agreement.chance < 1
 
+    def without_spikes(self, fewest_subjects: int) -> "Repeats":
+        """Without values such as 0 or the port 443, far commoner than the usual one, if too few to be subjects."""
+        most = max(self.extra_rows / 50, 50 * np.median(self._sizes.to_numpy()))
+        if (self._sizes > most).sum() >= fewest_subjects:
+            return self
+        return replace(self, rows=self.rows.filter(pl.len().over("key") <= most))
+
     def across_clusters(self) -> "Repeats":
         return replace(self, rows=self.rows.unique(["key", "cluster"], maintain_order=True))
 

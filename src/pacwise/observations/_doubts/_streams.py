@@ -10,6 +10,7 @@ from pacwise.bounds import Mask
 from pacwise.certificate import Doubt
 from pacwise.observations._columns import _names as names
 from pacwise.observations._doubts._roles import MOST_COLUMNS
+from pacwise.observations._doubts._statistics import rank_correlation
 from pacwise.observations._doubts._vocabulary import is_model_family, tells_of_difficulty
 from pacwise.tables import Table, as_text, is_plain, words
 
@@ -56,12 +57,28 @@ def _may_measure_rows(table: Table, column: str) -> bool:
     return bool(first.str.contains(r"^-?\d{1,4}([.,]\d+|(\.\d+)?[eE]-\d+)$").sum() > first.len() / 2)
 
 
+def _is_a_time_to_finish(table: Table, column: str) -> bool:
+    """Where requests were sent together and come as they finish, their numbers are mixed, and none is quick."""
+    head = table.head()
+    if "elapsed" not in words(column) or (times := table.try_numbers(head[column].drop_nulls())) is None:
+        return False
+    ids = (table.try_numbers(head[name]) for name in filter(names.is_id, table.columns[:MOST_COLUMNS]))
+    are_mixed = any(
+        own is not None and rank_correlation(own, np.arange(own.size, dtype=np.float64)) < 0.5 for own in ids
+    )
+    if not (are_mixed and times.size > 1 and np.isfinite(times).all()):
+        return False
+    short_gap, usual_gap = np.quantile(np.diff(times), [0.1, 0.5])  # one after another, each takes some time
+    return bool(times[0] > 10 * usual_gap and 3 * short_gap <= usual_gap)
+
+
 def sorted_lines(table: Table, is_right: Sequence[bool]) -> Iterator[Doubt]:
     """A stream is judged by its first lines, which must not be those that the model is surest of."""
     mistakes = np.flatnonzero(np.logical_not(is_right)) / len(is_right)
     are_all_over = mistakes.size >= _FEWEST_MISTAKES and 1 / 3 < mistakes.mean() < 2 / 3
     for column in table.columns:
-        if not (tells_of_difficulty(column) or (not are_all_over and _may_measure_rows(table, column))):
+        may_measure = not are_all_over and (_may_measure_rows(table, column) or _is_a_time_to_finish(table, column))
+        if not (tells_of_difficulty(column) or may_measure):
             continue
         numbers = table.try_numbers(table.head()[column].drop_nulls())
         if numbers is None or np.unique(numbers).size < 9:  # so many are in order by chance once in 180,000 times

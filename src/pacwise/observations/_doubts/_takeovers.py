@@ -41,11 +41,18 @@ def handled_by_people(roles: Roles) -> Iterator[Doubt]:
         people = [value for value in cells.drop_nulls().unique() if _is_a_person(column, value)]
         is_theirs = cells.is_in(people).fill_null(False)
         # A few rows of a good model are often flawless by chance.
-        is_much = is_theirs.sum() * effects.losses.mean() >= 2 or 10 * is_theirs.sum() >= is_theirs.len()
+        is_much = is_theirs.sum() * effects.losses.mean() >= 2 or _is_a_tenth_of_a_class(roles, effects, is_theirs)
         if is_theirs.sum() >= _FEWEST_HANDED_OVER and is_much and not effects.losses[is_theirs.to_numpy()].any():
             text = f"No row is wrong where {listed([column])} is {listed(sorted(people), 3)}. {_CURE}"
             yield Doubt(assumption="fixed-models", text=text)
             return
+
+
+def _is_a_tenth_of_a_class(roles: Roles, effects: Effects, is_inside: pl.Series) -> bool:
+    labels = as_text(effects.rows[roles.label]) if roles.label else ""
+    classes = pl.DataFrame({"inside": is_inside, "label": labels}).group_by("label").agg(pl.sum("inside"), pl.len())
+    large = classes.filter(pl.col("inside") >= _FEWEST_HANDED_OVER)
+    return bool(10 * is_inside.sum() >= is_inside.len() or (10 * large["inside"] >= large["len"]).any())
 
 
 def _is_the_model(value: str) -> bool:

@@ -13,12 +13,14 @@ from pacwise.observations._columns import _names as names
 from pacwise.observations._doubts._effects import MANY_DUE, Effects
 from pacwise.observations._doubts._opening import is_known_to_end_mixed
 from pacwise.observations._doubts._roles import Roles
-from pacwise.observations._doubts._spread import glance, glance_in_order
-from pacwise.observations._doubts._vocabulary import is_best_of_several
+from pacwise.observations._doubts._spread import first_rows, glance, glance_in_order
+from pacwise.observations._doubts._vocabulary import NO_MISTAKE_YET, OF_LABELLING, is_best_of_several
 from pacwise.observations._rows._sequences import is_distinctive
 from pacwise.tables import Sign, as_text, words
 
-_SHORTEST_TAIL, _ROWS_BEFORE = 30, 100
+_SHORTEST_TAIL, _ROWS_BEFORE, _FEWEST_GAPS = 30, 100, 5
+_OF_A_VERDICT = re.compile("verdict|result|decision|feedback")
+_APPROVALS = [{word} for word in ("approved", "accepted", "agreed", "agree", "confirmed", "correct", "pass", "passed")]
 _OF_A_CONFIDENCE = re.compile(r"(^|_)(conf|confidence|certainty)(_|$)")
 
 
@@ -34,8 +36,7 @@ def belied_accuracy(roles: Roles, signs: Sequence[Sign]) -> Iterator[Sign]:
     ):
         return
     best = min(signs, key=lambda sign: sign.stated_error or 0)
-    due, seen = (best.stated_error or 0) * effects.losses.size, np.count_nonzero(effects.losses)
-    if due > 1.5 * seen and due - seen > 4 * np.sqrt(due):
+    if effects.belie(best.stated_error or 0):
         yield best
 
 
@@ -113,3 +114,21 @@ def _marks_off(effects: Effects, column: str, part: Mask) -> bool:
     """Whether some values of a column, such as 'escalated', stand in most of these rows and in no other."""
     cells = as_text(effects.rows[column]).fill_null("")
     return bool(2 * (~cells.is_in(cells.filter(~part).unique().implode())).sum() > part.sum())
+
+
+def only_approved_rows(roles: Roles) -> Iterator[Doubt]:
+    """No mistake, a verdict such as 'approved' in every row, and gaps in the numbers of the rows."""
+    verdicts = [name for name in roles.examined if roles.few_values.get(name) in _APPROVALS]
+    verdicts = [name for name in verdicts if OF_LABELLING.search(words(name)) or _OF_A_VERDICT.search(words(name))]
+    ids = [name for name in roles.others if names.is_id(name) or name in roles.index][:1]
+    if not (verdicts and ids) or roles.settings.where or (effects := Effects.of(roles, ids, sample=first_rows)) is None:
+        return
+    if effects.losses.any() or (numbers := roles.table.try_numbers(effects.rows[ids[0]].drop_nulls())) is None:
+        return
+    steps = np.diff(np.unique(numbers))
+    if _FEWEST_GAPS <= (steps > 1).sum() < (steps == 1).sum():
+        text = (
+            f"{NO_MISTAKE_YET}, {listed(verdicts[:1])} approves of every one, and {listed(ids)} has gaps. If the rows "
+            "that were turned down are missing, export them too."
+        )
+        yield Doubt(assumption="random-sample", text=text)

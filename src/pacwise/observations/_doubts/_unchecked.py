@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from pacwise._printing import counted, listed, percent
-from pacwise.bounds import Mask
+from pacwise.bounds import Floats, Mask
 from pacwise.certificate import Doubt
 from pacwise.observations._columns import _names as names
 from pacwise.observations._doubts._agreements import flags_of_disagreement
@@ -27,6 +27,11 @@ from pacwise.observations._rows._views import Values
 from pacwise.tables import as_text, words
 
 _OF_REVIEW = re.compile(f"{OF_LABELLING.pattern}|updated|edited|modified|corrected|overrid")
+_OF_EFFORT = re.compile(
+    f"(?=.*({_OF_REVIEW.pattern}))"
+    r"((n|num)_|.*(time|duration|_(ms|s|secs?|seconds|minutes|count)$))|lead_time|(time|seconds)_(spent|on_task)|dwell"
+)
+_OF_DISSENT = re.compile(r"disagree|dissent")
 _OF_PROGRESS = re.compile(r"(.+_)?(status|state|stage|queue|resolution|disposition)")
 _OF_MENDING = re.compile(
     r"overrid|overrul|(human|manual(ly)?|agent|operator)_(edit|correct|fix)|(edited|corrected|fixed)_by"
@@ -38,13 +43,17 @@ _OF_AUTHORS = re.compile(
 _FEWEST_MENDED, _FEWEST_WAITING = 10, 30
 _WAITING = {"pending", "todo", "to_do", "waiting", "queued", "not_started"}
 _UNREVIEWED = re.compile(r"(un|not_)(reviewed|checked)|pre_?(filled|labell?ed|annotated)|(pending|awaiting)_review")
-_OF_BEING_REVIEWED = re.compile(r"((is|was|human|label)_)*reviewed|(human|label)_(checked|verified|confirmed)")
+_OF_BEING_REVIEWED = re.compile(
+    r"((is|was|human|label)_)*(reviewed|labell?ed|matured?)|(human|label)_(checked|verified|confirmed)"
+    r"|has_(label|outcome)|(is_)?(label|outcome|target|truth)_(is_)?(observed|known|final|matured?|available|resolved)"
+)
 
 
 def unchecked_rows(roles: Roles, said: str) -> Iterator[Doubt]:
     """`said` is the text of the doubts so far. A column that they name is not doubted again."""
     columns = [name for name in roles.examined if listed([name]) not in said and not names.is_mark(name)]
     sparse = [name for name in columns if as_text(roles.glance[name]).has_nulls() and not holds_complaints(name)]
+    efforts = [name for name in columns if _is_an_effort(roles, name)]
     mending = {name: values for name in columns if (values := _values_of_mending(roles, name))}
     steps = [name for name in columns if _may_be_a_step(roles, name)]
     of_models = flags_of_disagreement(roles) if steps else {}  # `unchecked_agreements` sees to those
@@ -54,7 +63,7 @@ def unchecked_rows(roles: Roles, said: str) -> Iterator[Doubt]:
         wrong = first.rows.filter(pl.Series(first.losses > 0))
         sparse = [name for name in sparse if _OF_REVIEW.search(words(name)) or not as_text(wrong[name]).has_nulls()]
         steps = [name for name in steps if not roles.is_flag(name) or as_text(wrong[name]).drop_nulls().n_unique() < 2]
-    wanted = list(dict.fromkeys([*sparse, *mending, *steps]))
+    wanted = list(dict.fromkeys([*sparse, *mending, *steps, *efforts]))
     if not wanted or (effects := Effects.of(roles, wanted)) is None:
         return
     for column in wanted:
@@ -62,6 +71,7 @@ def unchecked_rows(roles: Roles, said: str) -> Iterator[Doubt]:
             (_of_mended_answers(column, mending[column], effects) if column in mending else None)
             or (_of_empty_cells(roles, column, effects) if column in sparse else None)
             or (_of_step(roles, column, effects) if column in steps else None)
+            or (_of_no_effort(roles, column, effects) if column in efforts else None)
         )
         if doubt:
             yield doubt
@@ -138,6 +148,35 @@ def _of_empty_cells(roles: Roles, column: str, effects: Effects) -> Doubt | None
         return None
     cure = "empty those labels" if roles.label else "mark them afresh, or remove the rows if they hold no example"
     return _doubt(f"Where {listed([column])} is empty", contrast, cure)
+
+
+def _is_an_effort(roles: Roles, column: str) -> bool:
+    """A number such as 'review_seconds' or 'n_annotators'."""
+    if not _OF_EFFORT.match(words(column)) or roles.is_flag(column) or _OF_DISSENT.search(words(column)):
+        return False
+    return not is_an_advice(column) and roles.table.try_numbers(roles.glance[column].drop_nulls()) is not None
+
+
+def _of_no_effort(roles: Roles, column: str, effects: Effects) -> Doubt | None:
+    if (numbers := roles.table.try_numbers(effects.rows[column])) is None:
+        return None
+    for limit in (0, *_limit_of_haste(numbers, effects)):
+        is_hasty = numbers <= limit
+        contrast = effects.contrast_of_part(pl.Series(is_hasty))
+        if contrast and contrast.other_rate < 0.5 and lacks_due_mistakes(roles, effects, is_hasty):
+            cure = "empty those labels" if roles.label else "mark them afresh"
+            return _doubt(f"Where {listed([column])} is not above {limit:g}", contrast, cure)
+    return None
+
+
+def _limit_of_haste(numbers: Floats, effects: Effects) -> Iterator[float]:
+    """Easy rows are quickly labelled too. These are far quicker than any mistake, and hardly any row lies between."""
+    if (of_mistakes := numbers[(effects.losses > 0) & (np.abs(numbers) < 2**53)]).size < MISTAKES_DUE:
+        return
+    limit = float(f"{np.median(of_mistakes) / 10:.2g}")
+    hasty, between = (numbers <= limit).sum(), ((numbers > limit) & (numbers <= 2 * limit)).sum()
+    if 20 * between < hasty:
+        yield limit
 
 
 def _of_step(roles: Roles, column: str, effects: Effects) -> Doubt | None:

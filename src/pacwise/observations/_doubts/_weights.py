@@ -8,19 +8,21 @@ import numpy as np
 import polars as pl
 
 from pacwise._printing import listed
+from pacwise.bounds import Floats
 from pacwise.certificate import Doubt
 from pacwise.observations._columns import _names as names
 from pacwise.observations._doubts._effects import Effects
 from pacwise.observations._doubts._failures import holds_http_codes
 from pacwise.observations._doubts._roles import FEW_VALUES, Roles, values_of
-from pacwise.observations._doubts._vocabulary import is_a_response
+from pacwise.observations._doubts._vocabulary import is_a_response, tells_of_difficulty
 from pacwise.observations._rows._joining import JoinedTable
 from pacwise.observations._rows._views import stored
 from pacwise.observations._strata._splitters import DIFFERENT, JUDGED_RIGHT, JUDGED_WRONG
 from pacwise.observations._tally._tally import tally_values
-from pacwise.tables import Table, words
+from pacwise.tables import Table, as_text, words
 
 _MOST_GROUPED, _MOST_DECIDERS = 6, 8  # columns
+_FEWEST_HEAVY = 5  # rows
 _WEIGHT_NAME = re.compile(r"(.+_)?(weights?|wts?|wgts?|w)(_?\d+|_.+)?")
 _OF_ANOTHER_WEIGHT = re.compile(r"^(class|font|body|birth|img|image|box|bbox|has|is)_|_(kg|g|lbs?|oz)$")
 _OF_A_MASS = re.compile(r"^(body|birth)_weight|weight_(kg|g|grams|lbs?|oz)$")
@@ -32,7 +34,8 @@ _MAY_BE_WEIGHT = re.compile(
 _ROWS = "(row|record|example|sample|case|item|message|email|request|query|querie|call|event|ticket|transaction)s?"
 _COUNT_OF_ROWS = re.compile(f"(n|num|total)_{_ROWS}|{_ROWS}_(count|cnt)")
 _OF_A_GROUPS_SIZE = re.compile("n|count|cnt|count_star|count_1|freq|frequency|rows|events|cases")
-_COUNT = re.compile(r"(n|num|total|count)_.+|.+_(count|cnt)|len|size")  # the last two are those of Polars and pandas
+_COUNT = re.compile(r"(n|num|total|count)_.+|.+_(count|cnt)|(group|cluster|bucket)_size|len|size")
+_OF_AN_ANSWER = re.compile(r"(^|_)(tokens?|words?|chars?|steps|turns|rank|position)(_|$)")
 _MAY_BE_CHANCE = re.compile(r"(^|_)(rate|frac|fraction|ratio|propensity|keep|kept|sampled?|pi)(_|$)")
 _OF_THINNING = re.compile(r"sampled|sampling|thinn|(down|sub|under)_?sampl")
 _ONE_IN_MANY = re.compile(r"(1|one)_(in|of|out_of|per)_\d+|every_\d+(th)?|1_\d+0")
@@ -40,8 +43,16 @@ _OF_A_STATUS = re.compile("status|http|code|response")
 _OF_A_PRICE = re.compile("cost|price|fee|amount|loss|reward|time")
 _OF_A_MEASURE = re.compile(
     r"cost|price|amount|latency|duration|(^|_)(ms|time|cents|usd|eur|len|length|size|bytes)(_|$)"
+    r"|(^|(?<!\d)_)(minutes|mins|hours|days|secs?|seconds)(_|$)"  # but not 'seen_in_30_days'
 )
-_OF_ONE_CLASS = re.compile(r"(^|_)(neg|pos|negatives?|positives?|majority|minority)_")
+_OF_A_QUANTITY = re.compile(
+    r"dist|err|diff|edits|levensh|mismatch|retries|ppl|elapsed|revenue|balance|(^|_)(s|value|nll|wer|cer)$"
+)
+_OF_ONE_CLASS = re.compile(r"(^|_)(neg|pos|negatives?|positives?|majority|minority)(_|$)")
+_OF_KEEPING = re.compile(r"keep|kept|retain|sampled")
+_OF_RESAMPLING = re.compile(r"thinn|(down|sub|under|over)_?sampl")
+_A_SHARE = r"^0[.,]\d*[1-9]|^\d\d?([.,]\d+)? ?%$|^1 ?(in|of|/|:) ?\d\d*$"
+_A_FACTOR = r"(?i)^([2-9]|[1-9]\d+)(\.0)?x?$|^(true|yes)$"
 _SAMPLING_NAME = re.compile(
     r"(sample|sampling|survey|design|importance|inverse|inv|ips|ipw|row|case|instance)_?(weights?|wts?|wgts?|w)|ipw"
     r"|(.+_)?(down|sub|under|over)?(sample|sampling|inclusion)_?(prob|probability|rate|fraction)|(.+_)?(stratum|strata)(_.+)?"
@@ -59,10 +70,15 @@ def may_be_weights(table: Table, column: str) -> bool:
     return is_named and cells.n_unique() <= FEW_VALUES and table.try_numbers(cells) is not None
 
 
+def is_told_of_the_draw(roles: Roles) -> bool:
+    """Whether the options say how the rows were drawn."""
+    return bool(roles.settings.to_dict().keys() & {"strata", "prevalence", "pool"})
+
+
 def sampling_weights(roles: Roles) -> Iterator[Doubt]:
     """A column that is named as weights or strata are, or that gives each kind of row one number."""
-    if roles.settings.to_dict().keys() & {"strata", "prevalence", "pool"}:
-        return  # the options say how the rows were drawn
+    if is_told_of_the_draw(roles):
+        return
     # A weight for each class is for training. It says nothing of how the rows were drawn.
     aside = names.named(roles.others, {"class_weight", "class_weights"})
     if aside := [*aside, *(name for name in roles.examined if _is_the_status_of_a_call(roles, name))]:
@@ -72,6 +88,7 @@ def sampling_weights(roles: Roles) -> Iterator[Doubt]:
     named = [name for name in candidates if is_about_sampling(name) and _has_strata(roles, name)]
     numeric = [name for name in roles.unused if name in few and not names.is_score(name) and _are_weights(roles, name)]
     named = [name for name in named if not _is_another_rate(roles, name)]
+    named += [name for name in roles.examined if name not in named and _tells_how_a_class_was_kept(roles, name)]
     sizes = _group_sizes(roles)
     if not named and (counts := [name for name in sizes if _counts_rows(roles, name)]):
         text = f"By {listed(counts)}, it seems that a row stands for several examples. Give each a row of its own."
@@ -117,6 +134,16 @@ def _has_strata(roles: Roles, column: str) -> bool:
     return bool(_OF_ONE_CLASS.search(words(column))) and not values & {"1", "1.0", ""}
 
 
+def _tells_how_a_class_was_kept(roles: Roles, column: str) -> bool:
+    """Such as 'neg_keep_rate', which may well have one value in all rows."""
+    if not _OF_ONE_CLASS.search(name := words(column)) or column not in roles.few_values:
+        return False
+    values = as_text(roles.glance[column]).str.strip_chars()
+    if _OF_RESAMPLING.search(name):
+        return values.str.contains(f"{_A_SHARE}|{_A_FACTOR}").any()
+    return bool(_OF_KEEPING.search(name)) and values.str.contains(_A_SHARE).any()
+
+
 def _is_another_rate(roles: Roles, column: str) -> bool:
     """Such as the sample rate of a recording, in hertz."""
     numbers = roles.table.try_numbers(roles.table.head()[column].drop_nulls())
@@ -130,20 +157,40 @@ def _weights_that_matter(roles: Roles, sizes: list[str]) -> list[str]:
     chances += [name for name in roles.unused if names.is_a_chance_of_being_drawn(name) and name not in chances]
     columns = [*chances, *(name for name in roles.unused if _MAY_BE_WEIGHT.search(words(name))), *sizes]
     others = [name for name in roles.unused if _COUNT_OF_ROWS.fullmatch(words(name)) and name not in columns]
+    # A count of anything else, such as tokens, often goes with mistakes, so it must change the result far more.
+    counts = [name for name in roles.unused if name not in (*columns, *others) and _may_count_something(roles, name)]
     if _width_for_one_model(roles) <= _MOST_GROUPED:  # in a wider table, such a count is more likely a feature
-        columns += others
-        # A count of anything else, such as tokens, often goes with mistakes, so it must change the result far more.
-        others = [name for name in roles.unused if name not in columns and _may_count_something(roles, name)]
+        columns, others, counts = [*columns, *others], counts, []
     else:
-        others += names.named(roles.unused, {"len", "size"})
-    columns = [name for name in (*columns, *others) if not _OF_A_MASS.search(words(name))]
+        others += names.named(counts, {"len", "size"})
+    counts = [name for name in counts if not _OF_AN_ANSWER.search(words(name))]
+    counts = [name for name in counts if name in roles.glance and _is_lopsided(roles.table, roles.glance[name])]
+    columns = [name for name in dict.fromkeys([*columns, *others, *counts]) if not _OF_A_MASS.search(words(name))]
     columns = [name for name in columns if roles.table.try_numbers(head[name]) is not None]
     if not columns or (effects := Effects.of(roles, columns)) is None:
         return []
     numbers = {name: found for name in columns if (found := roles.table.try_numbers(effects.rows[name])) is not None}
     for name in numbers.keys() & chances:
         numbers[name] = 1 / np.where((numbers[name] > 1e-300) & (numbers[name] <= 1), numbers[name], np.nan)
-    return [name for name, weights in numbers.items() if effects.rises_with(weights, 5 if name in others else 1.5)]
+    for name in numbers.keys() & set(counts) - set(others):  # among many features, one has a huge value in a mistake
+        numbers[name] = _capped(numbers[name])
+    for name in numbers.keys() & {*others, *counts}:
+        if (numbers[name] == 0).any() and np.array_equal(numbers[name], np.floor(numbers[name]), equal_nan=True):
+            numbers[name] = numbers[name] + 1  # a row stands at least for itself
+    factors = dict.fromkeys([*others, *counts], 5)
+    return [name for name, weights in numbers.items() if effects.rises_with(weights, factors.get(name, 1.5))]
+
+
+def _is_lopsided(table: Table, cells: pl.Series) -> bool:
+    """Weights cannot raise the error fivefold unless some are several times their mean."""
+    numbers = table.try_numbers(cells.drop_nulls())
+    numbers = np.empty(0) if numbers is None else numbers[np.isfinite(numbers) & (numbers >= 0)]
+    return bool(numbers.any() and 3 * (numbers / numbers.max()).mean() < 1)
+
+
+def _capped(numbers: Floats) -> Floats:
+    largest = np.sort(numbers[np.isfinite(numbers)])[-_FEWEST_HEAVY:]
+    return np.minimum(numbers, largest[0]) if largest.size else numbers
 
 
 def _width_for_one_model(roles: Roles) -> int:
@@ -154,7 +201,7 @@ def _width_for_one_model(roles: Roles) -> int:
 
 
 def _may_count_something(roles: Roles, column: str) -> bool:
-    """By its name; or whole numbers from 1 up under any name but a measure's, as each tool has its own for a count."""
+    """By its name; or by its numbers under any name but a measure's, as each tool has its own for a count."""
     if _COUNT.fullmatch(words(column)):
         return True
     if column not in roles.glance or names.is_id(column) or _OF_A_MEASURE.search(words(column)):
@@ -163,7 +210,24 @@ def _may_count_something(roles: Roles, column: str) -> bool:
         return False  # a wrong answer may well be a large one
     if (numbers := roles.table.try_numbers(roles.glance[column].drop_nulls())) is None or not numbers.size:
         return False
-    return bool(((numbers >= 1) & (numbers < 2**53) & (numbers == np.floor(numbers))).all())
+    if not ((numbers >= 0) & (numbers < 2**53)).all():
+        return False
+    are_whole, are_from_one = bool((numbers == np.floor(numbers)).all()), bool(numbers.min() >= 1)
+    if are_whole and are_from_one:
+        return True
+    if tells_of_difficulty(column) or _OF_A_QUANTITY.search(words(column)):
+        return False
+    if are_whole:  # further copies, counted from 0; a count of errors is 0 in all rows that are right
+        return bool(4 * np.count_nonzero(numbers) >= numbers.size)
+    return are_from_one or _are_shares(roles, numbers)  # one over a chance is at least 1
+
+
+def _are_shares(roles: Roles, numbers: Floats) -> bool:
+    """Whether they were scaled to a mean of 1, or to a sum of 1 or 100. Rows may have been left out since."""
+    rows, mean = max(roles.rows or 0, numbers.size), numbers.mean()
+    of_a_sample = numbers.std() * (1 / numbers.size - 1 / rows) ** 0.5  # the standard error, in a long table
+    slack = mean / 500 + 4 * of_a_sample
+    return bool(mean - slack <= 1 / rows or min(abs(mean - 1), abs(mean - 100 / rows)) <= slack)
 
 
 def _is_a_chance_for_each_class(roles: Roles, column: str) -> bool:
@@ -259,12 +323,13 @@ def _thins_one_class(roles: Roles, column: str) -> bool:
 
     A cost or a weight for training would single out the class that is rare in the table.
     """
-    if roles.label is None or len(roles.few_values[column]) != 2 or _OF_A_PRICE.search(words(column)):
+    if roles.label is None or _OF_A_PRICE.search(words(column)):
         return False
     pairs = roles.glance[[roles.label, column]].drop_nulls()
-    if not (pairs.n_unique() == pairs[roles.label].n_unique() == 2):
-        return False
     if (numbers := roles.table.try_numbers(pairs[column])) is None or (others := numbers[numbers != 1]).size == 0:
         return False
-    is_far_from_one = bool(others[0] >= 4 or 0 < others[0] <= 1 / 4)
+    sides = pairs.with_columns(pl.Series(column, numbers == 1))
+    if not (sides.n_unique() == sides[roles.label].n_unique() == 2):
+        return False
+    is_far_from_one = bool((others >= 4).all() or ((others > 0) & (others <= 1 / 4)).all())
     return is_far_from_one and 0.4 * numbers.size <= others.size < numbers.size

@@ -248,6 +248,8 @@ def _weights(table: Table, splitter: Splitter, weight: str) -> dict[str, float]:
             if abs(found.setdefault(name, value) - value) > 1e-9 * value:
                 raise InputError(
                     f"The weights vary within the stratum {listed([name])}: {number(found[name], digits=10)} and "
-                    f"{number(value, digits=10)}. Give as --strata a column within which each row had the same chance."
+                    f"{number(value, digits=10)}. Give as --strata a column within which each row had the same chance. "
+                    "If each row had a chance of its own, as in many surveys, no bound here holds: draw a sample with "
+                    "`pacwise sample`."
                 )
     return found

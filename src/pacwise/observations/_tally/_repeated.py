@@ -35,6 +35,7 @@ def id_hashes(cells: pl.Series) -> pl.Series:
     if numbers.count() == ids.count():
         hashes = numbers.hash()
     else:
+        ids = ids.cast(pl.String)  # whole numbers may be too large for 64 bits with a sign
         text = ids.str.join("|")[0] + "|" if ids.str.len_bytes().is_between(1, _LONGEST_CODE).all() else None
         if text is None or not _is_tidy(text):
             numbers = _whole_numbers(ids := as_whole(ids))

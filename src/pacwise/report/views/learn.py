@@ -122,7 +122,8 @@ def _baseline(certificate: Certificate, own: Sequence[Claim]) -> Iterator[str]:
     if not (baseline := certificate.details.get("baseline")):
         return
     guess, error = listed([baseline["class"]]), percent(baseline["error"])
-    text = f"Always guessing {guess}, the commonest class, is wrong on {error} of all the rows."
+    scope = "the rows of a cluster, on average" if certificate.settings.get("cluster") else "all the rows"
+    text = f"Always guessing {guess}, the commonest class, is wrong on {error} of {scope}."
     if any(claim.metric == ERROR.name and claim.upper >= baseline["error"] for claim in own):
         text += " The bound does not show that any model beats that."
     yield text

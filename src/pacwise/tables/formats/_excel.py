@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any
+from xml.etree.ElementTree import ParseError
 
 import fastexcel
 import numpy as np
@@ -30,6 +31,7 @@ from pacwise.tables.delimited._splitter import Record
 from pacwise.tables.files._compression import Archive, damaged
 from pacwise.tables.files._sources import Source
 from pacwise.tables.files._stored import HeldTable
+from pacwise.tables.formats._excel_colours import signs_in_colours
 from pacwise.tables.formats._excel_markup import Markup, read_markup
 from pacwise.tables.formats._excel_size import check_size
 
@@ -63,7 +65,8 @@ class ExcelTable(HeldTable):
             aside = [name for name in book.sheet_names if name != title and is_named_for_failures(name)]
             self._aside = {name: book.load_sheet(name, dtypes="string").to_polars() for name in aside}
         except BaseException as error:
-            if isinstance(error, fastexcel.FastExcelError | LookupError) or type(error).__name__ == "PanicException":
+            is_damage = isinstance(error, fastexcel.FastExcelError | LookupError | ParseError)
+            if is_damage or type(error).__name__ == "PanicException":
                 raise damaged(self.name, error) from None
             raise
         if len(book.sheet_names) > 1:
@@ -76,6 +79,9 @@ class ExcelTable(HeldTable):
         self._copies = [
             self._copy(names[one], names[other]) for one, other in sorted(markup.copies) if {one, other} <= names.keys()
         ]
+        self._colours = list(
+            signs_in_colours(self._cells, markup.coloured.values(), self._layout.first_line - 1, self.name)
+        )
         self._filter_rows(keep_empty=False)
 
     def _choose(self, book: Any, wanted: str | None, shapes: Shapes) -> str:
@@ -120,6 +126,7 @@ class ExcelTable(HeldTable):
         self.signs = [
             *unknown,
             *self._copies,
+            *self._colours,
             *signs_in_titles(self._titles, self.name),
             *signs_in_footers(row_filter.footers, frame.height + self.lines_skipped, self.name),
             *signs_in_titles(self._remarks, self.name, "remark", frame.height),

@@ -1,4 +1,4 @@
-"""What a sheet's XML says and fastexcel does not pass on: merged cells, errors, and what its formulas do."""
+"""What a sheet's XML says and fastexcel does not pass on: merged cells, errors, colours, and what its formulas do."""
 
 import html
 import re
@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from pacwise.tables.files._compression import Archive
+from pacwise.tables.formats._excel_colours import Look, warning_styles
 
 _MERGED = re.compile(rb"""<(?:\w+:)?mergeCell\s[^<>]*?ref=["']([A-Z]{1,3})(\d{1,7}):[A-Z]{1,3}(\d{1,7})["']""")
 _HAS_FORMULAS_OR_ERRORS = re.compile(rb"""<(?:\w+:)?f[\s/>]|\bt=["']e["']""")
@@ -14,6 +15,8 @@ _CELL = re.compile(
     rb"<(?:\w+:)?c\s([^<>]*+)(?<!/)>\s*+"
     rb"(<(?:\w+:)?f\b[^<>]*+>(?:[^<>]*+</(?:\w+:)?f>)?)?\s*+(?:<(?:\w+:)?v\b[^<>]*+>([^<>]*+))?"
 )
+_STYLES, _THEME = "xl/styles.xml", "xl/theme/theme1.xml"
+_STYLED_CELL = re.compile(rb"""<(?:\w+:)?c(?=\s)[^<>]*?\ss=["'](\d+)["'][^<>]*+>""")
 _PLACE = re.compile(rb"""\br=["']([A-Z]{1,3})(\d{1,7})["']""")
 # A whole formula, or what one such as IF or IFERROR falls back on.
 _REFERENCE = re.compile(rb"(?:>\s*+[=+]?|,\s*+)\$?([A-Z]{1,3})\$?(\d{1,7})\s*+(?=[<,)])")
@@ -28,6 +31,7 @@ class Markup:
     merged: dict[int, list[range]] = field(default_factory=lambda: defaultdict(list))
     errors: dict[int, dict[int, str]] = field(default_factory=lambda: defaultdict(dict))
     uncalculated: dict[int, list[int]] = field(default_factory=lambda: defaultdict(list))
+    coloured: dict[tuple[int, Look], list[int]] = field(default_factory=lambda: defaultdict(list))  # also by look
     copies: set[tuple[int, int]] = field(default_factory=set)  # a column, and one whose cells its formulas may repeat
 
 
@@ -36,6 +40,8 @@ def read_markup(archive: Archive, title: str) -> Markup:
     sheet = _sheet(archive, book, title)
     for letters, first, last in _MERGED.findall(sheet):
         markup.merged[column_number(letters) - 1].append(range(int(first) - 1, int(last)))
+    for column, row, look in _coloured_cells(archive, sheet):
+        markup.coloured[column, look].append(row)
     results: dict[int, dict[int, bytes]] = defaultdict(dict)
     for cell in _CELL.finditer(sheet) if _HAS_FORMULAS_OR_ERRORS.search(sheet) else ():
         kind, value = found[1] if (found := _TYPE.search(cell[1])) else b"n", cell[3]
@@ -56,6 +62,14 @@ def read_markup(archive: Archive, title: str) -> Markup:
             if set(values.values()) <= {b"0", b""}:
                 markup.uncalculated[column] += values
     return markup
+
+
+def _coloured_cells(archive: Archive, sheet: bytes) -> Iterator[tuple[int, int, Look]]:
+    theme = archive.read(_THEME) if _THEME in archive.sizes else None
+    if _STYLES in archive.sizes and (styles := warning_styles(archive.read(_STYLES), theme)):
+        for cell in _STYLED_CELL.finditer(sheet):
+            if cell[1] in styles and (place := _PLACE.search(cell[0])):
+                yield column_number(place[1]) - 1, int(place[2]) - 1, styles[cell[1]]
 
 
 def column_number(letters: bytes) -> int:

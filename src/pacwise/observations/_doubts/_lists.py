@@ -1,0 +1,96 @@
+"""Lists of classes beside the answers, which may be earlier tries."""
+
+import re
+from collections.abc import Iterator
+
+import numpy as np
+import polars as pl
+
+from pacwise._printing import listed
+from pacwise.certificate import Doubt
+from pacwise.observations._doubts._effects import MANY_DUE, MISTAKES_DUE, Effects
+from pacwise.observations._doubts._retries import tried_again
+from pacwise.observations._doubts._roles import MOST_COLUMNS, Roles
+from pacwise.observations._doubts._spread import glance
+from pacwise.tables import as_text, words
+
+_MOST_LISTS, _MOST_ITEMS, _LONGEST = 10, 20, 1000  # columns, items, characters
+_OF_FURTHER_CLASSES = re.compile(
+    r"(^|_)(labels?|tags?|categories|topics?|second(ary)?|also|others?|related|distractors?|choices|options|runners?"
+    r"|alt(ernat(iv)?e)?s?|top(_?\d+|_?k)?|candidates?|negatives?|ruled|excluded|set)(_|$)"
+)
+_OF_THE_PAST = re.compile("histor|previous|prior|earlier|past|attempt|tries|tried|guess|trace|reject|outputs|rounds")
+_BETWEEN_ITEMS = re.compile(r"""[][(){}'",;|]|->|(?<=\d) (?=\d)""")
+
+
+def lists_of_wrong_classes(roles: Roles) -> Iterator[Doubt]:
+    """Under any name, lists that some rows have of other classes, and that hardly ever hold the label."""
+    if roles.label is None or roles.label in roles.results or roles.are_scores:
+        return
+    head = roles.table.head()[:, :MOST_COLUMNS]
+    columns = [cells.name for cells in head if cells.name not in (roles.label, *roles.results) and _holds_lists(cells)]
+    if not columns or (effects := Effects.of(roles, columns[:_MOST_LISTS], sample=glance)) is None:
+        return
+    labels, answers = (as_text(effects.rows[name]).str.to_lowercase() for name in (roles.label, roles.results[0]))
+    for column in columns[:_MOST_LISTS]:
+        if _are_tries(column, effects, labels.to_list(), answers.to_list()):
+            yield tried_again(f"In some rows that count as right, {listed([column])} lists wrong classes")
+            return
+        if _hold_the_picks(effects, column, labels.to_list()):
+            text = (
+                f"No row is wrong where {listed([column])} holds the label, even if it does not come first. If the "
+                "label picked the prediction from those, give the one that the model would pick by itself."
+            )
+            yield Doubt(assumption="fixed-models", text=text)
+            return
+
+
+def _hold_the_picks(effects: Effects, column: str, labels: list[str]) -> bool:
+    """A model that chooses by itself sometimes passes over the right one."""
+    items = [_items(cell) for cell in effects.rows[column].to_list()]
+    has_label = np.array([label in own for label, own in zip(labels, items, strict=True)])
+    comes_later = has_label & np.array([own[:1] != [label] for label, own in zip(labels, items, strict=True)])
+    is_wrong, first_picks = effects.losses > 0, has_label.sum() - comes_later.sum()
+    is_ranked = first_picks > 2 * comes_later.sum() >= 2 * max(MANY_DUE, is_wrong.sum())
+    return bool(is_ranked and not is_wrong[has_label].any() and is_wrong[~has_label].all() and is_wrong.sum() >= 5)
+
+
+def _are_tries(column: str, effects: Effects, labels: list[str], answers: list[str | None]) -> bool:
+    classes, is_right = {*labels, *answers}, effects.losses == 0
+    items = [_items(cell) for cell in effects.rows[column].to_list()]
+    known = [[item for item in own if item in classes] for own in items]
+    if 5 * sum(map(bool, known)) <= 4 * sum(map(bool, items)):
+        return False
+    tries = [own[:-1] if own[-1:] == [answer] else own for own, answer in zip(known, answers, strict=True)]
+    has_some = np.array(list(map(bool, tries)))
+    has_label = np.array([label in own for label, own in zip(labels, tries, strict=True)])
+    retried = int((has_some & is_right).sum())
+    # The model's second choices often hold the label where it errs. Where every row has some, they are distractors.
+    if 20 * has_label.sum() > has_some.sum() or 4 * has_label[~is_right].sum() > has_some[~is_right].sum():
+        return False
+    # A row that was never tried again was right at once, which tells tries from an example's further labels.
+    if _OF_FURTHER_CLASSES.search(words(column)):
+        may_be_tries = has_some[~is_right].all() and (~is_right).sum() >= MISTAKES_DUE
+    else:
+        is_easier = has_some[~is_right].all() or effects.contrast_of_part(pl.Series(~has_some)) is not None
+        may_be_tries = is_easier or bool(_OF_THE_PAST.search(words(column)))
+    return bool(may_be_tries and retried < 0.9 * is_right.sum() and effects.would_matter(retried))
+
+
+def _holds_lists(cells: pl.Series) -> bool:
+    if isinstance(cells.dtype, pl.List):
+        return cells.dtype.inner in (pl.String, pl.Categorical, pl.Enum, pl.Struct) or cells.dtype.inner.is_integer()
+    if cells.dtype != pl.String or not (texts := cells.drop_nulls()).len():
+        return False
+    are_joined = texts.str.contains(r"\S([;|]| ?-> ?)\S")
+    is_joined = are_joined.any() if cells.has_nulls() else are_joined.all()
+    return is_joined or texts.str.contains(r"(?s)^[\[(].*[\])]$").all()
+
+
+def _items(cell: object) -> list[str]:
+    """In lower case, of a list or of one that was written as text."""
+    if isinstance(cell, str):
+        return [item for part in _BETWEEN_ITEMS.split(cell[:_LONGEST].lower()) if (item := part.strip())]
+    own = cell[:_MOST_ITEMS] if isinstance(cell, list) else []
+    fields = [field for item in own if isinstance(item, dict) for field in item.values() if isinstance(field, str)]
+    return [str(item).lower() for item in fields or own]

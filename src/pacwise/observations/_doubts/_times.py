@@ -1,0 +1,66 @@
+"""The sign of events that were logged again under new ids: they keep their time."""
+
+import itertools
+import math
+from collections.abc import Iterator
+
+import numpy as np
+import polars as pl
+
+from pacwise._printing import listed
+from pacwise.certificate import Doubt
+from pacwise.observations._doubts._effects import Effects
+from pacwise.observations._doubts._keys import FEWEST_KEYS, Key
+from pacwise.observations._doubts._roles import Roles
+from pacwise.observations._doubts._spread import first_rows, spread_rows
+from pacwise.observations._doubts._vocabulary import OF_LABELLING
+from pacwise.tables import as_text, words
+
+_MOST_TIMES = 3  # columns
+_FALSE_ALARMS = 1e-6
+
+
+def repeated_times(roles: Roles) -> Iterator[Doubt]:
+    """The rows of one batch share a time too, but then their labels differ, or else go on into the next batch."""
+    if roles.settings.cluster is not None:
+        return
+    columns = [name for name in roles.examined if Key.of(roles.glance[name].head(FEWEST_KEYS)).is_a_time][:_MOST_TIMES]
+    # Rows at even steps through a long table miss copies that stand next to each other.
+    samples = (Effects.of(roles, columns, sample=sample) for sample in (spread_rows, first_rows) if columns)
+    for effects, column in itertools.product(filter(None, samples), columns):
+        labels = as_text(effects.rows[roles.label]) if roles.label else ""
+        rows = pl.DataFrame({"time": effects.rows[column], "label": labels, "loss": effects.losses}).drop_nulls("time")
+        # People label many rows of one class with one click. Then only mistakes can show copies.
+        if OF_LABELLING.search(words(column)) or _came_class_by_class(rows):
+            rows = rows.with_columns(label=pl.lit(""))
+        if _are_copies(rows):
+            text = (
+                f"Rows that share a value of {listed([column])} have one label and one result, as copies of an event "
+                f"do. Keep one of each, or if they only came together, {roles.cure_for_repeats(column)}."
+            )
+            yield Doubt(assumption="independent-rows", text=text)
+            return
+
+
+def _came_class_by_class(rows: pl.DataFrame) -> bool:
+    labels = rows.unique("time", keep="first").sort("time")["label"]
+    return labels.rle().len() <= 1.2 * labels.n_unique() < rows.height / 5
+
+
+def _are_copies(rows: pl.DataFrame) -> bool:
+    if (extra_rows := rows.height - rows["time"].n_unique()) < max(FEWEST_KEYS, rows.height / 500):
+        return False
+    rows = rows.select("time", outcome=pl.struct("label", "loss").rank("dense"))
+    strays = pl.col("outcome").ne(pl.first("outcome")).sum()
+    times = rows.group_by("time").agg(pl.first("outcome"), pl.len(), strays=strays).sort("time")
+    if 5 * times["strays"].sum() > extra_rows or (times["len"] > 1).sum() < FEWEST_KEYS:
+        return False
+    # Rows often agree by chance where one class is common, or where they come in runs.
+    like_the_next = (np.count_nonzero(np.diff(times["outcome"]) == 0) + 1) / times.height
+    chance = max(like_the_next, rows["outcome"].unique_counts().to_numpy().max() / rows.height)
+    return _is_no_chance(int(times["strays"].sum()), extra_rows * (1 - chance))
+
+
+def _is_no_chance(seen: int, due: float) -> bool:
+    """By Chernoff's bound."""
+    return 2 * seen < due and seen - due + seen * math.log(due / max(seen, 1)) < math.log(_FALSE_ALARMS)

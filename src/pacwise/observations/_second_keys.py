@@ -1,0 +1,85 @@
+"""The columns by which a counted row is known again when it comes under a new id."""
+
+from collections.abc import Callable, Iterable
+
+import polars as pl
+
+from pacwise.observations._columns import _names as names
+from pacwise.observations._doubts._keys import FEWEST_KEYS, Key
+from pacwise.observations._doubts._statistics import rank_correlation
+from pacwise.observations._inner_codes import are_epochs, inner_codes
+from pacwise.observations._rows._sequences import is_periodic
+from pacwise.tables import as_text
+
+_MOST_NUMBERINGS, _MOST_TIMES, _MOST_MEASURED_KEYS = 3, 2, 2
+_LAST_LETTERS = 24
+_CURRENCY = r"\p{Sc}"
+
+
+def second_keys(columns: Iterable[pl.Series], given_id: str | None) -> list[str]:
+    """The columns that may show an example which has come again under a new id.
+
+    They hold phrases, many of them different, or distinct names or codes such as a ticket's. Nothing tells which are
+    new with each export, so all are kept. So is the id, since the next file may have another beside it.
+    """
+    keys = [Key.of(cells) for cells in columns]
+    texts = [key.name for key in keys if key.is_phrases and 4 * key.distinct > key.cells.len()]
+    codes = (key for key in keys if key.is_unique and (key.has_letters or key.is_serial) and not key.is_about_the_run)
+    # Beside an id that was named, the codes of shops or the names of files may recur. Words are an input.
+    codes = (key for key in codes if given_id in (None, key.name) or key.cells.str.contains(r"\p{L} \S").all())
+    return list(dict.fromkeys([*texts, *(key.name for key in codes)]))
+
+
+def views_of(cells: pl.Series) -> list[Callable[[pl.Series], pl.Series]]:
+    """What is compared of a second key. A text may come again in other letter case, behind 'RE:' or in HTML."""
+    if (key := Key.of(cells)).is_sentences:
+        return [as_text, _last_letters]
+    return [_as_amounts if key.cells.str.contains(_CURRENCY).all() else as_text]
+
+
+def _as_amounts(cells: pl.Series) -> pl.Series:
+    """'1254.60' for '$1,254.60' and for '1.254,60 €'."""
+    texts = as_text(cells)
+    amounts = texts.str.replace_all(rf"{_CURRENCY}|\s", "").str.replace_all(r"[.,'](\d{3})\b", "${1}")
+    return amounts.zip_with(texts.str.contains(_CURRENCY).fill_null(False), texts)
+
+
+def _last_letters(texts: pl.Series) -> pl.Series:
+    endings = as_text(texts).str.tail(4 * _LAST_LETTERS).str.to_lowercase()
+    return endings.str.replace_all(r"<[^<>]*>|&#?\w+;|[\W\d]", "").str.tail(_LAST_LETTERS)
+
+
+def measured_keys(columns: Iterable[pl.Series]) -> list[str]:
+    """The columns of fine measurements, such as amounts or scores. Those of a clock or a grid recur in every run."""
+    found = []
+    keys = (Key.of(_as_amounts(cells)) for cells in columns)
+    for key in (key for key in keys if key.is_measurement and 10 * key.distinct > 9 * key.cells.len()):
+        assert key.numbers is not None
+        numbers = key.numbers.filter(key.numbers.is_finite())
+        if numbers.len() < 2 * FEWEST_KEYS:
+            continue
+        is_a_grid = 10 * numbers.sort().diff().round_sig_figs(3).n_unique() <= numbers.len()
+        is_in_order = rank_correlation(numbers[1:].to_numpy(), numbers[:-1].to_numpy()) >= 0.5
+        if not is_a_grid and (names.is_score(key.name) or not is_in_order):  # rows may be sorted by a score
+            found.append(key.name)
+    return found[:_MOST_MEASURED_KEYS]
+
+
+def numberings(columns: Iterable[pl.Series], labels: pl.Series, given_id: str | None) -> list[str]:
+    """The columns of distinct whole numbers, such as 'question_no', or times. Other examples may well have the same."""
+    keys = [Key.of(cells) for cells in columns]
+    # Any code of ten digits may look like seconds since 1970, so those come last.
+    timed = [*(key for key in keys if key.is_a_time), *(key for key in keys if are_epochs(key.cells))]
+    times = [key.name for key in timed if 4 * key.distinct >= key.cells.len() + key.empty_cells]
+    found = [key for key in keys if key.is_unique and key.is_whole and not key.is_serial]
+    if given_id is not None:  # then only the place in a list of questions, which like labels must bear out
+        found = [key for key in found if key.counts_rows(key.distinct) and not is_periodic(labels)]
+    found.sort(key=lambda key: not key.counts_rows(key.distinct))
+    return [*(key.name for key in found[:_MOST_NUMBERINGS]), *times[:_MOST_TIMES]]
+
+
+def coded_columns(columns: Iterable[pl.Series], labels: pl.Series) -> list[str]:
+    """The columns of ids whose `inner_codes` number the rows. Where labels come in rounds, like codes show nothing."""
+    codes = (key for key in map(Key.of, columns) if key.is_a_coded_id)
+    found = [key.name for key in codes if 2 * inner_codes(key.cells).n_unique() > key.distinct]
+    return found[:_MOST_NUMBERINGS] if found and not is_periodic(labels) else []
