@@ -1,7 +1,6 @@
 """A whole table as one batch of outcomes."""
 
 import functools
-import itertools
 import os
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -37,6 +36,9 @@ from pacwise.observations._rows._opening import open_rows, row_settings
 from pacwise.observations._second_keys import coded_columns, measured_keys, numberings, second_keys, views_of
 from pacwise.tables import Table, as_text, stream_rows
 
+# Gives rows in blocks, with the parts of a `Row` as the columns 'identity', 'values' and 'wrong'.
+Blocks = Callable[[], Iterator[pl.DataFrame]]
+
 _MOST_CELLS = 20  # of a row, to know it by
 
 
@@ -60,10 +62,10 @@ class Batch:
     mistakes: int
     data: Data
     rows: Callable[[], Iterator[Row]]
-    by_plain_ids: Callable[[], Iterator[Row]] | None = None
-    by_contents: Sequence[Callable[[], Iterator[Row]]] = ()
+    by_plain_ids: Blocks | None = None
+    by_contents: Sequence[Blocks] = ()
     has_second_keys: bool = False
-    by_numbers: Sequence[Callable[[], Iterator[Row]]] = ()
+    by_numbers: Sequence[Blocks] = ()
     id_columns: tuple[str, ...] = ()
     open_ended: bool
     gaps: int = 0
@@ -106,17 +108,20 @@ def read_batch(source: object, options: OneModel, progress: bool, *, metric: str
     numbered = numberings((table.head()[name] for name in unnamed), labels, found.given.id)
     coded = coded_columns((table.head()[name] for name in (id_columns if found.given.id else cells)), labels)
 
-    def rows(columns: Sequence[str] = id_columns, change: Callable[[pl.Series], pl.Series] = as_text) -> Iterator[Row]:
-        yield from itertools.islice(_rows(found, columns, change), n - waiting)
+    def blocks(columns: Sequence[str], change: Callable[[pl.Series], pl.Series] = as_text) -> Iterator[pl.DataFrame]:
+        left = n - waiting
+        for block in _blocks(found, columns, change):
+            yield block.head(left)
+            left -= min(left, block.height)
         table.data(n)  # raises if the file has changed since it was counted
 
     has_separators = any(are_grouped(table.head()[name]) for name in id_columns)
-    whole_rows = [functools.partial(rows, cells)] if cells and not keys else []
+    whole_rows = [functools.partial(blocks, cells)] if cells and not keys else []
     by_keys = [
-        functools.partial(rows, [key], view) for key in (*keys, *measured) for view in views_of(table.head()[key])
+        functools.partial(blocks, [key], view) for key in (*keys, *measured) for view in views_of(table.head()[key])
     ]
     by_numbers = [
-        functools.partial(rows, [name], spelling)
+        functools.partial(blocks, [name], spelling)
         for name in (*numbered, *coded)
         for spelling in spellings_of(table.head()[name], is_coded=name in coded)
     ]
@@ -124,8 +129,8 @@ def read_batch(source: object, options: OneModel, progress: bool, *, metric: str
         name=table.name,
         mistakes=mistakes - waiting,
         data=found.table.data(n - waiting, found.unlabelled + waiting),
-        rows=rows,
-        by_plain_ids=functools.partial(rows, id_columns, ungrouped) if has_separators else None,
+        rows=lambda: (row for block in blocks(id_columns) for row in block.iter_rows()),
+        by_plain_ids=functools.partial(blocks, id_columns, ungrouped) if has_separators else None,
         by_contents=[*whole_rows, *by_keys],
         has_second_keys=bool(keys or measured),
         by_numbers=by_numbers,
@@ -206,16 +211,14 @@ def _id_columns(found: Predictions, others: Sequence[str]) -> tuple[str, ...]:
     return tuple(named or others[:1])
 
 
-def _rows(found: Predictions, ids: Sequence[str], change: Callable[[pl.Series], pl.Series]) -> Iterator[Row]:
+def _blocks(found: Predictions, ids: Sequence[str], change: Callable[[pl.Series], pl.Series]) -> Iterator[pl.DataFrame]:
     table, (model,), label = found.table, found.models, found.keys.get("label")
     for batch in table.batches([model, *([label] if label else []), *ids]):
         identity = identities([change(batch[name]) for name in ids], batch.height)
         values, wrong = pl.repeat("", batch.height, eager=True), mistakes_in(found, batch)
         if found.classes and label:
             values = found.classes.keys_of(batch[label]) + "\t" + found.classes.keys_of(batch[model]).fill_null("")
-        yield from zip(
-            *(column.filter(wrong.is_not_null()).to_list() for column in (identity, values, wrong)), strict=True
-        )
+        yield pl.DataFrame({"identity": identity, "values": values, "wrong": wrong}).drop_nulls("wrong")
 
 
 def _is_open_ended(table: Table) -> bool:

@@ -6,7 +6,7 @@ import itertools
 import math
 import zlib
 from array import array
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
@@ -41,6 +41,24 @@ def key_hash(row: Row) -> int:
     """Of a row with a second key in place of its id. The first format knew only `content_hash`."""
     cells, values, wrong = row
     return content_hash((in_one_case(cells), values, wrong))
+
+
+def key_hashes(block: pl.DataFrame) -> Ids:
+    """The `key_hash` of each row in a block of a `Batch`."""
+    has_capitals = block["identity"].str.contains("[A-Z]").any()
+    cells = pl.Series(map(in_one_case, block["identity"].to_list())) if has_capitals else pl.col("identity")
+    lines = pl.concat_str(cells, "values", pl.lit("\t"), pl.col("wrong").cast(pl.UInt8), pl.lit("\n"))
+    return _hashes_of(block.select(lines).to_series().cast(pl.Binary).to_list())
+
+
+def _hashes_of(texts: Iterable[bytes]) -> Ids:
+    """The `hash_of` each."""
+    digests = np.fromiter((hashlib.blake2b(text, digest_size=8).digest() for text in texts), "S8")
+    return digests.view(">u8").astype(np.uint64)
+
+
+def _identities(blocks: Iterable[pl.DataFrame]) -> Iterator[str]:
+    return itertools.chain.from_iterable(block["identity"].to_list() for block in blocks)
 
 
 def _outcome_hash(values: str, wrong: bool) -> int:
@@ -78,10 +96,11 @@ class Fingerprint:
     def of(cls, batch: Batch) -> Self:
         found = cls.of_rows(batch.rows(), batch.id_columns, batch.data.rows_read)
         if batch.has_second_keys or not found.has_own_ids:
-            found = found.with_contents([map(key_hash, rows()) for rows in batch.by_contents])
-        found = found.with_numbers([(number for number, _, _ in rows()) for rows in batch.by_numbers])
+            hashes = (map(key_hashes, blocks()) for blocks in batch.by_contents)
+            found = found.with_contents([itertools.chain.from_iterable(parts) for parts in hashes])
+        found = found.with_numbers([_identities(blocks()) for blocks in batch.by_numbers])
         if batch.by_plain_ids:
-            found = found.with_plain_ids([identity for identity, _, _ in batch.by_plain_ids()], batch.data.rows_read)
+            found = found.with_plain_ids(list(_identities(batch.by_plain_ids())), batch.data.rows_read)
         return replace(found, open_ended=batch.open_ended)
 
     def with_contents(self, keys: Sequence[Iterable[int]]) -> Self:
@@ -92,7 +111,7 @@ class Fingerprint:
         """Ids without their separators of thousands are a second key, which meets the `keys` of a file with none."""
         if all(_is_weak_id(text.strip(), rows_read) for text in ids):
             return self
-        key = np.fromiter((hash_of(text.encode()) for text in ids), np.uint64) ^ self.outcomes
+        key = _hashes_of(map(str.encode, ids)) ^ self.outcomes
         return replace(self, contents=np.column_stack([key] if self.contents is None else [self.contents, key]))
 
     def with_numbers(self, numberings: Sequence[Iterable[str]]) -> Self:
@@ -106,7 +125,7 @@ class Fingerprint:
             first = list(itertools.islice(texts, _FIRST_ROWS))
             is_timed = are_alike and are_irregular_times(pl.Series(first))
             first += texts if is_timed else ()
-            columns.append(np.fromiter((hash_of(text.encode()) for text in itertools.chain(first, texts)), np.uint64))
+            columns.append(_hashes_of(map(str.encode, itertools.chain(first, texts))))
             if is_timed:
                 keys.append(_with_later_times(columns[-1], pl.Series(first)) ^ self.outcomes)
             elif first and are_sparse(pl.Series(first).str.strip_chars(), self.size):
