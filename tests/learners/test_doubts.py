@@ -333,3 +333,11 @@ def test_a_status_or_a_date_may_have_several_values_for_each_class(column, value
         any(f"'{column}' is 'outcome'" in doubt.text for doubt in doubts(PEOPLE.with_columns(**{column: cells})))
         == is_a_sign
     )
+
+
+@pytest.mark.parametrize("unit", [1, 1000])
+@pytest.mark.parametrize("is_by_class", [False, True])
+def test_classes_that_were_gathered_at_different_times_are_a_sign(unit, is_by_class):
+    is_late = (PEOPLE["outcome"] == "buy").to_numpy() if is_by_class else np.arange(300) % 7 < 3
+    times = unit * (1_741_000_000 + 2_600_000 * is_late + np.random.default_rng(0).permutation(86_400)[:300])
+    assert any("'at' looks like a time" in doubt.text for doubt in doubts(PEOPLE.with_columns(at=times))) == is_by_class

@@ -24,6 +24,7 @@ from ._gate_doubts import with_gate_for as with_gate_for
 from ._gate_doubts import with_handicap_of as with_handicap_of
 from ._identities import Row as Row
 from ._identities import in_one_case as in_one_case
+from ._inner_codes import are_epochs as are_epochs
 from ._inner_codes import are_irregular_times as are_irregular_times
 from ._inner_codes import are_sparse as are_sparse
 from ._labels import ABSENT as ABSENT

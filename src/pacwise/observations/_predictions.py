@@ -29,7 +29,7 @@ from pacwise.observations._doubts._guesses import (
 )
 from pacwise.observations._doubts._labelling import Labelling
 from pacwise.observations._doubts._labels import blank_marks
-from pacwise.observations._doubts._miscounts import catch_all_cluster, tried_until_right
+from pacwise.observations._doubts._miscounts import catch_all_cluster, harder_rows_than_clusters, tried_until_right
 from pacwise.observations._doubts._raised import is_doubted
 from pacwise.observations._doubts._weights import sampling_weights
 from pacwise.observations._labels import with_named_keys
@@ -211,6 +211,7 @@ def _with_doubts(found: Predictions, opened: Table, *, can_cluster: bool, may_be
         doubts += catch_all_cluster(found.cluster, found.rows, found.as_mistakes)
     if found.cluster is not None and not found.has_losses:
         doubts += tried_until_right(found.cluster, found.rows, found.losses)
+        hints += harder_rows_than_clusters(found.cluster, found.rows, found.losses)
     if label is not None and found.classes is not None:
         doubts += other_labels(table, label, roles.unused, found.classes, is_guess=found.label_is_guess)
         if found.label_is_guess and found.models_are_guess and len(found.models) == 1:

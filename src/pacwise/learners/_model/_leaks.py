@@ -11,7 +11,7 @@ from pacwise.bounds import Floats, Mask
 from pacwise.certificate import Doubt
 from pacwise.learners._model._suspects import ENOUGH, is_like_an_id
 from pacwise.models import Column, Indices, Rows
-from pacwise.observations import is_id, usual_labels
+from pacwise.observations import are_epochs, is_id, usual_labels
 from pacwise.tables import as_text, is_plain, words
 
 _LIKE_EMPTY = r"(?i)^\s*(n/?a|not[ _]applicable|none|null|-+)\s*$"
@@ -152,6 +152,23 @@ def ids_sorted_by_class(rows: Rows, labels: Indices) -> Iterator[Doubt]:
         is_counter = column.holds_numbers and (is_named or (len(rows.columns) > 1 and _counts_on(column)))
         if is_counter and is_like_an_id(name, column) and _come_in_runs(labels[np.argsort(column.numbers)]):
             text = f"{listed([name])} only numbers the rows, class by class. Leave it out with --ignore."
+            yield Doubt(assumption="random-sample", text=text)
+            return
+
+
+def times_apart_by_class(cells: pl.DataFrame, labels: Indices) -> Iterator[Doubt]:
+    """Each class has times of its own, in seconds since 1970, as when the classes were exported one by one."""
+    if cells.width < 2 or labels.size - np.bincount(labels).max() < ENOUGH:
+        return
+    for column in (as_text(column) for column in cells if is_plain(column.dtype) and are_epochs(as_text(column[:1]))):
+        if not are_epochs(column.drop_nulls()):
+            continue
+        rows = pl.DataFrame({"time": column, "label": labels}).sample(fraction=1, shuffle=True, seed=0)
+        if _come_in_runs(rows.sort("time", maintain_order=True)["label"].to_numpy()):
+            text = (
+                f"{listed([column.name])} looks like a time, and each class has a stretch of its own. If that tells "
+                "only when the rows were gathered, leave it out with --ignore."
+            )
             yield Doubt(assumption="random-sample", text=text)
             return
 

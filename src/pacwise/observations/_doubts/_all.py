@@ -57,6 +57,7 @@ from pacwise.observations._doubts._pieces import pieces_of_recordings
 from pacwise.observations._doubts._probes import monitors, probes
 from pacwise.observations._doubts._raised import is_doubted, text_of
 from pacwise.observations._doubts._reasons import checking_before_a_join
+from pacwise.observations._doubts._rebalanced import thinned_class
 from pacwise.observations._doubts._renamed import renamed_copies
 from pacwise.observations._doubts._repeats import repeated_examples
 from pacwise.observations._doubts._retries import (
@@ -69,7 +70,7 @@ from pacwise.observations._doubts._reworded import reworded_copies
 from pacwise.observations._doubts._roles import Roles
 from pacwise.observations._doubts._runs_of_mistakes import runs_of_labels, runs_of_mistakes
 from pacwise.observations._doubts._scores import copied_scores, floor_of_confidence, surest_rows, top_of_a_ranking
-from pacwise.observations._doubts._takeovers import edited_answers, handled_by_people, replaced_answers
+from pacwise.observations._doubts._takeovers import edited_answers, handled_by_people, mended_copies, replaced_answers
 from pacwise.observations._doubts._times import repeated_times
 from pacwise.observations._doubts._too_right import (
     belied_accuracy,
@@ -119,6 +120,7 @@ _OF_ANSWERS_FROM_ELSEWHERE = (
     best_of_several,
     replaced_answers,
     edited_answers,
+    mended_copies,
 )
 _OF_UNEARNED_CREDIT = (
     failed_grading,
@@ -159,7 +161,7 @@ def doubts_about(roles: Roles, notes: list[str]) -> list[Doubt]:
         *failures_beside(roles),
         *_first(roles, [running_count_of_failures, belied_running_rate, only_approved_rows]),
         *checking_before_a_join(roles),
-        *sampling_weights(roles),
+        *(list(sampling_weights(roles)) or thinned_class(roles)),
         *cross_validation(roles.table, roles.label),
     ]
     if not roles.may_be_training_rows:

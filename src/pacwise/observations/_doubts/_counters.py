@@ -14,7 +14,9 @@ from pacwise.observations._doubts._spread import first_rows, glance_in_order
 from pacwise.observations._rows._views import unfiltered
 from pacwise.tables import as_text, words
 
-_OF_LOST_EXAMPLES = re.compile(r"time_?d?_?out|fail|errors|errored|exceptions|crash|refus|skip|drop(ped|s)|lost|reject")
+_OF_LOST_EXAMPLES = re.compile(
+    r"time_?d?_?out|fail|errors|errored|exceptions|crash|refus|skip|drop(ped|s)|lost|reject|wrong|mistake|incorrect"
+)
 _OF_A_RUNNING_RATE = re.compile(r"(^|_)(running|cum[a-z]*|overall|so_far|to_date)(_|$)")
 _OF_ACCURACY = re.compile(r"(^|_)(acc|accuracy|pass_rate)(_|$)")
 _OF_ERROR = re.compile(r"(^|_)(?<!abs_)(?<!squared_)(err|error)(_|$)")
@@ -22,13 +24,16 @@ _LARGEST_RISE = 10  # as a rule. What rises by more is a clock, such as 'timeout
 
 
 def running_count_of_failures(roles: Roles) -> Iterator[Doubt]:
-    """It rises between rows that are right, so it does not count the mistakes."""
-    columns = [name for name in roles.examined if _OF_LOST_EXAMPLES.search(words(name))]
-    columns = [name for name in columns if _is_a_running_count(roles, name)]
+    """It is named for failures or rises at every mistake, yet it also rises between rows that are right."""
+    named = [name for name in roles.examined if _OF_LOST_EXAMPLES.search(words(name))]
+    is_alone = len(roles.results) == 1 and not roles.alike  # or it may count the mistakes of a worse model
+    columns = [name for name in (roles.examined if is_alone else named) if _is_a_running_count(roles, name)]
     if not columns or (effects := Effects.of(roles, columns, sample=first_rows)) is None:
         return
     for column in columns:
         rises = _rises(roles, effects, column)
+        if column not in named and not _rises_at_every_mistake(effects, rises):
+            continue
         unexplained = _between_right_rows(effects, rises)
         is_explained = _counts_a_class(roles, effects, rises) or _counts_rows_left_out(roles, column)
         if effects.would_matter(unexplained) and not is_explained:
@@ -73,6 +78,11 @@ def belied_running_rate(roles: Roles) -> Iterator[Doubt]:
 def _rises(roles: Roles, effects: Effects, column: str) -> Floats:
     counts = roles.table.numbers(effects.rows[column])
     return np.nan_to_num(np.diff(np.where(np.isfinite(counts), counts, np.nan))).clip(0, 2**32)
+
+
+def _rises_at_every_mistake(effects: Effects, rises: Floats) -> bool:
+    is_wrong = effects.losses[1:] > 0
+    return bool(rises[is_wrong].all() and np.mean(rises > 0) ** is_wrong.sum() < 1e-6)
 
 
 def _between_right_rows(effects: Effects, rises: Floats) -> int:

@@ -11,7 +11,15 @@ from pacwise.observations._doubts._key_samples import KeyReader, keep_keys
 from pacwise.observations._doubts._keys import key_columns, survey_of
 from pacwise.observations._doubts._opening import Opening, keep_opening
 from pacwise.observations._doubts._roles import Roles, keep_constants
-from pacwise.observations._doubts._spread import MOST_GLANCED, MOST_SPREAD, Spread, batches_with_files, keep_spread
+from pacwise.observations._doubts._spread import (
+    MOST_GLANCED,
+    MOST_SPREAD,
+    Spread,
+    batches_with_files,
+    in_one_file,
+    keep_spread,
+)
+from pacwise.observations._rows._files import are_several_files
 from pacwise.observations._rows._views import View, stored
 from pacwise.tables import FILE, FrameTable, StoredTable, Table
 
@@ -31,23 +39,30 @@ def while_counting(table: Table, keys: Mapping[str, str], results: Sequence[str]
         results=results,
         taken=[column for role, column in keys.items() if role != "label"],
     )
-    return _Gathering(table, roles) if roles.others else _GatheringOpening(table, roles.label or results[0])
+    return _Gathering(table, roles) if roles.others else _GatheringOrder(table, roles)
 
 
-class _GatheringOpening(View):
+class _GatheringOrder(View):
     """With nothing beside the labels and results, only their order can show anything."""
 
-    def __init__(self, inner: Table, column: str) -> None:
+    def __init__(self, inner: Table, roles: Roles) -> None:
         super().__init__(inner, [], lambda frame, start: frame)
-        self._column = column
+        self._column = roles.label or roles.results[0]
+        is_a_pair = len(roles.results) == 2  # as in a comparison, where a run of one answer is a sign
+        self._sampled = list(dict.fromkeys([self._column, *roles.results])) if is_a_pair else []
 
     def batches(self, columns: Sequence[str] | None = None) -> Iterator[pl.DataFrame]:
-        opening, batch = Opening(self._column), None
+        wanted, opening, spread, batch = self._wanted(columns), Opening(self._column), Spread(MOST_SPREAD), None
+        is_sampled = self._sampled and set(self._sampled) <= set(wanted) and not are_several_files(stored(self.inner))
         for batch in self.inner.batches(columns):
             opening.add(batch)
+            if is_sampled:
+                spread.add(in_one_file(batch[self._sampled]))
             yield batch
         if batch is not None:
             opening.end_with(batch)
+        if spread.seen:
+            keep_spread(self.inner, spread)
         keep_opening(self.inner, opening)
 
 

@@ -55,6 +55,22 @@ def catch_all_cluster(column: str, rows: pl.DataFrame, mistakes: pl.DataFrame) -
         yield Doubt(assumption="independent-rows", text=text)
 
 
+def harder_rows_than_clusters(column: str, rows: pl.DataFrame, mistakes: pl.DataFrame) -> Iterator[str]:
+    """A note where the claim, which is about the average cluster, could be taken for a far better one about rows."""
+    sizes = rows.group_by("cluster").agg(size=pl.sum("count"))
+    wrong = mistakes.group_by("cluster", "column").agg(wrong=pl.sum("count")).join(sizes, on="cluster")
+    models = wrong.group_by("column").agg(
+        of_rows=pl.sum("wrong") / sizes["size"].sum(),
+        of_clusters=(pl.col("wrong") / pl.col("size")).sum() / sizes.height,
+    )
+    for _, of_rows, of_clusters in models.sort("of_clusters", "column").head(1).iter_rows():
+        if of_rows > 1.5 * of_clusters:
+            yield (
+                f"Large clusters go worse: {percent(of_rows)} of all rows are wrong, against {percent(of_clusters)} in "
+                f"the average value of {listed([column])}. The claim is about that average."
+            )
+
+
 def tried_until_right(column: str, rows: pl.DataFrame, mistakes: pl.DataFrame) -> Iterator[Doubt]:
     """Clusters that have further rows only where the first was wrong, so that their means dilute the mistakes."""
     sizes = rows.group_by("cluster").agg(size=pl.sum("count"))

@@ -43,6 +43,7 @@ _OF_FAILURE = re.compile(
     r"(?<!no_)(?<!without_)(?<!zero_)(time_?d?_?out|fail|error|skip|default|fallback|unparse|exception)"
 )
 _OF_AGREED_LABELS = re.compile(r"consensus|majority|unanim|^agree")
+_OF_VOTES = re.compile(r"(^|_)(votes?|agree[a-z]*|consensus|majority)(_|$)")
 _OF_COPIES = re.compile(r"augment|synthetic|resampl|oversampl|duplicate|smote|(^|_)(aug|copy|dup|original)(_|$)")
 _OF_MEASURES = re.compile(r"(metric|measure|scorer|check|criterion|assertion|grader|rubric)s?(_name)?")
 
@@ -224,6 +225,8 @@ def _are_just_easy(roles: Roles, column: str, contrast: Contrast) -> bool:
         return False
     if _OF_AGREED_LABELS.search(easy := words(contrast.easy)):
         return not (is_a_machine(easy) or is_model_family(easy) or names.is_model(easy))
+    if _OF_VOTES.search(words(column)) and easy.isdecimal():
+        return all(int(other) < int(easy) for other in contrast.others if other.isdecimal())
     scores = (roles.table.try_numbers(roles.glance[name]) for name in filter(names.is_score, roles.examined))
     is_easy = as_text(roles.glance[column]).eq_missing(contrast.easy)
     return not OF_LABELLING.search(words(column)) and any(

@@ -1,5 +1,6 @@
-"""The sign that a sample has two classes of equal size by design, which a rate among the flagged rows depends on."""
+"""Signs that the sizes of a sample's classes were set by design."""
 
+import math
 import re
 from collections.abc import Collection, Iterator
 
@@ -9,8 +10,10 @@ import polars as pl
 from pacwise._printing import listed
 from pacwise.certificate import Doubt
 from pacwise.metrics import METRICS, Confusion, Difference, Form, Macro, Rate, Spread, underlying_form
+from pacwise.observations._columns import _names as names
 from pacwise.observations._doubts._roles import Roles
-from pacwise.observations._doubts._spread import spread_rows
+from pacwise.observations._doubts._spread import row_count, spread_rows
+from pacwise.observations._doubts._weights import is_told_of_the_draw
 from pacwise.tables import as_text, words
 
 _OF_RESAMPLING = re.compile(r"(^|_)((re)?balanced|(under|down|over|up)_?sampled|50_50)(_|$)")
@@ -63,3 +66,29 @@ def _are_drawn_apart(labels: pl.Series, places: np.ndarray | None) -> bool:
     if places is None or labels.rle().len() != 2:
         return False
     return all(np.ptp(half) > 3 * places.size for half in np.split(places, 2))
+
+
+def thinned_class(roles: Roles) -> Iterator[Doubt]:
+    """The ids of one class lie at even steps, and those of the others anywhere."""
+    if roles.label not in roles.few_values or is_told_of_the_draw(roles):
+        return
+    labels = as_text(roles.glance[str(roles.label)])
+    for column in [name for name in roles.examined if names.is_id(name) or name in roles.index][:2]:
+        ids = as_text(roles.glance[column]).str.extract(r"(\d{1,15})$").cast(pl.Int64)
+        classes = pl.DataFrame({"label": labels, "id": ids}).drop_nulls().group_by("label").agg(pl.col("id").unique())
+        steps = {
+            label: math.gcd(*(number - own[0] for number in own))
+            for label, own in classes.sort("label").iter_rows()
+            if len(own) >= _FEWEST_OF_A_CLASS
+        }
+        if 1 not in steps.values() or (step := max(steps.values())) == 1:
+            continue
+        # With no id missing, the classes only take turns.
+        if row_count(roles.table, column) * roles.step < 0.9 * np.ptp(ids.drop_nulls().to_numpy()):
+            text = (
+                f"In the class {listed([max(steps, key=steps.__getitem__)])}, {listed([column])} goes in steps of "
+                f"{step:,}, and not in the others. If only some of its rows were kept, give all the rows, or give the "
+                "classes' --prevalence to `pacwise certify`."
+            )
+            yield Doubt(assumption="random-sample", text=text)
+            return

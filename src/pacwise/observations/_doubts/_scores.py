@@ -74,24 +74,32 @@ def surest_rows(roles: Roles) -> Iterator[Doubt]:
 
 
 def floor_of_confidence(roles: Roles) -> Iterator[Doubt]:
-    """A confidence that begins right at a round number, beside an index in order that has gaps."""
-    indices, head = roles.index, roles.table.head()
-    places = roles.table.try_numbers(head[indices[0]]) if indices and head.height >= _FEWEST_OTHERS else None
-    if places is None or not (np.diff(places) > 0).all() or np.ptp(places) < 1.1 * places.size * roles.step:
-        return
-    for column in filter(names.is_score, roles.unused):
+    """A confidence that begins right at a round number, beside a numbering of the rows that has gaps."""
+    head = roles.table.head()
+    for column in filter(names.is_score, roles.unused if head.height >= _FEWEST_OTHERS else ()):
         sure = roles.table.try_numbers(head[column])
         if sure is None or not 0.6 <= sure.min() < sure.max() <= 1 or np.unique(sure).size < _FEWEST_OTHERS:
             continue
         least, tenth = np.quantile(sure, [0, 0.1])
         floor = np.floor(20 * least + 1e-9) / 20
-        if least - floor < (tenth - least) / 10 and _stop_short(sure):
+        is_cut = least - floor < (tenth - least) / 10 and _stop_short(sure)
+        for numbering in (name for name in roles.examined if is_cut and _has_gaps(roles, name)):
+            where = "the index" if numbering in roles.index else listed([numbering])
             text = (
-                f"{listed([column])} begins right at {floor:g}, and the index has gaps. If the rows below that were "
+                f"{listed([column])} begins right at {floor:g}, and {where} has gaps. If the rows below that were "
                 "dropped, give all the rows; `pacwise threshold` bounds the error where the model is sure."
             )
             yield Doubt(assumption="random-sample", text=text)
             return
+
+
+def _has_gaps(roles: Roles, column: str) -> bool:
+    """An index in order, or any whole numbers that often rise by just one, as those of a random sample would not."""
+    places = roles.table.try_numbers(roles.table.head()[column])
+    if places is None or not np.isfinite(places).all() or not ((steps := np.diff(places)) > 0).all():
+        return False
+    is_a_numbering = column in roles.index or (steps == 1).mean() > 1 / 3
+    return bool(is_a_numbering and np.ptp(places) >= 1.1 * places.size * roles.step)
 
 
 def top_of_a_ranking(roles: Roles) -> Iterator[Doubt]:

@@ -1,5 +1,6 @@
 """Signs that the predictions hold a person's answers in the rows that were handed over."""
 
+import itertools
 import re
 from collections.abc import Iterator
 from dataclasses import replace
@@ -11,7 +12,7 @@ from pacwise.bounds import Mask
 from pacwise.certificate import Doubt
 from pacwise.observations._columns import _names as names
 from pacwise.observations._doubts._effects import Effects
-from pacwise.observations._doubts._roles import Roles
+from pacwise.observations._doubts._roles import FEW_VALUES, Roles
 from pacwise.observations._doubts._spread import glance
 from pacwise.observations._doubts._vocabulary import is_a_handler, is_a_machine, is_model_family
 from pacwise.tables import FrameTable, as_text, words
@@ -25,8 +26,10 @@ _OF_THE_UNEDITED = re.compile(
     r"(^|_)((before|pre)_(edit|review|correction|override|qa)|unedited|(overridden|overwritten)_(pred|answer))"
 )
 _FEWEST_HANDED_OVER = 50  # rows. They are the hard ones, so a model would err on some
-_FEWEST_REPLACED = 10
-_MOST_HANDLERS = 5
+_OF_A_DRAFT = re.compile(r"(^|_)(raw|orig|original|initial|draft|uncorrected)(_|$)")
+_OF_A_MENDED_COPY = re.compile(r"(^|_)(fixed|clean(ed)?|patched|adjusted|amended|updated)(_|$)")
+_FEWEST_REPLACED, _FEWEST_MENDED = 10, 30
+_MOST_HANDLERS, _MOST_DRAFTS = 5, 5
 _CURE = "If a person answered in the model's place there, put the model's own answers back."
 
 
@@ -82,6 +85,49 @@ def edited_answers(roles: Roles) -> Iterator[Doubt]:
             text = f"{listed([model])} is mostly right in the rows where {listed([column])} differs from it. {_CURE}"
             yield Doubt(assumption="fixed-models", text=text)
             return
+
+
+def mended_copies(roles: Roles) -> Iterator[Doubt]:
+    """The results are a copy of another column, and every change in the copy made a row right."""
+    if roles.label is None or roles.label in roles.results:
+        return
+    for model, draft in itertools.islice(_with_drafts(roles), _MOST_DRAFTS):
+        if (effects := Effects.of(replace(roles, results=[model]), [draft])) is None:
+            continue
+        answers, earlier = (as_text(effects.rows[name]) for name in (model, draft))
+        differs = (answers != earlier).fill_null(False).to_numpy()
+        if not _FEWEST_MENDED <= differs.sum() <= 0.75 * differs.size or effects.losses[differs].any():
+            continue
+        if _were_worse(replace(roles, results=[draft]), effects, differs) and (
+            roles.are_scores or earlier.filter(differs).is_in(answers.implode()).all()
+        ):
+            text = (
+                f"{listed([model])} equals {listed([draft])} but for {counted(int(differs.sum()), 'row')}, and there "
+                "it is never wrong. If it was changed once the outcome was known, give the model's own answers."
+            )
+            yield Doubt(assumption="fixed-models", text=text)
+            return
+
+
+def _with_drafts(roles: Roles) -> Iterator[tuple[str, str]]:
+    models = roles.results[:_MOST_DRAFTS]
+    columns = [name for name in (*models, *roles.examined) if not names.is_another_label(name)]
+    pairs = itertools.product(models, columns)
+    return ((model, draft) for model, draft in pairs if draft != model and _may_be_a_copy(roles, model, draft))
+
+
+def _may_be_a_copy(roles: Roles, model: str, draft: str) -> bool:
+    """Equal scores show a copy. Two models often give equal classes, so those take a name such as 'prediction_raw'."""
+    if roles.are_scores:
+        return _share_scores(roles.glance[model], roles.glance[draft])
+    if _OF_A_MENDED_COPY.search(words(model)):
+        return draft in roles.results or draft in roles.alike
+    return bool(_OF_A_DRAFT.search(words(draft)))
+
+
+def _share_scores(scores: pl.Series, others: pl.Series) -> bool:
+    shared = scores.filter((as_text(scores) == as_text(others)).fill_null(False))
+    return 4 * shared.len() >= scores.len() and shared.n_unique() > FEW_VALUES
 
 
 def _were_worse(earlier: Roles, now: Effects, part: Mask) -> bool:

@@ -11,6 +11,7 @@ from pacwise.bounds import Floats, Mask
 from pacwise.certificate import Doubt
 from pacwise.observations._columns import _names as names
 from pacwise.observations._doubts._agreements import flags_of_disagreement
+from pacwise.observations._doubts._blanks import blank_numbers, with_blank_numbers
 from pacwise.observations._doubts._effects import MISTAKES_DUE, Contrast, Effects, lacks_due_mistakes
 from pacwise.observations._doubts._retries import counts_tries, doubt_of_tries, tried_again
 from pacwise.observations._doubts._roles import FALSE, TRUE, Roles, has_words
@@ -54,6 +55,7 @@ def unchecked_rows(roles: Roles, said: str) -> Iterator[Doubt]:
     columns = [name for name in roles.examined if listed([name]) not in said and not names.is_mark(name)]
     sparse = [name for name in columns if as_text(roles.glance[name]).has_nulls() and not holds_complaints(name)]
     efforts = [name for name in columns if _is_an_effort(roles, name)]
+    blank = [name for name in with_blank_numbers(roles) if name in columns and name not in efforts]
     mending = {name: values for name in columns if (values := _values_of_mending(roles, name))}
     steps = [name for name in columns if _may_be_a_step(roles, name)]
     of_models = flags_of_disagreement(roles) if steps else {}  # `unchecked_agreements` sees to those
@@ -63,7 +65,7 @@ def unchecked_rows(roles: Roles, said: str) -> Iterator[Doubt]:
         wrong = first.rows.filter(pl.Series(first.losses > 0))
         sparse = [name for name in sparse if _OF_REVIEW.search(words(name)) or not as_text(wrong[name]).has_nulls()]
         steps = [name for name in steps if not roles.is_flag(name) or as_text(wrong[name]).drop_nulls().n_unique() < 2]
-    wanted = list(dict.fromkeys([*sparse, *mending, *steps, *efforts]))
+    wanted = list(dict.fromkeys([*sparse, *mending, *steps, *efforts, *blank]))
     if not wanted or (effects := Effects.of(roles, wanted)) is None:
         return
     for column in wanted:
@@ -72,6 +74,7 @@ def unchecked_rows(roles: Roles, said: str) -> Iterator[Doubt]:
             or (_of_empty_cells(roles, column, effects) if column in sparse else None)
             or (_of_step(roles, column, effects) if column in steps else None)
             or (_of_no_effort(roles, column, effects) if column in efforts else None)
+            or (_of_blank_numbers(roles, column, effects) if column in blank else None)
         )
         if doubt:
             yield doubt
@@ -167,6 +170,16 @@ def _of_no_effort(roles: Roles, column: str, effects: Effects) -> Doubt | None:
             cure = "empty those labels" if roles.label else "mark them afresh"
             return _doubt(f"Where {listed([column])} is not above {limit:g}", contrast, cure)
     return None
+
+
+def _of_blank_numbers(roles: Roles, column: str, effects: Effects) -> Doubt | None:
+    """Under any name, such as the tokens that a judge wrote."""
+    is_blank = blank_numbers(roles, effects.rows[column]) & as_text(effects.rows[column]).is_not_null().to_numpy()
+    contrast = effects.contrast_of_part(pl.Series(is_blank))
+    if not (contrast and contrast.other_rate < 0.5 and lacks_due_mistakes(roles, effects, is_blank)):
+        return None
+    cure = "empty those labels" if roles.label else "mark them afresh"
+    return _doubt(f"Where {listed([column])} is not above 0", contrast, cure)
 
 
 def _limit_of_haste(numbers: Floats, effects: Effects) -> Iterator[float]:

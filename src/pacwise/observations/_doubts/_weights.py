@@ -121,7 +121,7 @@ def _cure(roles: Roles, column: str) -> str:
         "or --pool. Other commands need rows that were all drawn with one chance."
     )
     may_count_rows = roles.table.try_numbers(roles.table.head()[column]) is not None
-    return f"{cure} If it counts rows, give each of them a row of its own." if may_count_rows else cure
+    return f"{cure} If it counts rows, give each of them a row and an id of its own." if may_count_rows else cure
 
 
 def _has_strata(roles: Roles, column: str) -> bool:

@@ -1,0 +1,79 @@
+"""Signs that the model which another is measured against was not run on some rows, and got a filler there."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+import polars as pl
+
+from pacwise._printing import listed, percent
+from pacwise.bounds import Mask
+from pacwise.certificate import Doubt
+from pacwise.observations._doubts._blanks import blank_numbers, with_blank_numbers
+from pacwise.observations._doubts._effects import Effects
+from pacwise.observations._doubts._roles import Roles
+from pacwise.tables import as_text
+
+_FEWEST = 10
+_BY_CHANCE = 1e-6
+
+
+def filled_in_rival(roles: Roles, rival: str) -> Iterator[Doubt]:
+    """The one model in `roles` has one result all through a long run of rows, or wherever some number is blank."""
+    columns = with_blank_numbers(roles) if roles.label else []
+    own, rivals = (Effects.of(each, [*columns, *_tasks(roles)]) for each in (roles, replace(roles, results=[rival])))
+    if own is None or rivals is None or roles.are_scores:
+        return
+    answers = as_text(own.rows[roles.results[0]]).fill_null("")
+    parts = {
+        f"where {listed([name])} is blank or far below its usual values": blank_numbers(roles, own.rows[name])
+        for name in columns
+    }
+    if _may_be_filler(roles, own.rows, run := _longest_run(answers, own)):
+        parts["in one long run of rows"] = run
+    for where, part in parts.items():
+        extra, inside, elsewhere = (own.losses - rivals.losses)[part].sum(), own.losses[part], own.losses[~part]
+        is_much = extra >= max(_FEWEST, own.losses.sum() / 4) and elsewhere.size
+        if is_much and inside.mean() > 2 * elsewhere.mean() and _stands_still(answers, part):
+            text = (
+                f"{listed(roles.results)} is always {listed(answers.filter(part)[:1])} {where}, and makes "
+                f"{percent(inside.sum() / own.losses.sum())} of its mistakes there, which flatters the other model. If "
+                "that is only a filler, run those rows again."
+            )
+            yield Doubt(assumption="true-labels", text=text)
+            return
+
+
+def _longest_run(answers: pl.Series, effects: Effects) -> Mask:
+    """The neighbouring rows with one answer that hold the most mistakes."""
+    runs = answers.rle_id().to_numpy()
+    return np.asarray(runs == np.bincount(runs, effects.losses).argmax())
+
+
+def _may_be_filler(roles: Roles, rows: pl.DataFrame, run: Mask) -> bool:
+    """Sorted labels come in runs too, and a model may fail a whole task. Beside marks, only the end is suspect."""
+    if roles.label is None:
+        return bool(run[-1]) and not any(_is_a_task(rows[name], run) for name in _tasks(roles))
+    return as_text(rows[roles.label]).filter(run).rle().len() >= _FEWEST
+
+
+def _tasks(roles: Roles) -> list[str]:
+    return [name for name in roles.others if name in roles.few_values and roles.label is None]
+
+
+def _is_a_task(cells: pl.Series, run: Mask) -> bool:
+    """Whether the rows with the last value are about those of the run."""
+    is_last = cells.eq_missing(cells[-1]).to_numpy()
+    return bool(4 * (is_last != run).sum() <= run.sum())
+
+
+def _stands_still(answers: pl.Series, part: Mask) -> bool:
+    """Whether the part has one answer, although elsewhere the answers change too often for that to be chance."""
+    inside, others = answers.filter(part), answers.filter(~part)
+    if inside.n_unique() > 1 or others.len() < _FEWEST:
+        return False
+    stays = (others[1:] == others[:-1]).to_numpy()
+    follows_it = (others[:-1] == inside[0]).to_numpy()
+    chance = max(stays.mean(), stays[follows_it].mean() if follows_it.any() else 0, 1 / others.len())
+    return inside.len() * math.log(chance) < math.log(_BY_CHANCE / answers.len())
