@@ -1,4 +1,5 @@
 import math
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -298,3 +299,12 @@ def test_a_gate_beyond_the_observed_rate_says_that_labels_will_not_help():
 def test_bad_input_names_the_cause(call, message):
     with pytest.raises(InputError, match=message):
         call()
+
+
+def test_further_clusters_are_counted_on_with_their_share_of_mistakes():
+    def certified(mistakes, n):
+        frame = {"correct": np.arange(n) >= mistakes, "user": np.arange(n)}
+        return pacwise.certify_table(frame, cluster="user", require="error<=5%")
+
+    more = int(re.search(r"about (\d+) more", " ".join(certified(13, 400).notes))[1])
+    assert certified(math.ceil(13 * (400 + more) / 400), 400 + more).passed

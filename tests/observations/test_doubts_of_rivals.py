@@ -917,3 +917,10 @@ def test_early_retries_are_not_forgotten_while_a_pipe_waits_for_a_mistake(monkey
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BufferedReader(Trickle(frame.write_csv(), 50))))
     with pytest.raises(InputError, match="whatever 'retries' is"):
         pacwise.watch("-", require="error<=5%")
+
+
+@pytest.mark.parametrize(("chosen", "is_noted"), [(["human_a", "human_b"], False), (["judge_a", "judge_b"], True)])
+def test_a_judge_is_no_further_model_unless_judges_are_compared(chosen, is_noted):
+    columns = ["human_a", "human_b", "judge_a", "judge_b"]
+    frame = {name: guesses(0.1, seed=seed) == TRUTH for seed, name in enumerate(columns, 1)}
+    assert any("There seem to be" in note for note in compare_table(frame, correct=chosen).notes) == is_noted

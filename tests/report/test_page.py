@@ -158,3 +158,13 @@ def test_a_pictures_type_is_legible_on_a_phone_and_on_paper(make):
         width, height = picture.size
         assert points / 72 * 358 / width >= 9  # pixels, on a screen 390 wide
         assert points * 175 / (25.4 * height) >= 8.5  # a printed picture is at most 175 mm high
+
+
+@pytest.mark.parametrize("limit", [0.5, 0.9])
+def test_a_gate_that_a_group_fails_stands_out_and_the_headline_says_what_it_is_about(limit):
+    certificate = certify(5, require=f"recall>={limit}")
+    page = report.to_html(certificate)
+    assert certificate.passed == (limit == 0.5)
+    for text in ("over all groups together.</strong>", "<strong>undecided</strong>", ", from all groups together,"):
+        assert (text in page) != certificate.passed
+    assert "<strong>proven" not in page

@@ -21,7 +21,7 @@ class Clusters(Design):
     column: str
 
     words = "where each cluster (--cluster, or an --id that repeats) is one observation"
-    cure = "Ask for error, accuracy, brier or loss, or keep one random row of each cluster."
+    cure = "Ask for error, accuracy, brier or loss, or keep one random row of each cluster in the file."
 
     @classmethod
     def of(cls, settings: Settings, rows: int) -> Self | None:

@@ -85,7 +85,8 @@ class Losses(Evidence):
         return min(max(low + round(self.mean, 11) * (high - low), low), high)
 
     def grown(self, factor: float, form: Form, side: str) -> "Losses":
-        running = (self.histogram.counts.cumsum() * factor).astype(np.int64)
+        total = math.floor(self.size * factor + 1e-6)
+        running = [int(count) * total // self.size for count in self.histogram.counts.cumsum()]  # towards high losses
         return Losses(Histogram(self.histogram.cells, np.diff(running, prepend=0)), self.mean)
 
 

@@ -33,7 +33,7 @@ class Judged(InStrata):
     pool: int | None
 
     words = "with a judge"
-    cure = "A judge bounds error and accuracy. Precision, recall and F1 also need --population, and are about the pool."
+    cure = "For precision, recall or F1, give --population, and the claim is about that pool. Or ask for the error."
 
     @classmethod
     def of(cls, settings: Settings, rows: int) -> Self | None:

@@ -79,7 +79,8 @@ def _draw(axes: Axes, claims: Sequence[Claim], scale: Scale, limits: Sequence[fl
     for limit in limits:
         axes.axvline(limit, color=RED, linestyle="--", linewidth=1.2)
         text, place = exact_percent(limit) if scale.is_percentage else f"{limit:g}", axes.get_xaxis_transform()
-        axes.annotate(text, (limit, 0), (3, 3), place, "offset points", color=RED, fontsize=9)
+        offset, side = ((-3, 3), "right") if limit < 0 else ((3, 3), "left")  # away from the line at 0
+        axes.annotate(text, (limit, 0), offset, place, "offset points", ha=side, color=RED, fontsize=9)
     for row, claim in enumerate(claims):
         ends = [claim.lower, claim.upper]
         axes.plot(ends, [row, row], "|-", color=BLUE, linewidth=2.5, markersize=11, markeredgewidth=2.5)
@@ -93,8 +94,8 @@ def _draw(axes: Axes, claims: Sequence[Claim], scale: Scale, limits: Sequence[fl
     a, b = (label(model, 26) for model in claims[0].parameters["models"])
     left, right = (a, b) if scale.higher_is_better is False else (b, a)
     word = "higher" if scale.higher_is_better is None else "better"
-    # Each has its own line, as two long names would meet.
-    axes.set_title(f"← {word}: {left}\n", loc="left", fontsize=9)
+    line_end = "\n" if len(left + right) > 20 else ""  # two long names would meet
+    axes.set_title(f"← {word}: {left}{line_end}", loc="left", fontsize=9)
     axes.set_title(f"{word}: {right} →", loc="right", fontsize=9)
     axes.spines["left"].set_visible(False)
     scale.mark(axes)

@@ -42,7 +42,8 @@ def top_up_notes(
         else:
             worth_more = True
             more = number(max(math.ceil((factor - 1) * size), 1), "up", 2)
-            notes.append(f"{rate}, about {more} more {unit} would prove {requirement.text}.")
+            where = "" if claim.group is None else ", from all groups together,"
+            notes.append(f"{rate}, about {more} more {unit}{where} would prove {requirement.text}.")
     if worth_more:
         cure = "Use a fresh, larger sample."
         if all(map(_can_be_watched, questions)) and all(claim.group is None for claim in claims):

@@ -32,6 +32,7 @@ from pacwise.observations import (
     row_outcomes,
     settled_doubts,
 )
+from pacwise.tables import words
 
 
 @dataclass(frozen=True)
@@ -164,6 +165,8 @@ def read_contest(source: object, options: CompareOptions, progress: bool) -> Con
         rest = {table.scores[column].model for column in rest} - {table.scores[column].model for column in chosen}
     else:  # in long format, 'prod/retries' is a further column of the model 'prod'
         rest = {column for column in rest if column.rpartition("/")[0] not in {*chosen, *rest}}
+    if not any("judge" in words(column) for column in chosen):
+        rest = {column for column in rest if "judge" not in words(column)}
     if rest and candidates is None:
         total = len(chosen) + len(rest)
         notes.append(

@@ -112,7 +112,7 @@ def _described(roles: Roles, key: str, repeats: Repeats, columns: Mapping[str, K
         seen += f", once for each {listed([within])}"
         return f"{seen}. If that tells models apart, {models}; if it marks repeats, {cure}."
     harm = "they are not independent and the bound is too tight"
-    return f"{seen}. If those rows share a subject or a question, {harm}: {cure}."
+    return f"{seen}. If they are copies, keep one of each. If those rows share a subject or a question, {harm}: {cure}."
 
 
 def _models_within_clusters(

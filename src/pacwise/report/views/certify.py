@@ -80,7 +80,9 @@ def _answer(certificate: Certificate, settings: Settings, leading: Sequence[Clai
         fact = f"has {', '.join(most)}{' and ' if most else ''}{last} on {scope}"
         fact += "" if settings.positive is None else f", with {settings.positive} as the positive class"
     flagging = "" if settings.cutoff is None else f" at a cut-off of {settings.cutoff!r}"
-    return f"With {level} confidence, {name}{flagging} {fact}."
+    # These bounds may all meet their limits, beside a gate that some group fails.
+    are_pooled = settings.groupings and not certificate.passed and all(claim.group is None for claim in overall)
+    return f"With {level} confidence, {name}{flagging} {fact}{', over all groups together' if are_pooled else ''}."
 
 
 def _observed(claim: Claim, settings: Settings, rows_used: int) -> str:

@@ -75,7 +75,7 @@ def _advice(choices: Sequence[Sequence[str]]) -> Iterator[Block]:
     if not choices:
         yield "No weaker limit would have passed either. Label more rows."
         return
-    yield f"They would have passed {'any one of these lines' if len(choices) > 1 else 'this'}:"
+    yield f"These rows would have passed {'any one of these lines' if len(choices) > 1 else 'this'}:"
     yield Listing([" ".join(f"--require '{text}'" for text in choice) for choice in choices])
     yield "That is advice, not a guarantee: a limit chosen after seeing the rows must be proven on new ones."
 
