@@ -33,7 +33,15 @@ from pacwise.observations._one_model import (
 )
 from pacwise.observations._outcomes import Predictions, marks_of
 from pacwise.observations._rows._opening import open_rows, row_settings
-from pacwise.observations._second_keys import coded_columns, measured_keys, numberings, second_keys, views_of
+from pacwise.observations._second_keys import (
+    coded_columns,
+    measured_keys,
+    numberings,
+    second_keys,
+    subject_columns,
+    trait_columns,
+    views_of,
+)
 from pacwise.tables import Table, as_text, stream_rows
 
 # Gives rows in blocks, with the parts of a `Row` as the columns 'identity', 'values' and 'wrong'.
@@ -49,8 +57,10 @@ class Batch:
     Attributes:
         by_plain_ids: The same rows with their ids `ungrouped`, if those have separators of thousands.
         by_contents: The same rows with other cells in place of an id: once for each of their `second_keys`, or else
-            once with all the cells that tell them apart, if there are any; and once for each of their `measured_keys`.
+            once with all the cells that tell them apart, if there are any; and once for each of their `measured_keys`,
+            and for their `trait_columns`.
         by_numbers: The same for each of their `numberings` that is not the id, and of their `coded_columns`.
+        by_subjects: The same for each of their `subject_columns`.
         open_ended: The last line has no line end, so it may be half written.
         gaps: Rows without a mark that stand before the last marked row. They are among the mistakes.
         model_names: What the rows call the model, such as 'model_version=v2'.
@@ -66,6 +76,7 @@ class Batch:
     by_contents: Sequence[Blocks] = ()
     has_second_keys: bool = False
     by_numbers: Sequence[Blocks] = ()
+    by_subjects: Sequence[Blocks] = ()
     id_columns: tuple[str, ...] = ()
     open_ended: bool
     gaps: int = 0
@@ -107,6 +118,8 @@ def read_batch(source: object, options: OneModel, progress: bool, *, metric: str
     labels = found.table.head()[found.keys.get("label", found.models[0])]
     numbered = numberings((table.head()[name] for name in unnamed), labels, found.given.id)
     coded = coded_columns((table.head()[name] for name in (id_columns if found.given.id else cells)), labels)
+    traits = trait_columns(table.head()[name] for name in others if name != found.given.id)
+    subjects = subject_columns((table.head()[name] for name in others[:MOST_COLUMNS]), labels, found.given.id)
 
     def blocks(columns: Sequence[str], change: Callable[[pl.Series], pl.Series] = as_text) -> Iterator[pl.DataFrame]:
         left = n - waiting
@@ -131,9 +144,10 @@ def read_batch(source: object, options: OneModel, progress: bool, *, metric: str
         data=found.table.data(n - waiting, found.unlabelled + waiting),
         rows=lambda: (row for block in blocks(id_columns) for row in block.iter_rows()),
         by_plain_ids=functools.partial(blocks, id_columns, ungrouped) if has_separators else None,
-        by_contents=[*whole_rows, *by_keys],
-        has_second_keys=bool(keys or measured),
+        by_contents=[*whole_rows, *by_keys, *([functools.partial(blocks, traits)] if traits else [])],
+        has_second_keys=bool(keys or measured or traits),
         by_numbers=by_numbers,
+        by_subjects=[functools.partial(blocks, [name]) for name in subjects],
         id_columns=id_columns,
         open_ended=_is_open_ended(table),
         gaps=gaps,

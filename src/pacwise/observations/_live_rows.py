@@ -9,10 +9,19 @@ import polars as pl
 from pacwise.observations._doubts._keys import FEWEST_KEYS, Key
 from pacwise.observations._identities import Row, are_grouped, identities, ungrouped
 from pacwise.observations._inner_codes import spellings_of
-from pacwise.observations._second_keys import coded_columns, measured_keys, numberings, second_keys, views_of
+from pacwise.observations._second_keys import (
+    coded_columns,
+    measured_keys,
+    numberings,
+    second_keys,
+    subject_columns,
+    trait_columns,
+    views_of,
+)
+from pacwise.tables import as_text
 
 _ROWS_AT_A_TIME = 100
-_Key = tuple[str, Callable[[pl.Series], pl.Series]]  # a column, and one of its `views_of`
+_Key = tuple[tuple[str, ...], Callable[[pl.Series], pl.Series]]  # columns, and one of their `views_of`
 
 
 class KeptRows:
@@ -34,7 +43,9 @@ class KeptRows:
         self._ids: dict[str, list[str]] = {name: [] for name in ids}
         self._others: dict[str, list[str]] = {name: [] for name in others}  # of the rows not hashed yet
         self._numbers: dict[str, list[str]] | None = None
-        self._coded: list[str] = []  # those of them that hold codes
+        self._numbered: list[str] = []  # those of them that number the rows,
+        self._coded: list[str] = []  # if only within codes,
+        self._subjects: list[str] = []  # and those that name subjects
         self._hash_of = hash_of
         self._hashes: dict[_Key, array[int]] = {}
         self._values: list[str] = []
@@ -49,7 +60,7 @@ class KeptRows:
             self._numbers, keys = self._numberings(), self._second_keys()
             for key in keys:
                 self._hashes.setdefault(key, array("Q")).extend(self._latest_hashes(key))
-            self._others = {name: [] for name, _ in keys}
+            self._others = {name: [] for columns, _ in keys for name in columns}
 
     @property
     def has_ids(self) -> bool:
@@ -79,8 +90,15 @@ class KeptRows:
 
     def numbers(self) -> list[list[str]]:
         columns = (pl.Series(name, cells, dtype=pl.String) for name, cells in self._numberings().items())
-        numbers = (spell(own) for own in columns for spell in spellings_of(own, is_coded=own.name in self._coded))
+        numbered = (own for own in columns if own.name in self._numbered)
+        numbers = (spell(own) for own in numbered for spell in spellings_of(own, is_coded=own.name in self._coded))
         return [identities([cells], len(self._wrong)).to_list() for cells in numbers]
+
+    def subjects(self) -> list[list[str]]:
+        kept = self._numberings()
+        return [
+            identities([pl.Series(kept[name], dtype=pl.String)], len(self._wrong)).to_list() for name in self._subjects
+        ]
 
     def _numberings(self) -> dict[str, list[str]]:
         if self._numbers is not None:
@@ -91,14 +109,18 @@ class KeptRows:
         self._coded = coded_columns(
             (self._waiting(name) for name in self._others if self._given_id in (None, name)), labels
         )
-        return {name: list(self._others[name]) for name in (*found, *self._coded)}
+        self._numbered = [*found, *self._coded]
+        self._subjects = subject_columns(map(self._waiting, self._others), labels, self._given_id)
+        return {name: list(self._others[name]) for name in (*self._numbered, *self._subjects)}
 
     def _second_keys(self) -> list[_Key]:
         if self._hashes:
             return list(self._hashes)
         measured = measured_keys(map(self._waiting, self._unnamed()))
         columns = (*second_keys(map(self._waiting, self._others), self._given_id), *measured)
-        return [(name, view) for name in columns for view in views_of(self._waiting(name))]
+        keys: list[_Key] = [((name,), view) for name in columns for view in views_of(self._waiting(name))]
+        traits = trait_columns(self._waiting(name) for name in self._others if name != self._given_id)
+        return [*keys, (traits, as_text)] if traits else keys
 
     def _unnamed(self) -> list[str]:
         return [name for name in self._others if self._ids_are_guessed or name not in self._ids]
@@ -107,9 +129,9 @@ class KeptRows:
         return pl.Series(column, self._others[column], dtype=pl.String)
 
     def _latest_hashes(self, key: _Key) -> list[int]:
-        name, view = key
-        start = len(self._wrong) - len(self._others[name])
+        columns, view = key
+        start = len(self._wrong) - len(self._others[columns[0]])
         if start == len(self._wrong):
             return []
-        cells = identities([view(self._waiting(name))], len(self._wrong) - start)
+        cells = identities([view(self._waiting(name)) for name in columns], len(self._wrong) - start)
         return list(map(self._hash_of, zip(cells, self._values[start:], self._wrong[start:], strict=True)))

@@ -1,5 +1,6 @@
 """The columns by which a counted row is known again when it comes under a new id."""
 
+import itertools
 from collections.abc import Callable, Iterable
 
 import polars as pl
@@ -7,11 +8,13 @@ import polars as pl
 from pacwise.observations._columns import _names as names
 from pacwise.observations._doubts._keys import FEWEST_KEYS, Key
 from pacwise.observations._doubts._statistics import rank_correlation
+from pacwise.observations._doubts._vocabulary import tells_of_difficulty
 from pacwise.observations._inner_codes import are_epochs, inner_codes
 from pacwise.observations._rows._sequences import is_periodic
 from pacwise.tables import as_text
 
 _MOST_NUMBERINGS, _MOST_TIMES, _MOST_MEASURED_KEYS = 3, 2, 2
+_MOST_TRAITS, _MOST_SUBJECTS = 20, 3
 _LAST_LETTERS = 24
 _CURRENCY = r"\p{Sc}"
 
@@ -63,6 +66,36 @@ def measured_keys(columns: Iterable[pl.Series]) -> list[str]:
         if not is_a_grid and (names.is_score(key.name) or not is_in_order):  # rows may be sorted by a score
             found.append(key.name)
     return found[:_MOST_MEASURED_KEYS]
+
+
+def trait_columns(columns: Iterable[pl.Series]) -> tuple[str, ...]:
+    """Those such as an age and a country, which another run would not change, if together they tell most rows apart."""
+    keys = {cells.name: Key.of(cells) for cells in itertools.islice(columns, _MOST_TRAITS)}
+    found = {name: key for name, key in keys.items() if _may_be_a_trait(key)}
+    if len(found) < 2:
+        return ()
+    rows = pl.DataFrame({name: key.cells for name, key in found.items()})
+    return tuple(sorted(found)) if 10 * rows.n_unique() > 9 * rows.height else ()
+
+
+def _may_be_a_trait(key: Key) -> bool:
+    """Not what counts on or comes in rounds, as the number of a batch or the place in one does in every run."""
+    if key.empty_cells or key.distinct < 2 or key.cells.len() < 2 * FEWEST_KEYS or names.is_id(key.name):
+        return False
+    if key.is_measurement or key.is_a_time or key.is_about_the_run or tells_of_difficulty(key.name):
+        return False
+    if key.is_unique and (key.numbers is None or key.is_serial or key.counts_rows(key.distinct)):
+        return False
+    ranks = (key.cells if key.numbers is None else key.numbers).rank().to_numpy()
+    return rank_correlation(ranks[1:], ranks[:-1]) < 0.5 and not is_periodic(key.cells)
+
+
+def subject_columns(columns: Iterable[pl.Series], labels: pl.Series, given_id: str | None) -> list[str]:
+    """Further ids, such as 'patient_id'. A subject with one row in each file shows only across the files."""
+    keys = [key for key in map(Key.of, columns) if names.is_id(key.name) and not key.is_about_the_run]
+    further = (key for key in keys if key.name != given_id and (given_id is not None or len(keys) > 1))
+    found = [key.name for key in further if 2 * key.distinct > key.cells.len()]
+    return found[:_MOST_SUBJECTS] if found and not is_periodic(labels) else []
 
 
 def numberings(columns: Iterable[pl.Series], labels: pl.Series, given_id: str | None) -> list[str]:

@@ -99,6 +99,7 @@ class Fingerprint:
             hashes = (map(key_hashes, blocks()) for blocks in batch.by_contents)
             found = found.with_contents([itertools.chain.from_iterable(parts) for parts in hashes])
         found = found.with_numbers([_identities(blocks()) for blocks in batch.by_numbers])
+        found = found.with_subjects([_identities(blocks()) for blocks in batch.by_subjects])
         if batch.by_plain_ids:
             found = found.with_plain_ids(list(_identities(batch.by_plain_ids())), batch.data.rows_read)
         return replace(found, open_ended=batch.open_ended)
@@ -133,6 +134,14 @@ class Fingerprint:
         if not columns:
             return self
         return replace(self, numbers=np.column_stack(columns), contents=np.column_stack(keys) if keys else None)
+
+    def with_subjects(self, subjects: Sequence[Iterable[str]]) -> Self:
+        """They are among the `numbers` and never a key, since a shop may well come again with other outcomes."""
+        columns = [
+            *(() if self.numbers is None else self.numbers.T),
+            *(_hashes_of(map(str.encode, own)) for own in subjects),
+        ]
+        return replace(self, numbers=np.column_stack(columns)) if columns else self
 
     @property
     def numberings(self) -> list[Ids]:

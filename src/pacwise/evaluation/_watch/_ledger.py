@@ -174,6 +174,12 @@ class Arrival:
     def _refuse_repeat(self, old: Entry, match: Match) -> None:
         name = self._batch.name
         is_overwritten = bool(self._path) and self._is_own(old) and not match.by_ids
+        if match.by_other_cells:
+            raise InputError(
+                f"Cannot tell which rows of {name} are new: by their other cells, many are examples or subjects that "
+                f"were counted from {old.name}. Nothing was added. Give only one row for each subject, and none that "
+                "was counted; or if every row is an independent draw, give --new-rows."
+            )
         if match.relation is Relation.OVERLAPS or is_overwritten:
             raise InputError(
                 f"Cannot tell which rows of {name} are new: it does not hold all that was counted from {old.name}, so "

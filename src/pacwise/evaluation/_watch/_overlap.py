@@ -44,6 +44,7 @@ class Match:
     rows: Mask | None = None
     by_ids: bool = False
     is_mended: bool = False  # it holds all but a half-written last line, and the whole line in its place
+    by_other_cells: bool = False  # the rows are alike in more than chance explains, but not in their ids or order
 
 
 def compare(old: Fingerprint, new: Fingerprint, *, same_name: bool) -> Match:
@@ -56,7 +57,7 @@ def compare(old: Fingerprint, new: Fingerprint, *, same_name: bool) -> Match:
                 return Match(Relation.MAY_OVERLAP)  # its id was cut short, or the file was overwritten
             return replace(mended, is_mended=True)
     if match.relation is Relation.APART and (_share_whole_rows(old, new) or _agree_by_number(old, new)):
-        return Match(Relation.OVERLAPS)
+        return Match(Relation.OVERLAPS, by_other_cells=True)
     return match
 
 

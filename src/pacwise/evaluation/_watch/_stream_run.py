@@ -216,6 +216,7 @@ class StreamRun(Run):
         lines = stream.kept.by_ids()
         rows = Fingerprint.of_rows(lines, stream.id_columns, len(lines))
         rows = rows.with_contents(stream.kept.content_hashes()).with_numbers(stream.kept.numbers())
+        rows = rows.with_subjects(stream.kept.subjects())
         rows = rows.with_plain_ids(stream.kept.plain_ids(), len(lines))
         others = tuple(run for run in state.piped if run.name != self._name)
         file = None if self.new_rows else repeated_file(rows, lines, state.files)
