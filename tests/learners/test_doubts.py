@@ -324,6 +324,7 @@ def test_what_a_subject_is_like_recurs_with_its_label(outcome):
     [
         ("account_status", ["active", "trial", "closed-moved", "closed-price"], True),
         ("exported", ["2024-03-01", "2024-03-02", "2024-06-17", "2024-06-18"], True),
+        ("survey", ["still customer", "n/a - active", "moved", "price"], True),
         ("odour", ["none", "almond", "foul", "fishy"], False),
     ],
 )

@@ -103,7 +103,9 @@ def test_ids_at_even_steps_in_one_class_show_that_it_was_thinned(shape, thinned)
 
 
 def test_classes_may_take_turns():
-    assert not certify_table(rows(id=ROW, label=ROW % 3 == 0, prediction=guesses(0.02, 1 * (ROW % 3 == 0)) == 1)).doubts
+    frame = rows(id=ROW, label=ROW % 3 == 0, prediction=guesses(0.02, 1 * (ROW % 3 == 0)) == 1)
+    assert not certify_table(frame).doubts
+    assert not certify_table(frame.filter(FAILED)).doubts
 
 
 @pytest.mark.parametrize("easy", [3, 5])
@@ -119,3 +121,69 @@ def test_a_note_gives_the_error_per_row_where_large_clusters_go_worse(size):
     places = np.repeat(ROW, np.where(is_wrong, size, 2))
     notes = " ".join(certify_table({"correct": ~is_wrong[places], "user": places}, cluster="user").notes)
     assert ("23.44% of all rows are wrong, against 2.00%" in notes) == (size == 30)
+
+
+@pytest.mark.parametrize(
+    ("sizes", "is_counted", "is_a_sign"),
+    [
+        ((9000, 3000), True, True),
+        ((9000, 3000), False, False),
+        ((9000, (~FAILED).sum()), False, True),
+        ((3 * FAILED.sum(), 3 * (~FAILED).sum()), True, False),
+    ],
+)
+def test_sizes_beside_the_counts_of_their_parts_show_an_uneven_draw(sizes, is_counted, is_a_sign):
+    answers = np.where(FAILED, guesses(0.1), guesses(0.01))
+    frame = rows(prediction=answers, band=np.where(FAILED, "low", "high"), big=np.where(FAILED, *sizes))
+    frame = frame.with_columns(small=pl.len().over("band")) if is_counted else frame
+    assert ("By 'big'" in said(certify_table(frame))) == is_a_sign
+
+
+@pytest.mark.parametrize(("rate", "is_a_sign"), [(0.1, True), (0.9, True), (0.45, False), (3, False)])
+def test_a_base_rate_that_the_labels_belie_is_a_sign(rate, is_a_sign):
+    assert ("the rarer class has" in said(certify_table(rows(base_rate=np.full(N, rate))))) == is_a_sign
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+@pytest.mark.parametrize("is_handed_over", [False, True])
+def test_mistakes_that_stop_dead_where_they_were_worst_were_handed_over(sign, is_handed_over):
+    is_wrong = (np.random.default_rng(1).random(N) < 0.6 * (1 - SURE) ** 6) & ~((SURE < 0.1) & is_handed_over)
+    frame = rows(prediction=TRUTH ^ is_wrong, gap=sign * SURE, lane=np.where(SURE < 0.1, "b", "a"))
+    assert ("Mistakes pile up as 'gap'" in said(certify_table(frame))) == is_handed_over
+
+
+def test_a_chance_whose_low_band_is_flawless_is_no_handover():
+    chances = 1 / (1 + np.exp(-4 * (2 * TRUTH - 1 + 0.6 * np.random.default_rng(1).normal(size=N))))
+    frame = rows(prediction=1 * (chances > 0.5), p=chances, band=np.where(chances < 0.4, "low", "high"))
+    assert not certify_table(frame, prediction="prediction").doubts
+
+
+@pytest.mark.parametrize("kind", ["overwritten", "band", "mixed"])
+def test_top_scores_just_where_a_flag_is_set_were_overwritten(kind):
+    is_set = {"overwritten": FAILED & (TRUTH == 1), "band": SCORED["score"].to_numpy() > 0.8, "mixed": FAILED}[kind]
+    scores = SCORED["score"].clip(0, 0.9) if kind == "band" else np.where(is_set, 1, SCORED["score"])
+    found = certify_table({"label": TRUTH, "score": scores, "late": is_set}, score="score", cutoff=0.5)
+    assert ("just where 'late'" in said(found)) == (kind == "overwritten")
+
+
+@pytest.mark.parametrize("kind", ["borrowed", "own", "both blank"])
+def test_a_model_that_equals_the_other_wherever_its_own_column_is_blank_borrowed_those_answers(kind):
+    old, blank = guesses(0.05, seed=2), np.where(FAILED, np.nan, SURE)
+    new = np.where(FAILED & (kind != "own"), old, guesses(0.01))
+    found = compared(old=old, new=new, new_wait=blank, old_wait=blank if kind == "both blank" else SURE)
+    assert ("'new' always equals 'old'" in found) == (kind == "borrowed")
+
+
+@pytest.mark.parametrize(("reply", "is_a_sign"), [("A, B, C, D", True), ("A or C", True), ("It is {}, I think", False)])
+def test_a_reply_that_lists_several_options_is_not_right(reply, is_a_sign):
+    options = np.array(list("ABCD"))[ROW % 4]
+    replies = np.where(FAILED, [reply.format(option) for option in options], options)
+    frame = {"reference": options, "response": replies, "correct": ROW % 50 > 0}
+    assert ("list several" in said(certify_table(frame, correct="correct"))) == is_a_sign
+
+
+@pytest.mark.parametrize("has_abs", [False, True])
+def test_a_tolerance_without_an_absolute_value_passes_answers_that_are_too_low(has_abs):
+    gaps = np.where(SURE < 0.05, 7.5, np.where(FAILED, np.where(ROW % 2, -7.5, 0.01), 0))
+    frame = {"due": WAITS / 4, "read": WAITS / 4 + gaps, "correct": (abs(gaps) if has_abs else gaps) < 0.1}
+    assert ("lacks an absolute value" in said(certify_table(frame, correct="correct"))) != has_abs

@@ -101,8 +101,12 @@ def recoded_labels(cells: pl.DataFrame, label: str, labels: Indices) -> Iterator
 
 
 def _may_come_later(column: pl.Series) -> bool:
-    """A status, or the date of an export, of which a class may have several."""
-    return bool(_OF_A_STATE.search(words(column.name)) or as_text(column).str.contains(r"^\d{4}-\d\d-\d\d").all())
+    """A status, the date of an export, or a question that does not apply yet, of which a class has several values."""
+    texts = as_text(column)
+    has_no_answer_yet = texts.str.contains(r"(?i)^\s*(n/a|not[ _](applicable|yet)|still)\b").any()
+    return bool(
+        _OF_A_STATE.search(words(column.name)) or has_no_answer_yet or texts.str.contains(r"^\d{4}-\d\d-\d\d").all()
+    )
 
 
 def _is_a_variable(column: str) -> bool:

@@ -33,6 +33,7 @@ from pacwise.observations._doubts._credit import (
     swapped_columns,
     upside_down,
 )
+from pacwise.observations._doubts._graders import lists_of_options, one_sided_tolerance
 from pacwise.observations._doubts._guesses import stale_predictions
 from pacwise.observations._doubts._inner_tables import before_joining, inner_tables
 from pacwise.observations._doubts._label_origins import labels_by_rule, labels_from_models
@@ -70,11 +71,20 @@ from pacwise.observations._doubts._reworded import reworded_copies
 from pacwise.observations._doubts._roles import Roles
 from pacwise.observations._doubts._runs_of_mistakes import runs_of_labels, runs_of_mistakes
 from pacwise.observations._doubts._scores import copied_scores, floor_of_confidence, surest_rows, top_of_a_ranking
-from pacwise.observations._doubts._takeovers import edited_answers, handled_by_people, mended_copies, replaced_answers
+from pacwise.observations._doubts._standstill import answers_without_a_call
+from pacwise.observations._doubts._stated_sizes import belied_prevalence, uneven_parts
+from pacwise.observations._doubts._takeovers import (
+    edited_answers,
+    handled_by_people,
+    mended_copies,
+    overwritten_scores,
+    replaced_answers,
+)
 from pacwise.observations._doubts._times import repeated_times
 from pacwise.observations._doubts._too_right import (
     belied_accuracy,
     filler_at_the_end,
+    flawless_past_the_worst,
     only_approved_rows,
     unsure_yet_right,
 )
@@ -106,6 +116,7 @@ _OF_REPEATS_WITHOUT_A_KEY = (
     repeated_times,
     pieces_of_recordings,
 )
+_OF_UNEVEN_DRAWS = (thinned_class, belied_prevalence, uneven_parts)
 _OF_MISREAD_COLUMNS = (swapped_columns, upside_down, shifted_predictions)
 _OF_KEEPING_THE_SUREST = (surest_rows, floor_of_confidence, top_of_a_ranking)
 _OF_ANSWERS_FROM_ELSEWHERE = (
@@ -121,6 +132,7 @@ _OF_ANSWERS_FROM_ELSEWHERE = (
     replaced_answers,
     edited_answers,
     mended_copies,
+    answers_without_a_call,
 )
 _OF_UNEARNED_CREDIT = (
     failed_grading,
@@ -131,13 +143,22 @@ _OF_UNEARNED_CREDIT = (
     credited_failures,
     credited_timeouts,
     stale_marks,
+    one_sided_tolerance,
     met_placeholders,
     stock_answers,
+    lists_of_options,
     untested_passes,
     contradicted_verdicts,
     unmerged_corrections,
     one_sided_corrections,
     corrections_in_remarks,
+)
+_OF_HELP_FROM_PEOPLE = (
+    handled_by_people,
+    unsure_yet_right,
+    flawless_past_the_worst,
+    overwritten_scores,
+    revised_with_the_label,
 )
 _OF_LABELS_THAT_NOBODY_GAVE = (pending_labels, labels_from_models, labels_by_rule, filler_at_the_end)
 
@@ -161,7 +182,7 @@ def doubts_about(roles: Roles, notes: list[str]) -> list[Doubt]:
         *failures_beside(roles),
         *_first(roles, [running_count_of_failures, belied_running_rate, only_approved_rows]),
         *checking_before_a_join(roles),
-        *(list(sampling_weights(roles)) or thinned_class(roles)),
+        *(list(sampling_weights(roles)) or _first(roles, () if is_told_of_the_draw(roles) else _OF_UNEVEN_DRAWS)),
         *cross_validation(roles.table, roles.label),
     ]
     if not roles.may_be_training_rows:
@@ -184,7 +205,7 @@ def doubts_about(roles: Roles, notes: list[str]) -> list[Doubt]:
     if not is_doubted("true-labels", doubts):
         doubts += _first(roles, _OF_LABELS_THAT_NOBODY_GAVE)
     if not is_doubted("fixed-models", doubts):
-        doubts += _first(roles, [handled_by_people, unsure_yet_right, revised_with_the_label])
+        doubts += _first(roles, _OF_HELP_FROM_PEOPLE)
     if not is_doubted("held-out", doubts):
         doubts += memorised_rows(roles, text_of(doubts))
     for where, own in inner_tables(roles):

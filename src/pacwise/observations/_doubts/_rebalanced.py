@@ -1,6 +1,5 @@
 """Signs that the sizes of a sample's classes were set by design."""
 
-import math
 import re
 from collections.abc import Collection, Iterator
 
@@ -12,8 +11,7 @@ from pacwise.certificate import Doubt
 from pacwise.metrics import METRICS, Confusion, Difference, Form, Macro, Rate, Spread, underlying_form
 from pacwise.observations._columns import _names as names
 from pacwise.observations._doubts._roles import Roles
-from pacwise.observations._doubts._spread import row_count, spread_rows
-from pacwise.observations._doubts._weights import is_told_of_the_draw
+from pacwise.observations._doubts._spread import spread_rows
 from pacwise.tables import as_text, words
 
 _OF_RESAMPLING = re.compile(r"(^|_)((re)?balanced|(under|down|over|up)_?sampled|50_50)(_|$)")
@@ -70,25 +68,24 @@ def _are_drawn_apart(labels: pl.Series, places: np.ndarray | None) -> bool:
 
 def thinned_class(roles: Roles) -> Iterator[Doubt]:
     """The ids of one class lie at even steps, and those of the others anywhere."""
-    if roles.label not in roles.few_values or is_told_of_the_draw(roles):
+    if roles.label not in roles.few_values:
         return
     labels = as_text(roles.glance[str(roles.label)])
     for column in [name for name in roles.examined if names.is_id(name) or name in roles.index][:2]:
         ids = as_text(roles.glance[column]).str.extract(r"(\d{1,15})$").cast(pl.Int64)
-        classes = pl.DataFrame({"label": labels, "id": ids}).drop_nulls().group_by("label").agg(pl.col("id").unique())
-        steps = {
-            label: math.gcd(*(number - own[0] for number in own))
-            for label, own in classes.sort("label").iter_rows()
-            if len(own) >= _FEWEST_OF_A_CLASS
-        }
-        if 1 not in steps.values() or (step := max(steps.values())) == 1:
+        rows = pl.DataFrame({"label": labels, "id": ids}).drop_nulls().unique().sort("label")
+        classes = {label: own["id"].to_numpy() for (label,), own in rows.group_by("label", maintain_order=True)}
+        classes = {label: own for label, own in classes.items() if own.size >= _FEWEST_OF_A_CLASS}
+        steps = {label: int(np.gcd.reduce(own - own[0])) for label, own in classes.items()}
+        if 1 not in steps.values() or steps[label := max(steps, key=steps.__getitem__)] == 1:
             continue
-        # With no id missing, the classes only take turns.
-        if row_count(roles.table, column) * roles.step < 0.9 * np.ptp(ids.drop_nulls().to_numpy()):
+        others = rows.filter(pl.col("label") != label)["id"].to_numpy()
+        take_turns = others.size >= 10 * steps[label] and ((others - classes[label][0]) % steps[label]).all()
+        if not take_turns:
             text = (
-                f"In the class {listed([max(steps, key=steps.__getitem__)])}, {listed([column])} goes in steps of "
-                f"{step:,}, and not in the others. If only some of its rows were kept, give all the rows, or give the "
-                "classes' --prevalence to `pacwise certify`."
+                f"In the class {listed([label])}, {listed([column])} goes in steps of {steps[label]:,}, and not in the "
+                "others. If only some of its rows were kept, give all the rows, or give the classes' --prevalence to "
+                "`pacwise certify`."
             )
             yield Doubt(assumption="random-sample", text=text)
             return

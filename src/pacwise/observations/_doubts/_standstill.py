@@ -1,5 +1,6 @@
-"""Signs that the model which another is measured against was not run on some rows, and got a filler there."""
+"""Signs that one of two models was not run on some rows, and got a filler or the other's answers there."""
 
+import itertools
 import math
 from collections.abc import Iterator
 from dataclasses import replace
@@ -10,12 +11,13 @@ import polars as pl
 from pacwise._printing import listed, percent
 from pacwise.bounds import Mask
 from pacwise.certificate import Doubt
+from pacwise.observations._columns import _names as names
 from pacwise.observations._doubts._blanks import blank_numbers, with_blank_numbers
 from pacwise.observations._doubts._effects import Effects
 from pacwise.observations._doubts._roles import Roles
-from pacwise.tables import as_text
+from pacwise.tables import as_text, words
 
-_FEWEST = 10
+_FEWEST, _FEWEST_BORROWED, _MOST_MODELS = 10, 30, 5
 _BY_CHANCE = 1e-6
 
 
@@ -77,3 +79,30 @@ def _stands_still(answers: pl.Series, part: Mask) -> bool:
     follows_it = (others[:-1] == inside[0]).to_numpy()
     chance = max(stays.mean(), stays[follows_it].mean() if follows_it.any() else 0, 1 / others.len())
     return inside.len() * math.log(chance) < math.log(_BY_CHANCE / answers.len())
+
+
+def answers_without_a_call(roles: Roles) -> Iterator[Doubt]:
+    """Where 'new_confidence' is blank and 'old_confidence' is not, 'new' always equals 'old'."""
+    models = [name for name in (*roles.results, *roles.alike) if name in roles.glance][:_MOST_MODELS]
+    columns = {words(name): name for name in roles.examined}
+    for model, lender in itertools.product(roles.results[:_MOST_MODELS], models):
+        own_name, lenders_name = (f"_{names.own_name(name)}_" for name in (model, lender))
+        for column in (name for name in roles.examined if model != lender and own_name in f"_{words(name)}_"):
+            twin = columns.get(f"_{words(column)}_".replace(own_name, lenders_name).strip("_"))
+            if twin is None or model not in roles.glance:
+                continue
+            is_blank, twin_is_blank = (_are_blank(roles, roles.glance[name]) for name in (column, twin))
+            differs = as_text(roles.glance[model]).ne_missing(as_text(roles.glance[lender])).to_numpy()
+            is_lacking = is_blank.sum() >= max(_FEWEST_BORROWED, 10 * twin_is_blank.sum())
+            if is_lacking and differs.any() and not differs[is_blank].any():
+                text = (
+                    f"Where {listed([column])} is blank, unlike {listed([twin])}, {listed([model])} always equals "
+                    f"{listed([lender])}. If it gave no answer of its own there, empty those cells, which counts them "
+                    "as mistakes."
+                )
+                yield Doubt(assumption="fixed-models", text=text)
+                return
+
+
+def _are_blank(roles: Roles, cells: pl.Series) -> Mask:
+    return np.asarray(as_text(cells).is_null().to_numpy() | blank_numbers(roles, cells))

@@ -19,7 +19,7 @@ from pacwise.tables import FrameTable, as_text, words
 
 _MODIFIED = "(modified|updated|edited|changed)_by"
 _OF_A_HANDLER = re.compile(
-    "(handled|resolved|routed|classified|served|processed|answered|decided|scored|flagged|predicted)_by|handler"
+    "(handled|resolved|routed|classified|served|processed|answered|decided|scored|flagged|predicted)_by|handler|route|routed_to"
     f"|(last_)?{_MODIFIED}|(pred|prediction|answer|decision)_(source|origin|author)"
 )
 _OF_THE_UNEDITED = re.compile(
@@ -163,3 +163,27 @@ def _is_handed_over(roles: Roles, effects: Effects, cells: pl.Series, differs: p
     is_inside = cells.eq_missing(cells.filter(differs)[0])
     is_a_part = differs.sum() < is_inside.sum() < 0.75 * is_inside.len() and not roles.fixes_the_label(cells.name)
     return is_a_part and not effects.losses[is_inside.to_numpy()].any()
+
+
+def overwritten_scores(roles: Roles) -> Iterator[Doubt]:
+    """The rows of one value all have the very top score, which hardly any other row has, and all have one label."""
+    parts = [name for name in roles.unused if len(roles.few_values.get(name, ())) > 1]
+    if not (roles.are_scores and parts) or (model := roles.results[0]) in roles.few_values:
+        return
+    rows = roles.glance.drop_nulls([str(roles.label), model])
+    if (scores := roles.table.try_numbers(rows[model])) is None or not scores.size:
+        return
+    is_top, labels = pl.Series(scores == scores.max()), as_text(rows[str(roles.label)])
+    if is_top.sum() < _FEWEST_HANDED_OVER or labels.filter(is_top).n_unique() > 1:
+        return
+    for column in parts:
+        cells = as_text(rows[column]).fill_null("")
+        value = cells.filter(is_top).mode().min()
+        own, of_class = (cells == value), labels == labels.filter(is_top)[0]
+        if is_top.filter(own).all() and own.sum() >= max(0.9 * int(is_top.sum()), int(of_class.sum()) / 10):
+            text = (
+                f"{listed([model])} is {scores.max():g} just where {listed([column])} is {listed([str(value)])}, and "
+                "never wrong there. If it was changed once the outcome was known, give the model's own scores."
+            )
+            yield Doubt(assumption="fixed-models", text=text)
+            return

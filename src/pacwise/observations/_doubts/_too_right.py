@@ -1,5 +1,6 @@
 """Signs of rows that are right where nothing says that they should be: filler, mended answers, a belied total."""
 
+import itertools
 import re
 from collections.abc import Iterator, Sequence
 
@@ -10,7 +11,7 @@ from pacwise._printing import listed, percent
 from pacwise.bounds import Mask
 from pacwise.certificate import Doubt
 from pacwise.observations._columns import _names as names
-from pacwise.observations._doubts._effects import MANY_DUE, Effects
+from pacwise.observations._doubts._effects import MANY_DUE, MISTAKES_DUE, Effects
 from pacwise.observations._doubts._opening import is_known_to_end_mixed
 from pacwise.observations._doubts._roles import Roles
 from pacwise.observations._doubts._spread import first_rows, glance, glance_in_order
@@ -19,6 +20,7 @@ from pacwise.observations._rows._sequences import is_distinctive
 from pacwise.tables import Sign, as_text, words
 
 _SHORTEST_TAIL, _ROWS_BEFORE, _FEWEST_GAPS = 30, 100, 5
+_MOST_ROUTES, _MOST_MEASURES, _FEWEST_BEYOND = 5, 10, 50
 _OF_A_VERDICT = re.compile("verdict|result|decision|feedback")
 _APPROVALS = [{word} for word in ("approved", "accepted", "agreed", "agree", "confirmed", "correct", "pass", "passed")]
 _OF_A_CONFIDENCE = re.compile(r"(^|_)(conf|confidence|certainty)(_|$)")
@@ -104,6 +106,37 @@ def unsure_yet_right(roles: Roles) -> Iterator[Doubt]:
             "ones are wrong. If a person answered in the model's place there, put the model's own answers back."
         )
         yield Doubt(assumption="fixed-models", text=text)
+
+
+def flawless_past_the_worst(roles: Roles) -> Iterator[Doubt]:
+    """Under any names: mistakes pile up towards one end of a number, and stop dead where a column changes its value."""
+    parts = [name for name in roles.unused if 1 < len(roles.few_values.get(name, ())) <= _MOST_ROUTES]
+    measures = [name for name in roles.examined if name not in roles.few_values][:_MOST_MEASURES]
+    if not (parts and measures and len(roles.results) == 1) or roles.are_scores:
+        return
+    if (effects := Effects.of(roles, [*measures, *parts], sample=glance)) is None or not effects.losses.any():
+        return
+    for column, sign in itertools.product(measures, (1, -1)):
+        numbers = roles.table.try_numbers(effects.rows[column])
+        if numbers is None or not np.isfinite(numbers).all():
+            continue
+        is_beyond = sign * numbers < (sign * numbers)[effects.losses > 0].min()
+        if (size := int(is_beyond.sum())) < _FEWEST_BEYOND or 2 * size > is_beyond.size:
+            continue
+        wrong = effects.losses[np.argsort(sign * numbers, kind="stable")][size:] > 0
+        nearest, further = np.split(wrong, [size // 2])
+        piles_up = nearest.sum() >= MISTAKES_DUE and nearest.mean() > 3 * further.mean()
+        is_abrupt = 2 * nearest[: size // 4].sum() >= 0.8 * nearest.sum()
+        if roles.label is not None and _are_one_class(effects.rows[roles.label].filter(is_beyond)):
+            continue
+        for part in (name for name in parts if piles_up and is_abrupt and _marks_off(effects, name, is_beyond)):
+            text = (
+                f"Mistakes pile up as {listed([column])} {'falls' if sign > 0 else 'rises'}, but there are none past "
+                f"the point where {listed([part])} changes. If a person answered in the model's place there, put the "
+                "model's own answers back."
+            )
+            yield Doubt(assumption="fixed-models", text=text)
+            return
 
 
 def _are_one_class(labels: pl.Series) -> bool:

@@ -1,0 +1,75 @@
+"""Columns that state how large each part of the population is, where the rows were not drawn in those shares."""
+
+import itertools
+import re
+from collections.abc import Iterator
+
+import numpy as np
+import polars as pl
+
+from pacwise._printing import listed, percent
+from pacwise.bounds import Floats
+from pacwise.certificate import Doubt
+from pacwise.observations._doubts._effects import Effects
+from pacwise.observations._doubts._roles import Roles
+from pacwise.observations._doubts._spread import row_count
+from pacwise.tables import as_text, words
+
+_OF_A_CLASS_SHARE = re.compile(r"(^|_)(prevalence|base_rate|class_prior|(positive|pos)_(rate|share))(_|$)")
+_MOST_COLUMNS, _FEWEST_OF_A_PART = 6, 20
+
+
+def belied_prevalence(roles: Roles) -> Iterator[Doubt]:
+    """A constant such as 'base_rate' that is far from the share of either class."""
+    named = [name for name in roles.examined if _OF_A_CLASS_SHARE.search(words(name))]
+    if not named or len(roles.few_values.get(str(roles.label), ())) != 2:
+        return
+    sizes = as_text(roles.glance[str(roles.label)]).drop_nulls().unique_counts().to_numpy()
+    for column in (name for name in named if roles.glance[name].n_unique() == 1):
+        stated = roles.table.try_numbers(roles.glance[column][:1])
+        if stated is None or not 0 < stated[0] < 1:
+            continue
+        seen, due = sizes.min(), min(stated[0], 1 - stated[0]) * sizes.sum()
+        if seen > 1.5 * due + 4 * np.sqrt(due):
+            text = (
+                f"{listed([column])} is {percent(stated[0])}, but the rarer class has {percent(seen / sizes.sum())} of "
+                "the rows. If the classes were drawn apart, give their --prevalence to `pacwise certify`, or use a "
+                "sample of all the rows."
+            )
+            yield Doubt(assumption="random-sample", text=text)
+            return
+
+
+def uneven_parts(roles: Roles) -> Iterator[Doubt]:
+    """Under any names: numbers that count the rows of their parts, beside sizes by which the hard parts weigh more."""
+    few = [name for name in roles.unused if len(roles.few_values.get(name, ())) > 1]
+    sizes = [name for name in few if _may_be_sizes(roles, name)][:_MOST_COLUMNS]
+    parts = [name for name in few if name not in sizes][:_MOST_COLUMNS]
+    if not sizes or (effects := Effects.of(roles, [*sizes, *parts])) is None:
+        return
+    numbers = {name: own for name in sizes if (own := roles.table.try_numbers(effects.rows[name])) is not None}
+    step = row_count(roles.table, sizes[0]) * roles.step / effects.rows.height
+    for size, part in itertools.product(numbers, [*parts, *numbers]):
+        if size != part and effects.rows[[size, part]].n_unique() != effects.rows[part].n_unique():
+            continue
+        drawn = effects.rows[part].to_frame("part").select(pl.len().over("part")).to_series().to_numpy() * step
+        is_whole_part = _agree(numbers[size], drawn, step)
+        is_stated = is_whole_part.mean() > 0.5 or any(_agree(own, drawn, step).all() for own in numbers.values())
+        weights = np.where(is_whole_part, 1, numbers[size] / drawn)
+        if is_stated and (weights >= 1).all() and effects.rises_with(weights):
+            text = (
+                f"By {listed([size])}, the rows hold far less of the hard parts than the population does. Give all the "
+                "rows; or give `pacwise certify` the --strata, with a --weight that is a part's size over its rows."
+            )
+            yield Doubt(assumption="random-sample", text=text)
+            return
+
+
+def _may_be_sizes(roles: Roles, column: str) -> bool:
+    numbers = roles.table.try_numbers(roles.glance[column].unique())
+    return numbers is not None and bool(((numbers >= _FEWEST_OF_A_PART) & (numbers == np.floor(numbers))).all())
+
+
+def _agree(stated: Floats, counted: Floats, step: float) -> np.ndarray:
+    """Exactly, or within the error of counting only every so many rows."""
+    return np.asarray(np.abs(stated - counted) <= 0.5 + 4 * np.sqrt(counted * max(step - 1, 0)))
