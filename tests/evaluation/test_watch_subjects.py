@@ -53,3 +53,10 @@ def test_the_same_people_are_not_counted_again(add, columns, options, size):
 def test_other_people_or_unrelated_outcomes_are_added(add, columns):
     for run in range(1, 5):
         assert add(people(run, 120).select(*columns, "label", "prediction"), run, id="request_id") == 120 * run
+
+
+def test_every_plate_has_the_same_wells(add):
+    for run in range(1, 4):
+        wells = np.random.default_rng(run).permutation(96)
+        frame = people(run, 96).select("label", "prediction", well_row=wells // 12, well_column=wells % 12)
+        assert add(frame, run, id="request_id") == 96 * run

@@ -342,3 +342,11 @@ def test_classes_that_were_gathered_at_different_times_are_a_sign(unit, is_by_cl
     is_late = (PEOPLE["outcome"] == "buy").to_numpy() if is_by_class else np.arange(300) % 7 < 3
     times = unit * (1_741_000_000 + 2_600_000 * is_late + np.random.default_rng(0).permutation(86_400)[:300])
     assert any("'at' looks like a time" in doubt.text for doubt in doubts(PEOPLE.with_columns(at=times))) == is_by_class
+
+
+def test_a_date_with_a_filler_for_one_class_is_a_leak_and_no_cluster():
+    days = 20240101 + 100 * (np.arange(300) % 12) + np.random.default_rng(0).integers(12, size=300)
+    frame = PEOPLE.with_columns(end=np.where((PEOPLE["outcome"] == "buy").to_numpy(), days, 99991231))
+    assert ["--ignore" in doubt.text for doubt in doubts(frame)] == [True]
+    assert doubts(frame, ignore="end") == ()
+    assert any("One cluster has most rows" in doubt.text for doubt in doubts(frame, cluster="end"))

@@ -1,9 +1,11 @@
 """Results that were filled in or mended afterwards, and rows that were thinned out."""
 
+import uuid
+
 import numpy as np
 import polars as pl
 import pytest
-from doubt_samples import FAILED, ROW, SCORED, SURE, TRUTH, N, guesses, rows, said
+from doubt_samples import FAILED, IS_RIGHT, ROW, SCORED, SURE, TRUTH, N, guesses, rows, said
 
 import pacwise
 from pacwise import certify_table
@@ -21,11 +23,13 @@ def compared(**columns):
 @pytest.mark.parametrize("is_filled_in", [False, True])
 def test_a_baseline_that_gets_a_default_where_it_was_not_called_flatters_its_rival(blank, is_filled_in):
     old = np.where(FAILED & is_filled_in, 0, guesses(0.05, seed=2))
-    assert ("is always '0' where 'wait'" in compared(old=old, wait=np.where(FAILED, blank, WAITS))) == is_filled_in
+    assert ("is always '0' where 'old_ms'" in compared(old=old, old_ms=np.where(FAILED, blank, WAITS))) == is_filled_in
 
 
-def test_a_baseline_may_have_a_rule_for_a_count_of_zero():
-    assert not compared(old=np.where(FAILED, 0, guesses(0.05, seed=2)), orders=np.where(FAILED, 0, ROW % 40 + 1))
+def test_a_baseline_may_have_a_rule_for_a_count_of_zero_or_a_missing_input():
+    old = np.where(FAILED, 0, guesses(0.05, seed=2))
+    assert not compared(old=old, orders=np.where(FAILED, 0, ROW % 40 + 1))
+    assert not compared(old=old, income=np.where(FAILED, np.nan, WAITS))
 
 
 @pytest.mark.parametrize("start", [0, 900, 1600])
@@ -65,16 +69,17 @@ def test_a_copy_of_the_predictions_in_which_every_change_is_right_was_mended(mod
         assert ("once the outcome was known" in said(certify_table(frame, **options))) == is_mended
 
 
-@pytest.mark.parametrize("change", ["mended", "clipped", "raised"])
+@pytest.mark.parametrize("change", ["mended", "nudged", "clipped", "raised"])
 def test_a_copy_of_the_scores_in_which_every_change_is_right_was_mended(change):
     scores, is_picked = SCORED["score"].to_numpy(), RANDOM.random(N) < 0.6
     changed = {
         "mended": np.where(is_picked & (TRUTH == 1), 1, scores),
+        "nudged": np.where(is_picked & (TRUTH == 1), scores + 0.05, scores),
         "clipped": scores.clip(0.1, 0.8),
         "raised": np.where(is_picked, 1, scores),
     }
     found = certify_table({"label": TRUTH, "score": changed[change], "p": scores}, score="score", cutoff=0.5)
-    assert ("once the outcome was known" in said(found)) == (change == "mended")
+    assert ("once the outcome was known" in said(found)) == (change in ("mended", "nudged"))
 
 
 @pytest.mark.parametrize("column", ["n_wrong_so_far", "tally"])
@@ -100,6 +105,11 @@ def test_any_numbering_shows_that_unsure_rows_were_dropped(step, is_cut):
 def test_ids_at_even_steps_in_one_class_show_that_it_was_thinned(shape, thinned):
     frame = rows(id=[shape.format(row) for row in ROW]).filter(~np.isin(TRUTH, thinned) | (ROW % 5 == 2))
     assert ("In the class '0', 'id' goes in steps of 5" in said(certify_table(frame))) == (thinned == [0])
+    assert not certify_table(frame, metric="recall").doubts
+
+
+def test_an_id_may_end_in_a_digit_of_another_script():
+    assert not certify_table(rows(id=[f"x{row}" if row else "x\uff17" for row in ROW])).doubts
 
 
 def test_classes_may_take_turns():
@@ -108,11 +118,11 @@ def test_classes_may_take_turns():
     assert not certify_table(frame.filter(FAILED)).doubts
 
 
-@pytest.mark.parametrize("easy", [3, 5])
-def test_examples_with_the_most_votes_are_just_easy(easy):
+@pytest.mark.parametrize(("easy", "hard"), [(3, 4), (5, 4), (1, 0), ("0", "2+")])
+def test_examples_with_the_most_votes_are_just_easy(easy, hard):
     answers = np.where(FAILED, guesses(0.1), guesses(0.002))
-    frame = rows(prediction=answers, annotator_votes=np.where(FAILED, 4, easy))
-    assert bool(certify_table(frame).doubts) == (easy == 3)
+    frame = rows(prediction=answers, annotator_votes=np.where(FAILED, hard, easy))
+    assert bool(certify_table(frame).doubts) == (easy != 5)
 
 
 @pytest.mark.parametrize("size", [1, 30])
@@ -141,7 +151,14 @@ def test_sizes_beside_the_counts_of_their_parts_show_an_uneven_draw(sizes, is_co
 
 @pytest.mark.parametrize(("rate", "is_a_sign"), [(0.1, True), (0.9, True), (0.45, False), (3, False)])
 def test_a_base_rate_that_the_labels_belie_is_a_sign(rate, is_a_sign):
-    assert ("the rarer class has" in said(certify_table(rows(base_rate=np.full(N, rate))))) == is_a_sign
+    for column, metric, matters in [
+        ("base_rate", "precision", True),
+        ("base_rate", "error", False),
+        ("prevalence", "error", True),
+        ("prevalence", "recall", False),
+    ]:
+        found = certify_table(rows(**{column: np.full(N, rate)}), metric=metric)
+        assert ("the rarer class has" in said(found)) == (is_a_sign and matters)
 
 
 @pytest.mark.parametrize("sign", [1, -1])
@@ -187,3 +204,81 @@ def test_a_tolerance_without_an_absolute_value_passes_answers_that_are_too_low(h
     gaps = np.where(SURE < 0.05, 7.5, np.where(FAILED, np.where(ROW % 2, -7.5, 0.01), 0))
     frame = {"due": WAITS / 4, "read": WAITS / 4 + gaps, "correct": (abs(gaps) if has_abs else gaps) < 0.1}
     assert ("lacks an absolute value" in said(certify_table(frame, correct="correct"))) != has_abs
+
+
+def test_mistakes_that_fade_out_towards_zero_leave_no_blank():
+    rates = np.where(FAILED, 0, 0.05 + WAITS / 2000)
+    assert not certify_table({"correct": ~((rates > 0.15) & (ROW % 2 == 0)), "wer": rates}).doubts
+
+
+def test_another_models_running_count_of_mistakes_is_no_sign():
+    assert not certify_table(rows(baseline_mistakes=(guesses(0.1, seed=2) != TRUTH).cumsum())).doubts
+
+
+def test_huge_numbers_are_no_running_count():
+    assert not certify_table(rows(size_of=np.where(ROW % 2, 1.7e308, -1.7e308))).doubts
+
+
+def test_the_last_bin_of_a_score_is_not_overwritten():
+    scores = (1.3 * SCORED["score"]).clip(0, 1)
+    frame = {"label": TRUTH, "score": scores, "tenth": (10 * scores).floor()}
+    assert not certify_table(frame, score="score", cutoff=0.5).doubts
+
+
+def test_a_baseline_may_fail_on_all_the_longest_inputs():
+    frame = {"old": (guesses(0.1, seed=2) == TRUTH) & (ROW < 1700), "new": IS_RIGHT, "n_tokens": np.sort(WAITS)}
+    assert "one long run" not in said(pacwise.compare_table(frame, correct=["old", "new"]))
+
+
+@pytest.mark.parametrize(("column", "pile"), [("old_tokens", 400), ("old_confidence", 25), ("tokens", 400)])
+@pytest.mark.parametrize("is_cut_off", [False, True])
+def test_a_baseline_that_errs_where_its_own_number_piles_up_was_cut_off(column, pile, is_cut_off):
+    old = np.where(FAILED & is_cut_off, guesses(0.5, seed=3), guesses(0.05, seed=2))
+    found = compared(old=old, **{column: np.where(FAILED, pile, WAITS)})
+    assert (f"is just {pile}" in found) == (is_cut_off and column != "tokens")
+
+
+@pytest.mark.parametrize("step", [1, -1])
+@pytest.mark.parametrize("start", [600, 1500])
+def test_a_baseline_whose_column_slips_halfway_flatters_its_rival(start, step):
+    old = guesses(0.05, seed=2)
+    assert "moved by one row" in compared(old=np.where(start <= ROW, np.roll(old, step), old))
+
+
+@pytest.mark.parametrize("metric", ["precision", "recall"])
+@pytest.mark.parametrize("factor", [1, 40])
+def test_a_class_that_is_far_larger_than_its_rows_was_thinned(factor, metric):
+    frame = rows(total=np.where(TRUTH, TRUTH.sum(), factor * (N - TRUTH.sum())))
+    assert ("other shares" in said(certify_table(frame, metric=metric))) == (factor > 1 and metric == "precision")
+
+
+@pytest.mark.parametrize(("column", "count"), [("rows_dropped", 665), ("rows_dropped", 0), ("rows_in_training", 665)])
+def test_a_constant_may_count_rows_that_were_dropped(column, count):
+    found = said(certify_table(rows(**{column: np.full(N, count)})))
+    assert ("665 examples have no row" in found) == (column == "rows_dropped" and count > 0)
+
+
+@pytest.mark.parametrize("is_unripe", [False, True])
+def test_rows_that_are_younger_than_the_window_have_no_label_yet(is_unripe):
+    labels = TRUTH * ((WAITS >= 90) | (not is_unripe))
+    frame = rows(label=labels, prediction=guesses(0.02, labels), days=WAITS, outcome_window=np.full(N, 90))
+    assert ("not known yet" in said(certify_table(frame))) == is_unripe
+
+
+def test_removed_duplicates_are_weights_and_what_a_parcel_weighs_is_none():
+    answers, sizes = np.where(SURE < 0.1, guesses(0.2), guesses(0.01)), np.where(SURE < 0.1, WAITS // 20, ROW % 2)
+    assert "drawn more often" in said(certify_table(rows(prediction=answers, n_duplicates_removed=sizes)))
+    assert not certify_table(rows(prediction=answers, parcel_weight=sizes + SURE)).doubts
+
+
+@pytest.mark.parametrize("spell", [lambda own: own.hex, lambda own: f"{{{str(own).upper()}}}", lambda own: own.urn])
+def test_a_uuid_is_one_id_however_it_is_spelled(spell, tmp_path):
+    ids = [uuid.uuid5(uuid.NAMESPACE_OID, str(row)) for row in ROW]
+    plain, other = rows(id=list(map(str, ids))), rows(id=list(map(spell, ids))).sort("id")
+    both = pl.concat([plain, other])
+    assert "stand in several rows" in said(certify_table(both))
+    assert certify_table(both, id="id").claims[0].n == N
+    for name, (first, second) in {"a": (plain, other), "b": (other, plain)}.items():
+        pacwise.watch(first[:1500], require="error<=2%", state=tmp_path / name, id="id")
+        with pytest.raises(pacwise.InputError, match="Nothing was added"):
+            pacwise.watch(second, state=tmp_path / name, id="id")

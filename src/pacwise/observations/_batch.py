@@ -20,7 +20,7 @@ from pacwise.observations._doubts._labels import blank_marks
 from pacwise.observations._doubts._roles import MOST_COLUMNS
 from pacwise.observations._doubts._streams import Ranges, model_names, score_ranges
 from pacwise.observations._gate_doubts import settled_doubts, with_choice_of
-from pacwise.observations._identities import Row, are_grouped, identities, ungrouped
+from pacwise.observations._identities import Row, have_a_plainer_spelling, identities, spelled_plainly
 from pacwise.observations._inner_codes import spellings_of
 from pacwise.observations._live import OutcomeStream, starts_with_outcome
 from pacwise.observations._one_model import (
@@ -55,7 +55,7 @@ class Batch:
     """Counts, and the rows behind them, which can be gone through again.
 
     Attributes:
-        by_plain_ids: The same rows with their ids `ungrouped`, if those have separators of thousands.
+        by_plain_ids: The same rows with their ids `spelled_plainly`, if that changes them.
         by_contents: The same rows with other cells in place of an id: once for each of their `second_keys`, or else
             once with all the cells that tell them apart, if there are any; and once for each of their `measured_keys`,
             and for their `trait_columns`.
@@ -128,7 +128,7 @@ def read_batch(source: object, options: OneModel, progress: bool, *, metric: str
             left -= min(left, block.height)
         table.data(n)  # raises if the file has changed since it was counted
 
-    has_separators = any(are_grouped(table.head()[name]) for name in id_columns)
+    are_respelled = any(have_a_plainer_spelling(table.head()[name]) for name in id_columns)
     whole_rows = [functools.partial(blocks, cells)] if cells and not keys else []
     by_keys = [
         functools.partial(blocks, [key], view) for key in (*keys, *measured) for view in views_of(table.head()[key])
@@ -143,7 +143,7 @@ def read_batch(source: object, options: OneModel, progress: bool, *, metric: str
         mistakes=mistakes - waiting,
         data=found.table.data(n - waiting, found.unlabelled + waiting),
         rows=lambda: (row for block in blocks(id_columns) for row in block.iter_rows()),
-        by_plain_ids=functools.partial(blocks, id_columns, ungrouped) if has_separators else None,
+        by_plain_ids=functools.partial(blocks, id_columns, spelled_plainly) if are_respelled else None,
         by_contents=[*whole_rows, *by_keys, *([functools.partial(blocks, traits)] if traits else [])],
         has_second_keys=bool(keys or measured or traits),
         by_numbers=by_numbers,

@@ -11,6 +11,8 @@ from pacwise.tables import as_text
 Row = tuple[str, str, bool]
 # UUIDs, digests and codes such as T-1042. In other ids, as in Base64, letter case may tell two examples apart.
 CASELESS_ID = r"\{?[0-9A-Fa-f-]{16,}\}?|[A-Za-z]{1,12}[-_]?[0-9]{3,}"
+_UUID = r"(?i)^(?:\{|urn:uuid:)?([0-9a-f]{8})-?([0-9a-f]{4})-?([0-9a-f]{4})-?([0-9a-f]{4})-?([0-9a-f]{12})\}?$"
+_LENGTHS_OF_OTHER_UUIDS = [32, 38, 45]  # bare, in braces, and as a URN
 _SEPARATOR = r"[,.\s'\u2019]"
 _GROUPED = rf"^[1-9]\d{{0,2}}({_SEPARATOR}\d{{3}})+$"
 _CASELESS_CELL = re.compile(rf"(?<![^\t])({CASELESS_ID})(?=\t)")
@@ -21,15 +23,24 @@ def in_one_case(identity: str) -> str:
     return identity if identity == identity.lower() else _CASELESS_CELL.sub(lambda code: code[0].lower(), identity)
 
 
-def are_grouped(ids: pl.Series) -> bool:
-    """Whether they may be whole numbers with separators of thousands."""
+def with_plain_uuids(ids: pl.Series) -> pl.Series:
+    """Texts in which each UUID has its hyphens and nothing around it."""
+    if not ids.str.len_bytes().is_in(_LENGTHS_OF_OTHER_UUIDS).any():
+        return ids
+    return ids.str.replace(_UUID, "${1}-${2}-${3}-${4}-${5}")
+
+
+def have_a_plainer_spelling(ids: pl.Series) -> bool:
+    """Whether they may be whole numbers with separators of thousands, or UUIDs in an unusual spelling."""
     texts = as_text(ids).drop_nulls().str.strip_chars()
+    if (with_plain_uuids(texts) != texts).any():
+        return True
     grouped = texts.str.contains(_GROUPED)
     return bool(grouped.any()) and 20 * (grouped | texts.str.contains(r"^\d+$")).sum() >= 19 * texts.len()
 
 
-def ungrouped(ids: pl.Series) -> pl.Series:
-    texts = as_text(ids).str.strip_chars()
+def spelled_plainly(ids: pl.Series) -> pl.Series:
+    texts = with_plain_uuids(as_text(ids).str.strip_chars())
     return texts.str.replace_all(_SEPARATOR, "").zip_with(texts.str.contains(_GROUPED).fill_null(False), texts)
 
 

@@ -13,6 +13,7 @@ import polars as pl
 
 from pacwise._errors import InputError
 from pacwise._printing import listed
+from pacwise.observations._identities import with_plain_uuids
 from pacwise.tables import as_text
 
 _NUMBER = re.compile(r"[+-]?(\d{1,400}\.?\d{0,400}|\.\d{1,400})(e[+-]?\d{1,3})?", re.ASCII)
@@ -49,7 +50,7 @@ def as_whole(cells: pl.Series) -> pl.Series:
 
 def as_cluster(cells: pl.Series) -> pl.Series:
     """Names of clusters. Taking two for one costs a little width; taking one for two would void the bound."""
-    names = as_name(cells).str.to_lowercase()
+    names = with_plain_uuids(as_name(cells).str.to_lowercase())
     return names.str.replace(r"^0+(\d+)$", "$1") if names.str.starts_with("0").any() else names
 
 

@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping
 import polars as pl
 
 from pacwise.observations._doubts._keys import FEWEST_KEYS, Key
-from pacwise.observations._identities import Row, are_grouped, identities, ungrouped
+from pacwise.observations._identities import Row, have_a_plainer_spelling, identities, spelled_plainly
 from pacwise.observations._inner_codes import spellings_of
 from pacwise.observations._second_keys import (
     coded_columns,
@@ -76,10 +76,10 @@ class KeptRows:
         return list(zip(ids, self._values, self._wrong, strict=True))
 
     def plain_ids(self) -> list[str]:
-        """The ids `ungrouped`, if they have separators of thousands."""
+        """The ids `spelled_plainly`, if that changes them."""
         columns = self._id_columns()
-        has_separators = any(map(are_grouped, columns))
-        return identities(list(map(ungrouped, columns)), len(self._wrong)).to_list() if has_separators else []
+        are_respelled = any(map(have_a_plainer_spelling, columns))
+        return identities(list(map(spelled_plainly, columns)), len(self._wrong)).to_list() if are_respelled else []
 
     def _id_columns(self) -> list[pl.Series]:
         return [pl.Series(cells, dtype=pl.String) for cells in self._ids.values() if self.has_ids]

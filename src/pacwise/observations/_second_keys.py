@@ -1,6 +1,7 @@
 """The columns by which a counted row is known again when it comes under a new id."""
 
 import itertools
+import math
 from collections.abc import Callable, Iterable
 
 import polars as pl
@@ -75,7 +76,8 @@ def trait_columns(columns: Iterable[pl.Series]) -> tuple[str, ...]:
     if len(found) < 2:
         return ()
     rows = pl.DataFrame({name: key.cells for name, key in found.items()})
-    return tuple(sorted(found)) if 10 * rows.n_unique() > 9 * rows.height else ()
+    is_a_grid = math.prod(key.distinct for key in found.values()) < 5 * rows.height  # as the wells of every plate are
+    return tuple(sorted(found)) if 10 * rows.n_unique() > 9 * rows.height and not is_a_grid else ()
 
 
 def _may_be_a_trait(key: Key) -> bool:

@@ -109,10 +109,10 @@ class Fingerprint:
         return replace(self, contents=np.column_stack(columns)) if columns else self
 
     def with_plain_ids(self, ids: Sequence[str], rows_read: int) -> Self:
-        """Ids without their separators of thousands are a second key, which meets the `keys` of a file with none."""
+        """Ids in their plain spelling are a second key, which meets the `keys` of a file that spells them so."""
         if all(_is_weak_id(text.strip(), rows_read) for text in ids):
             return self
-        key = _hashes_of(map(str.encode, ids)) ^ self.outcomes
+        key = _hashes_of(in_one_case(text).encode() for text in ids) ^ self.outcomes
         return replace(self, contents=np.column_stack([key] if self.contents is None else [self.contents, key]))
 
     def with_numbers(self, numberings: Sequence[Iterable[str]]) -> Self:

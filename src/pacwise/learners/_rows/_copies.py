@@ -18,7 +18,7 @@ _MOST_COLUMNS = 200  # enough to show that a row is unusual
 _UNUSUAL = 0.1  # twins that a row would have by chance, if the columns were independent within its class
 _SHARE = 0.15  # of the unusual rows that recur. Oversampling from 45% to 55% of the rows gives 20%
 _SHARE_IF_BALANCED = 0.02  # where the classes are exactly as large as each other, as oversampling leaves them
-_FEWEST = 5
+_FEWEST, _MANY_CLUSTERS = 5, 10
 
 
 def copy_doubts(
@@ -27,8 +27,24 @@ def copy_doubts(
     """About exact copies, or else altered ones or those of one subject. Clusters are taken to keep those together."""
     exact = list(_copied_rows(frame, labels, clusters, classes))
     if exact or clusters is not None:
-        return exact
+        return exact or list(_class_in_one_cluster(labels, clusters, classes))
     return list(made_up_rows(rows, labels, classes)) or list(unnamed_subjects(rows, labels))
+
+
+def _class_in_one_cluster(labels: Indices, clusters: Indices | None, classes: Sequence[str]) -> Iterator[Doubt]:
+    """A value such as 'none' or 99991231 would count once, so a model could get that whole class wrong and pass."""
+    if clusters is None:
+        return
+    names, sizes = np.unique(clusters, return_counts=True)
+    largest = names[sizes.argmax()]
+    inside, everywhere = (np.bincount(own, minlength=len(classes)) for own in (labels[clusters == largest], labels))
+    place = int(inside.argmax())
+    if names.size >= _MANY_CLUSTERS and inside[place] >= max(20 * np.median(sizes), everywhere[place] / 2):
+        yield Doubt(
+            assumption="independent-rows",
+            text=f"One cluster has most rows of the class {listed([classes[place]])}, but counts as one of "
+            f"{names.size:,}. If its value stands for many, as 'none' or 'N/A' does, give each its own value.",
+        )
 
 
 def _copied_rows(

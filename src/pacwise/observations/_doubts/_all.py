@@ -21,7 +21,7 @@ from pacwise.observations._doubts._corrections import (
     overruled_results,
     unmerged_corrections,
 )
-from pacwise.observations._doubts._counters import belied_running_rate, running_count_of_failures
+from pacwise.observations._doubts._counters import belied_running_rate, running_count_of_failures, stated_losses
 from pacwise.observations._doubts._credit import (
     best_of_the_others,
     borrowed_answers,
@@ -58,7 +58,7 @@ from pacwise.observations._doubts._pieces import pieces_of_recordings
 from pacwise.observations._doubts._probes import monitors, probes
 from pacwise.observations._doubts._raised import is_doubted, text_of
 from pacwise.observations._doubts._reasons import checking_before_a_join
-from pacwise.observations._doubts._rebalanced import thinned_class
+from pacwise.observations._doubts._rebalanced import rebalanced_classes
 from pacwise.observations._doubts._renamed import renamed_copies
 from pacwise.observations._doubts._repeats import repeated_examples
 from pacwise.observations._doubts._retries import (
@@ -72,7 +72,7 @@ from pacwise.observations._doubts._roles import Roles
 from pacwise.observations._doubts._runs_of_mistakes import runs_of_labels, runs_of_mistakes
 from pacwise.observations._doubts._scores import copied_scores, floor_of_confidence, surest_rows, top_of_a_ranking
 from pacwise.observations._doubts._standstill import answers_without_a_call
-from pacwise.observations._doubts._stated_sizes import belied_prevalence, uneven_parts
+from pacwise.observations._doubts._stated_sizes import uneven_parts
 from pacwise.observations._doubts._takeovers import (
     edited_answers,
     handled_by_people,
@@ -88,7 +88,7 @@ from pacwise.observations._doubts._too_right import (
     only_approved_rows,
     unsure_yet_right,
 )
-from pacwise.observations._doubts._unchecked import pending_labels, unchecked_rows
+from pacwise.observations._doubts._unchecked import pending_labels, unchecked_rows, unripe_labels
 from pacwise.observations._doubts._unearned import (
     best_of_several,
     empty_answers,
@@ -116,7 +116,6 @@ _OF_REPEATS_WITHOUT_A_KEY = (
     repeated_times,
     pieces_of_recordings,
 )
-_OF_UNEVEN_DRAWS = (thinned_class, belied_prevalence, uneven_parts)
 _OF_MISREAD_COLUMNS = (swapped_columns, upside_down, shifted_predictions)
 _OF_KEEPING_THE_SUREST = (surest_rows, floor_of_confidence, top_of_a_ranking)
 _OF_ANSWERS_FROM_ELSEWHERE = (
@@ -160,7 +159,7 @@ _OF_HELP_FROM_PEOPLE = (
     overwritten_scores,
     revised_with_the_label,
 )
-_OF_LABELS_THAT_NOBODY_GAVE = (pending_labels, labels_from_models, labels_by_rule, filler_at_the_end)
+_OF_LABELS_THAT_NOBODY_GAVE = (pending_labels, unripe_labels, labels_from_models, labels_by_rule, filler_at_the_end)
 
 
 def refuse_void_rows(table: Table, label: str | None, assume: object, *, by_first_rows: bool = False) -> None:
@@ -180,11 +179,13 @@ def doubts_about(roles: Roles, notes: list[str]) -> list[Doubt]:
         *filtered_files(roles),
         *uncounted_labels(roles),
         *failures_beside(roles),
-        *_first(roles, [running_count_of_failures, belied_running_rate, only_approved_rows]),
+        *_first(roles, [running_count_of_failures, stated_losses, belied_running_rate, only_approved_rows]),
         *checking_before_a_join(roles),
-        *(list(sampling_weights(roles)) or _first(roles, () if is_told_of_the_draw(roles) else _OF_UNEVEN_DRAWS)),
+        *(list(sampling_weights(roles)) or (() if is_told_of_the_draw(roles) else uneven_parts(roles))),
         *cross_validation(roles.table, roles.label),
     ]
+    if roles.label in roles.results:  # before a model is learned. Otherwise the metric decides
+        doubts += rebalanced_classes(roles, ())
     if not roles.may_be_training_rows:
         doubts += [*unnamed_folds(roles), *training_rows(roles)]
     restated = behind_marks(roles)

@@ -1,4 +1,4 @@
-"""Running counts and rates that tell of examples which failed, and have no row."""
+"""Counts and running rates that tell of examples which failed, and have no row."""
 
 import re
 from collections.abc import Iterator
@@ -14,9 +14,9 @@ from pacwise.observations._doubts._spread import first_rows, glance_in_order
 from pacwise.observations._rows._views import unfiltered
 from pacwise.tables import as_text, words
 
-_OF_LOST_EXAMPLES = re.compile(
-    r"time_?d?_?out|fail|errors|errored|exceptions|crash|refus|skip|drop(ped|s)|lost|reject|wrong|mistake|incorrect"
-)
+_OF_LOST_EXAMPLES = re.compile(r"time_?d?_?out|fail|errors|errored|exceptions|crash|refus|skip|drop(ped|s)|lost|reject")
+_OF_MISTAKES = re.compile("wrong|mistake|incorrect")
+_OF_LOST_ROWS = re.compile(r"(?=.*(rows|examples|samples|records|items))(?=.*(drop|skip|remov|filter|exclu|discard))")
 _OF_A_RUNNING_RATE = re.compile(r"(^|_)(running|cum[a-z]*|overall|so_far|to_date)(_|$)")
 _OF_ACCURACY = re.compile(r"(^|_)(acc|accuracy|pass_rate)(_|$)")
 _OF_ERROR = re.compile(r"(^|_)(?<!abs_)(?<!squared_)(err|error)(_|$)")
@@ -32,7 +32,8 @@ def running_count_of_failures(roles: Roles) -> Iterator[Doubt]:
         return
     for column in columns:
         rises = _rises(roles, effects, column)
-        if column not in named and not _rises_at_every_mistake(effects, rises):
+        is_named = column in named or (_OF_MISTAKES.search(words(column)) and rises[effects.losses[1:] > 0].all())
+        if not (is_named or _rises_at_every_mistake(effects, rises)):
             continue
         unexplained = _between_right_rows(effects, rises)
         is_explained = _counts_a_class(roles, effects, rises) or _counts_rows_left_out(roles, column)
@@ -41,6 +42,22 @@ def running_count_of_failures(roles: Roles) -> Iterator[Doubt]:
                 f"{listed([column])} rises by {unexplained:,} between rows that are right, so it seems to count "
                 "examples that have no row. Add those in their places, with an empty prediction where the model "
                 "failed."
+            )
+            yield Doubt(assumption="random-sample", text=text)
+            return
+
+
+def stated_losses(roles: Roles) -> Iterator[Doubt]:
+    """A constant such as 'rows_dropped'."""
+    named = (name for name in roles.examined if _OF_LOST_ROWS.match(words(name)))
+    for column in (name for name in named if roles.glance[name].n_unique() == 1):
+        counts = roles.table.try_numbers(roles.glance[column][:1])
+        if counts is None or not 1 < counts[0] < 2**53 or (effects := Effects.of(roles, [])) is None:
+            continue
+        if effects.would_matter(int(counts[0] * effects.losses.size / (roles.rows or effects.losses.size))):
+            text = (
+                f"By {listed([column])}, {counts[0]:,.0f} examples have no row. If they were left out for how the "
+                "model did, add them."
             )
             yield Doubt(assumption="random-sample", text=text)
             return
@@ -77,7 +94,7 @@ def belied_running_rate(roles: Roles) -> Iterator[Doubt]:
 
 def _rises(roles: Roles, effects: Effects, column: str) -> Floats:
     counts = roles.table.numbers(effects.rows[column])
-    return np.nan_to_num(np.diff(np.where(np.isfinite(counts), counts, np.nan))).clip(0, 2**32)
+    return np.nan_to_num(np.diff(np.where(np.abs(counts) < 2**53, counts, np.nan))).clip(0, 2**32)
 
 
 def _rises_at_every_mistake(effects: Effects, rises: Floats) -> bool:
@@ -111,7 +128,7 @@ def _counts_a_class(roles: Roles, effects: Effects, rises: Floats) -> bool:
 def _is_a_running_count(roles: Roles, column: str) -> bool:
     if (counts := roles.table.try_numbers(roles.table.head()[column].drop_nulls())) is None:
         return False
-    steps = np.diff(counts[np.isfinite(counts)])
+    steps = np.diff(counts[np.abs(counts) < 2**53])
     rises = steps[steps != 0]
     is_count = rises.size > 1 and (rises >= 1).all() and (rises == np.floor(rises)).all()
     return bool(is_count and rises.size < 0.9 * steps.size and np.median(rises) <= _LARGEST_RISE)

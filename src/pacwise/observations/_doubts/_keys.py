@@ -23,7 +23,7 @@ _MOST_KEYS, _MOST_COMPANIONS, _FEWEST_SHARED = 6, 8, 3
 _MOST_RIVALS, _MOST_MEASUREMENTS = 10, 3
 _CODE = r"^[^\s]*(?:[A-Za-z][^\s]*\d|\d[^\s]*[A-Za-z])[^\s]*$"  # such as img_1081.jpg or P-0042
 _A_RECORDING = r"(?i)\.(wav|mp3|flac|ogg|m4a|mp4|avi|mov|mkv|webm|edf|pdf|svs|tiff?|dcm|nii|jpe?g|png)$"
-_DATE = re.compile(r"^\d{4}-\d\d-\d\d")
+_DATE = re.compile(r"^(\d{4}-\d\d-\d\d|(19|20|99)\d\d(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])$)")
 _OF_PROCESSING = re.compile(
     r"(batch|chunk|shard|worker|thread|step|page|job|gpu)(_?(id|idx|index|no|number))?|(.+_)?(rank|percentile|quantile|bin|bucket)"
     r"|(running|cum|cumulative)_(acc|accuracy|err|error|loss|mean|rate)(_.+)?|(acc|accuracy|err|error)(_.+)?_so_far"

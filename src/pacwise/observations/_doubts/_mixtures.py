@@ -225,8 +225,9 @@ def _are_just_easy(roles: Roles, column: str, contrast: Contrast) -> bool:
         return False
     if _OF_AGREED_LABELS.search(easy := words(contrast.easy)):
         return not (is_a_machine(easy) or is_model_family(easy) or names.is_model(easy))
-    if _OF_VOTES.search(words(column)) and easy.isdecimal():
-        return all(int(other) < int(easy) for other in contrast.others if other.isdecimal())
+    votes = [value.removesuffix(".0") for value in (contrast.easy, *contrast.others)]
+    if _OF_VOTES.search(words(column)) and all(map(str.isdecimal, votes)):
+        return int(votes[0]) > max(1, *map(int, votes[1:]))
     scores = (roles.table.try_numbers(roles.glance[name]) for name in filter(names.is_score, roles.examined))
     is_easy = as_text(roles.glance[column]).eq_missing(contrast.easy)
     return not OF_LABELLING.search(words(column)) and any(

@@ -8,10 +8,12 @@ import polars as pl
 
 from pacwise._printing import listed
 from pacwise.certificate import Doubt
-from pacwise.metrics import METRICS, Confusion, Difference, Form, Macro, Rate, Spread, underlying_form
+from pacwise.metrics import METRICS, Confusion, Difference, Form, Macro, Mean, Rate, Spread, underlying_form
 from pacwise.observations._columns import _names as names
 from pacwise.observations._doubts._roles import Roles
 from pacwise.observations._doubts._spread import spread_rows
+from pacwise.observations._doubts._stated_sizes import belied_prevalence, uneven_classes
+from pacwise.observations._doubts._weights import is_told_of_the_draw
 from pacwise.tables import as_text, words
 
 _OF_RESAMPLING = re.compile(r"(^|_)((re)?balanced|(under|down|over|up)_?sampled|50_50)(_|$)")
@@ -37,6 +39,16 @@ def _depends_on_prevalence(form: Form) -> bool:
 
 
 def rebalanced_classes(roles: Roles, metrics: Collection[str]) -> Iterator[Doubt]:
+    """The first sign. A rate within one class, such as recall, does not depend on the sizes of the classes."""
+    signs = list(_equal_classes(roles, metrics))
+    forms = [underlying_form(METRICS[name].form) for name in metrics if name in METRICS]
+    is_overall = not metrics or any(isinstance(form, Mean) for form in forms)
+    if not signs and not is_told_of_the_draw(roles) and (is_overall or depend_on_prevalence(metrics)):
+        signs = [*_thinned_class(roles), *belied_prevalence(roles, is_sensitive=not is_overall), *uneven_classes(roles)]
+    yield from signs[:1]
+
+
+def _equal_classes(roles: Roles, metrics: Collection[str]) -> Iterator[Doubt]:
     """Equal classes are common, so it takes a file's name too, or an index that shows them drawn one by one."""
     is_drawn_plainly = not roles.settings.to_dict().keys() & {"strata", "prevalence"}
     if roles.label is None or not is_drawn_plainly or not depend_on_prevalence(metrics):
@@ -66,13 +78,13 @@ def _are_drawn_apart(labels: pl.Series, places: np.ndarray | None) -> bool:
     return all(np.ptp(half) > 3 * places.size for half in np.split(places, 2))
 
 
-def thinned_class(roles: Roles) -> Iterator[Doubt]:
+def _thinned_class(roles: Roles) -> Iterator[Doubt]:
     """The ids of one class lie at even steps, and those of the others anywhere."""
     if roles.label not in roles.few_values:
         return
     labels = as_text(roles.glance[str(roles.label)])
     for column in [name for name in roles.examined if names.is_id(name) or name in roles.index][:2]:
-        ids = as_text(roles.glance[column]).str.extract(r"(\d{1,15})$").cast(pl.Int64)
+        ids = as_text(roles.glance[column]).str.extract(r"([0-9]{1,15})$").cast(pl.Int64)
         rows = pl.DataFrame({"label": labels, "id": ids}).drop_nulls().unique().sort("label")
         classes = {label: own["id"].to_numpy() for (label,), own in rows.group_by("label", maintain_order=True)}
         classes = {label: own for label, own in classes.items() if own.size >= _FEWEST_OF_A_CLASS}

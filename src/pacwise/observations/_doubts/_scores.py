@@ -83,7 +83,7 @@ def floor_of_confidence(roles: Roles) -> Iterator[Doubt]:
         least, tenth = np.quantile(sure, [0, 0.1])
         floor = np.floor(20 * least + 1e-9) / 20
         is_cut = least - floor < (tenth - least) / 10 and _stop_short(sure)
-        for numbering in (name for name in roles.examined if is_cut and _has_gaps(roles, name)):
+        for numbering in (name for name in (*roles.index, *roles.examined) if is_cut and _has_gaps(roles, name)):
             where = "the index" if numbering in roles.index else listed([numbering])
             text = (
                 f"{listed([column])} begins right at {floor:g}, and {where} has gaps. If the rows below that were "

@@ -1,4 +1,4 @@
-"""Signs that one of two models was not run on some rows, and got a filler or the other's answers there."""
+"""Signs that some rows do not hold a model's own answers: it was not run there, or cut off, or its column slipped."""
 
 import itertools
 import math
@@ -13,38 +13,96 @@ from pacwise.bounds import Mask
 from pacwise.certificate import Doubt
 from pacwise.observations._columns import _names as names
 from pacwise.observations._doubts._blanks import blank_numbers, with_blank_numbers
+from pacwise.observations._doubts._chance import counts_of, matches_by_chance
 from pacwise.observations._doubts._effects import Effects
 from pacwise.observations._doubts._roles import Roles
+from pacwise.observations._doubts._spread import is_whole, spread_rows
+from pacwise.observations._doubts._vocabulary import tells_of_difficulty
 from pacwise.tables import as_text, words
 
-_FEWEST, _FEWEST_BORROWED, _MOST_MODELS = 10, 30, 5
+_FEWEST, _FEWEST_BORROWED, _MOST_MODELS, _MOST_COLUMNS = 10, 30, 5, 10
 _BY_CHANCE = 1e-6
 
 
 def filled_in_rival(roles: Roles, rival: str) -> Iterator[Doubt]:
     """The one model in `roles` has one result all through a long run of rows, or wherever some number is blank."""
-    columns = with_blank_numbers(roles) if roles.label else []
+    columns = [name for name in with_blank_numbers(roles) if roles.label and _is_of_the_call(roles, name)]
     own, rivals = (Effects.of(each, [*columns, *_tasks(roles)]) for each in (roles, replace(roles, results=[rival])))
     if own is None or rivals is None or roles.are_scores:
         return
     answers = as_text(own.rows[roles.results[0]]).fill_null("")
     parts = {
-        f"where {listed([name])} is blank or far below its usual values": blank_numbers(roles, own.rows[name])
-        for name in columns
+        f"where {listed([name])} is blank or not above 0": blank_numbers(roles, own.rows[name]) for name in columns
     }
     if _may_be_filler(roles, own.rows, run := _longest_run(answers, own)):
         parts["in one long run of rows"] = run
     for where, part in parts.items():
-        extra, inside, elsewhere = (own.losses - rivals.losses)[part].sum(), own.losses[part], own.losses[~part]
-        is_much = extra >= max(_FEWEST, own.losses.sum() / 4) and elsewhere.size
-        if is_much and inside.mean() > 2 * elsewhere.mean() and _stands_still(answers, part):
+        if _flatters(own, rivals, part) and _stands_still(answers, part):
             text = (
                 f"{listed(roles.results)} is always {listed(answers.filter(part)[:1])} {where}, and makes "
-                f"{percent(inside.sum() / own.losses.sum())} of its mistakes there, which flatters the other model. If "
-                "that is only a filler, run those rows again."
+                f"{percent(own.losses[part].sum() / own.losses.sum())} of its mistakes there, which flatters the "
+                "other model. If that is only a filler, run those rows again."
             )
             yield Doubt(assumption="true-labels", text=text)
             return
+
+
+def _is_of_the_call(roles: Roles, column: str) -> bool:
+    """A latency, a confidence or a column named for the model. For an input that is missing, it may have a rule."""
+    return tells_of_difficulty(column) or f"_{names.own_name(roles.results[0])}_" in f"_{words(column)}_"
+
+
+def cut_off_rival(roles: Roles, rival: str) -> Iterator[Doubt]:
+    """The one model in `roles` errs mostly where a number of its own piles up at an end, as tokens do at a limit."""
+    own_name = f"_{names.own_name(roles.results[0])}_"
+    columns = [name for name in roles.examined if own_name in f"_{words(name)}_" and name not in roles.few_values]
+    own, rivals = (
+        Effects.of(each, columns[:_MOST_COLUMNS]) if columns else None
+        for each in (roles, replace(roles, results=[rival]))
+    )
+    if own is None or rivals is None:
+        return
+    for column in columns[:_MOST_COLUMNS]:
+        if (numbers := roles.table.try_numbers(own.rows[column])) is None:
+            continue
+        values, counts = np.unique(numbers[np.isfinite(numbers)], return_counts=True)
+        if values.size <= _FEWEST or (place := counts.argmax()) not in (0, values.size - 1):
+            continue
+        if counts[place] >= 5 * np.sort(counts)[-2] and _flatters(own, rivals, part := numbers == values[place]):
+            text = (
+                f"{listed(roles.results)} makes {percent(own.losses[part].sum() / own.losses.sum())} of its mistakes "
+                f"where {listed([column])} is just {values[place]:g}, which flatters the other model. If it was cut "
+                "off there or gave no answer, run those rows again."
+            )
+            yield Doubt(assumption="true-labels", text=text)
+            return
+
+
+def slipped_rival(roles: Roles, rival: str) -> Iterator[Doubt]:
+    """From some row on, the predictions of the one model in `roles` belong to the row before or after."""
+    if roles.label is None or not roles.settings.prediction:
+        return
+    columns = [roles.label, roles.results[0]]
+    rows = spread_rows(roles.table, columns) if is_whole(roles.table, columns) else roles.table.head()
+    labels, answers = (as_text(rows[name]) for name in columns)
+    right, *moved = (answers.shift(step).eq_missing(labels).to_numpy().astype(np.int64) for step in (0, 1, -1))
+    for own in moved:
+        gains = np.cumsum((own - right)[::-1])[::-1]
+        start = int(gains.argmax())
+        by_chance = matches_by_chance(counts_of(answers[start:]), counts_of(labels[start:]))
+        if min(gains[start], own[start:].sum() - by_chance) > max(_FEWEST_BORROWED, (own.size - start) / 4):
+            text = (
+                f"In its later rows, {listed(roles.results)} fits the labels far better when it is moved by one row. "
+                f"That flatters {listed([rival])}. Line the columns up."
+            )
+            yield Doubt(assumption="true-labels", text=text)
+            return
+
+
+def _flatters(own: Effects, rivals: Effects, part: Mask) -> bool:
+    """Whether a model's mistakes crowd into this part, and its rival's do not."""
+    is_much = (own.losses - rivals.losses)[part].sum() >= max(_FEWEST, own.losses.sum() / 4) and not part.all()
+    return bool(is_much and own.losses[part].mean() > 2 * own.losses[~part].mean())
 
 
 def _longest_run(answers: pl.Series, effects: Effects) -> Mask:
@@ -56,8 +114,15 @@ def _longest_run(answers: pl.Series, effects: Effects) -> Mask:
 def _may_be_filler(roles: Roles, rows: pl.DataFrame, run: Mask) -> bool:
     """Sorted labels come in runs too, and a model may fail a whole task. Beside marks, only the end is suspect."""
     if roles.label is None:
-        return bool(run[-1]) and not any(_is_a_task(rows[name], run) for name in _tasks(roles))
+        is_by_task = any(_is_a_task(rows[name], run) for name in _tasks(roles))
+        return bool(run[-1]) and not is_by_task and not _are_sorted_by_difficulty(roles)
     return as_text(rows[roles.label]).filter(run).rle().len() >= _FEWEST
+
+
+def _are_sorted_by_difficulty(roles: Roles) -> bool:
+    named = (roles.table.head()[name] for name in roles.examined if tells_of_difficulty(name))
+    numbers = (own for own in map(roles.table.try_numbers, named) if own is not None and own[0] != own[-1])
+    return any((own[1:] >= own[:-1]).all() or (own[1:] <= own[:-1]).all() for own in numbers)
 
 
 def _tasks(roles: Roles) -> list[str]:

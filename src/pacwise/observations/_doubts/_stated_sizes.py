@@ -16,12 +16,17 @@ from pacwise.observations._doubts._spread import row_count
 from pacwise.tables import as_text, words
 
 _OF_A_CLASS_SHARE = re.compile(r"(^|_)(prevalence|base_rate|class_prior|(positive|pos)_(rate|share))(_|$)")
+_OF_A_SETTING = re.compile(r"(^|_)(max|limit|tokens|year|length|len|ms|price|width|height)(_|$)")
 _MOST_COLUMNS, _FEWEST_OF_A_PART = 6, 20
 
 
-def belied_prevalence(roles: Roles) -> Iterator[Doubt]:
-    """A constant such as 'base_rate' that is far from the share of either class."""
+def belied_prevalence(roles: Roles, *, is_sensitive: bool) -> Iterator[Doubt]:
+    """A constant that is far from the share of either class.
+
+    A 'base_rate' may be one of interest, so it counts only for a metric that `is_sensitive` to it, as precision is.
+    """
     named = [name for name in roles.examined if _OF_A_CLASS_SHARE.search(words(name))]
+    named = [name for name in named if is_sensitive or words(name) != "base_rate"]
     if not named or len(roles.few_values.get(str(roles.label), ())) != 2:
         return
     sizes = as_text(roles.glance[str(roles.label)]).drop_nulls().unique_counts().to_numpy()
@@ -41,7 +46,31 @@ def belied_prevalence(roles: Roles) -> Iterator[Doubt]:
 
 
 def uneven_parts(roles: Roles) -> Iterator[Doubt]:
-    """Under any names: numbers that count the rows of their parts, beside sizes by which the hard parts weigh more."""
+    """The stated sizes give the hard parts far more weight than the rows do."""
+    for column, weights, effects in _weights_by_sizes(roles):
+        if effects.rises_with(weights):
+            text = (
+                f"By {listed([column])}, the rows hold far less of the hard parts than the population does. Give all "
+                "the rows; or give `pacwise certify` the --strata, with a --weight that is a part's size over its rows."
+            )
+            yield Doubt(assumption="random-sample", text=text)
+            return
+
+
+def uneven_classes(roles: Roles) -> Iterator[Doubt]:
+    """The stated sizes are those of the classes, and in other shares than the rows."""
+    for column, weights, _ in _weights_by_sizes(roles):
+        if roles.fixes_the_label(column) and weights.max() > 1.5 * weights.min():
+            text = (
+                f"By {listed([column])}, the classes have other shares in the rows than in the population. Give their "
+                "--prevalence to `pacwise certify`, or use a sample of all the rows."
+            )
+            yield Doubt(assumption="random-sample", text=text)
+            return
+
+
+def _weights_by_sizes(roles: Roles) -> Iterator[tuple[str, Floats, Effects]]:
+    """Under any name, a number for each part, if it or another column counts the rows of the parts."""
     few = [name for name in roles.unused if len(roles.few_values.get(name, ())) > 1]
     sizes = [name for name in few if _may_be_sizes(roles, name)][:_MOST_COLUMNS]
     parts = [name for name in few if name not in sizes][:_MOST_COLUMNS]
@@ -54,19 +83,13 @@ def uneven_parts(roles: Roles) -> Iterator[Doubt]:
             continue
         drawn = effects.rows[part].to_frame("part").select(pl.len().over("part")).to_series().to_numpy() * step
         is_whole_part = _agree(numbers[size], drawn, step)
-        is_stated = is_whole_part.mean() > 0.5 or any(_agree(own, drawn, step).all() for own in numbers.values())
-        weights = np.where(is_whole_part, 1, numbers[size] / drawn)
-        if is_stated and (weights >= 1).all() and effects.rises_with(weights):
-            text = (
-                f"By {listed([size])}, the rows hold far less of the hard parts than the population does. Give all the "
-                "rows; or give `pacwise certify` the --strata, with a --weight that is a part's size over its rows."
-            )
-            yield Doubt(assumption="random-sample", text=text)
-            return
+        is_stated = is_whole_part.mean() > 0.2 or any(_agree(own, drawn, step).all() for own in numbers.values())
+        if is_stated and ((weights := np.where(is_whole_part, 1, numbers[size] / drawn)) >= 1).all():
+            yield size, weights, effects
 
 
 def _may_be_sizes(roles: Roles, column: str) -> bool:
-    numbers = roles.table.try_numbers(roles.glance[column].unique())
+    numbers = None if _OF_A_SETTING.search(words(column)) else roles.table.try_numbers(roles.glance[column].unique())
     return numbers is not None and bool(((numbers >= _FEWEST_OF_A_PART) & (numbers == np.floor(numbers))).all())
 
 

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
+import numpy as np
 import polars as pl
 
 from pacwise._printing import counted, listed
@@ -19,7 +20,7 @@ from pacwise.tables import FrameTable, as_text, words
 
 _MODIFIED = "(modified|updated|edited|changed)_by"
 _OF_A_HANDLER = re.compile(
-    "(handled|resolved|routed|classified|served|processed|answered|decided|scored|flagged|predicted)_by|handler|route|routed_to"
+    "(handled|resolved|routed|classified|served|processed|answered|decided|scored|flagged|predicted)_by|handler"
     f"|(last_)?{_MODIFIED}|(pred|prediction|answer|decision)_(source|origin|author)"
 )
 _OF_THE_UNEDITED = re.compile(
@@ -96,17 +97,32 @@ def mended_copies(roles: Roles) -> Iterator[Doubt]:
             continue
         answers, earlier = (as_text(effects.rows[name]) for name in (model, draft))
         differs = (answers != earlier).fill_null(False).to_numpy()
-        if not _FEWEST_MENDED <= differs.sum() <= 0.75 * differs.size or effects.losses[differs].any():
+        if not _FEWEST_MENDED <= differs.sum() <= 0.75 * differs.size:
             continue
-        if _were_worse(replace(roles, results=[draft]), effects, differs) and (
-            roles.are_scores or earlier.filter(differs).is_in(answers.implode()).all()
-        ):
-            text = (
-                f"{listed([model])} equals {listed([draft])} but for {counted(int(differs.sum()), 'row')}, and there "
-                "it is never wrong. If it was changed once the outcome was known, give the model's own answers."
-            )
-            yield Doubt(assumption="fixed-models", text=text)
-            return
+        labels = as_text(effects.rows[roles.label])
+        if roles.are_scores and _follow_the_label(roles, earlier, labels, differs):
+            seen = f"all of which have the label {listed(labels.filter(differs)[:1])}"
+        elif effects.losses[differs].any() or not _were_worse(replace(roles, results=[draft]), effects, differs):
+            continue
+        elif roles.are_scores or earlier.filter(differs).is_in(answers.implode()).all():
+            seen = "and there it is never wrong"
+        else:
+            continue
+        text = (
+            f"{listed([model])} equals {listed([draft])} but for {counted(int(differs.sum()), 'row')}, {seen}. If it "
+            "was changed once the outcome was known, give the model's own answers."
+        )
+        yield Doubt(assumption="fixed-models", text=text)
+        return
+
+
+def _follow_the_label(roles: Roles, earlier: pl.Series, labels: pl.Series, differs: Mask) -> bool:
+    """Whether the scores were changed in one class only, although many rows of another had the like."""
+    own, numbers = labels.filter(differs), roles.table.try_numbers(earlier)
+    if own.n_unique() > 1 or numbers is None:
+        return False
+    low, high = np.quantile(numbers[differs], [0.05, 0.95])
+    return bool(((low <= numbers) & (numbers <= high) & (labels != own[0]).to_numpy()).sum() >= _FEWEST_MENDED)
 
 
 def _with_drafts(roles: Roles) -> Iterator[tuple[str, str]]:
@@ -178,6 +194,8 @@ def overwritten_scores(roles: Roles) -> Iterator[Doubt]:
         return
     for column in parts:
         cells = as_text(rows[column]).fill_null("")
+        if 2 < cells.n_unique() == cells[np.argsort(scores)].rle().len():
+            continue  # the bins of the score
         value = cells.filter(is_top).mode().min()
         own, of_class = (cells == value), labels == labels.filter(is_top)[0]
         if is_top.filter(own).all() and own.sum() >= max(0.9 * int(is_top.sum()), int(of_class.sum()) / 10):

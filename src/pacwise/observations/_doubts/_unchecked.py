@@ -41,6 +41,7 @@ _OF_OVERRULERS = re.compile(r"(.+_)?(overridden|overruled|override)_(by|user|rea
 _OF_AUTHORS = re.compile(
     r"(pred|prediction|answer|output|decision|score)_(source|origin|author)|(predicted|answered|decided)_by"
 )
+_OF_A_WINDOW = re.compile(r"^(?!context)(.+_)?(window|horizon|maturity|follow_?up)(_|$)")
 _FEWEST_MENDED, _FEWEST_WAITING = 10, 30
 _WAITING = {"pending", "todo", "to_do", "waiting", "queued", "not_started"}
 _UNREVIEWED = re.compile(r"(un|not_)(reviewed|checked)|pre_?(filled|labell?ed|annotated)|(pending|awaiting)_review")
@@ -104,6 +105,28 @@ def pending_labels(roles: Roles) -> Iterator[Doubt]:
             continue
         yield Doubt(assumption="true-labels", text=text)
         return
+
+
+def unripe_labels(roles: Roles) -> Iterator[Doubt]:
+    """All the rows that are younger than a constant such as 'outcome_window_days' have one label."""
+    rows = roles.glance
+    windows = [name for name in roles.examined if _OF_A_WINDOW.search(words(name)) and rows[name].n_unique() == 1][:1]
+    if roles.label is None or not windows or (window := roles.table.try_numbers(rows[windows[0]])) is None:
+        return
+    is_labelled = as_text(rows[roles.label]).is_not_null().to_numpy()
+    labels = as_text(rows[roles.label]).filter(is_labelled)
+    for column in (name for name in roles.examined if name not in roles.few_values):
+        if (ages := roles.table.try_numbers(rows[column])) is None or not (
+            is_young := (ages < window)[is_labelled]
+        ).any():
+            continue
+        if default := _default_label(labels, is_young):
+            text = (
+                f"The rows in which {listed([column])} is under {listed(windows)} all have the label "
+                f"{listed([default])}. If their outcome is not known yet, empty those labels."
+            )
+            yield Doubt(assumption="true-labels", text=text)
+            return
 
 
 def wait_for_their_marks(roles: Roles, states: pl.Series, marks: pl.Series) -> Mask:
@@ -178,6 +201,10 @@ def _of_blank_numbers(roles: Roles, column: str, effects: Effects) -> Doubt | No
     contrast = effects.contrast_of_part(pl.Series(is_blank))
     if not (contrast and contrast.other_rate < 0.5 and lacks_due_mistakes(roles, effects, is_blank)):
         return None
+    numbers = roles.table.numbers(effects.rows[column])
+    is_small = (numbers > 0) & (numbers <= np.quantile(numbers[(numbers > 0) & np.isfinite(numbers)], 0.2))
+    if 3 * effects.losses[is_small].mean() < contrast.other_rate:
+        return None  # the mistakes fade out towards 0, as they do with a word error rate
     cure = "empty those labels" if roles.label else "mark them afresh"
     return _doubt(f"Where {listed([column])} is not above 0", contrast, cure)
 

@@ -25,11 +25,11 @@ _MOST_GROUPED, _MOST_DECIDERS = 6, 8  # columns
 _FEWEST_HEAVY = 5  # rows
 _WEIGHT_NAME = re.compile(r"(.+_)?(weights?|wts?|wgts?|w)(_?\d+|_.+)?")
 _OF_ANOTHER_WEIGHT = re.compile(r"^(class|font|body|birth|img|image|box|bbox|has|is)_|_(kg|g|lbs?|oz)$")
-_OF_A_MASS = re.compile(r"^(body|birth)_weight|weight_(kg|g|grams|lbs?|oz)$")
+_OF_A_MASS = re.compile(r"^(body|birth|parcel|package|shipment|product|gross|net)_weight|weight_(kg|g|grams|lbs?|oz)$")
 _MAY_BE_WEIGHT = re.compile(
     r"weight|wgt|^wt|wts?(_|$)|^(w|n|total|cases|rows)$"
     "|^((n|num)_)?(counts?|cnt|freq|frequency|impressions|hits|occurrences|traffic)$|^count_(star|1)$"
-    "|(search|query|request|traffic)_volume$"
+    "|(search|query|request|traffic)_volume$|^(n|num)_(duplicates|dups|copies)(_|$)"
 )
 _ROWS = "(row|record|example|sample|case|item|message|email|request|query|querie|call|event|ticket|transaction)s?"
 _COUNT_OF_ROWS = re.compile(f"(n|num|total)_{_ROWS}|{_ROWS}_(count|cnt)")

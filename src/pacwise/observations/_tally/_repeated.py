@@ -13,7 +13,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from pacwise._errors import InputError
-from pacwise.observations._identities import CASELESS_ID
+from pacwise.observations._identities import CASELESS_ID, with_plain_uuids
 from pacwise.observations._labels import as_whole
 from pacwise.tables import Table, is_plain
 
@@ -28,14 +28,14 @@ _LONGEST_CODE = 100  # bytes
 def id_hashes(cells: pl.Series) -> pl.Series:
     """A hash of each cell, null for an empty one. 7, '007' and '7.0' are one id, as a spreadsheet makes them.
 
-    So is a code in upper and in lower case.
+    So is a code in upper and in lower case, and a UUID with or without its hyphens.
     """
     ids = cells if cells.dtype.is_integer() or cells.dtype == pl.String else as_whole(cells)
     numbers = _whole_numbers(ids)
     if numbers.count() == ids.count():
         hashes = numbers.hash()
     else:
-        ids = ids.cast(pl.String)  # whole numbers may be too large for 64 bits with a sign
+        ids = with_plain_uuids(ids.cast(pl.String))  # whole numbers may be too large for 64 bits with a sign
         text = ids.str.join("|")[0] + "|" if ids.str.len_bytes().is_between(1, _LONGEST_CODE).all() else None
         if text is None or not _is_tidy(text):
             numbers = _whole_numbers(ids := as_whole(ids))
