@@ -60,3 +60,19 @@ def test_every_plate_has_the_same_wells(add):
         wells = np.random.default_rng(run).permutation(96)
         frame = people(run, 96).select("label", "prediction", well_row=wells // 12, well_column=wells % 12)
         assert add(frame, run, id="request_id") == 96 * run
+
+
+@pytest.mark.parametrize("shape", ["img_{}.jpg", "https://example.org/{}.jpg?Expires=1&Signature={run}"])
+@pytest.mark.parametrize("are_the_same", [False, True])
+def test_a_named_id_does_not_hide_the_same_files(add, shape, are_the_same):
+    def batch(run):
+        files = [shape.format(number, run=run) for number in people(0, 100)["patient_id"]]
+        frame = people(1 if are_the_same else run, 100).select("label", "prediction", image=pl.Series(files))
+        return frame.sample(fraction=1, shuffle=True, seed=run)
+
+    add(batch(1), 1, id="request_id")
+    if are_the_same:
+        with pytest.raises(InputError, match=r"examples or subjects|repeat rows"):
+            add(batch(2), 2, id="request_id")
+    else:
+        assert add(batch(2), 2, id="request_id") == 200

@@ -350,3 +350,30 @@ def test_a_date_with_a_filler_for_one_class_is_a_leak_and_no_cluster():
     assert ["--ignore" in doubt.text for doubt in doubts(frame)] == [True]
     assert doubts(frame, ignore="end") == ()
     assert any("One cluster has most rows" in doubt.text for doubt in doubts(frame, cluster="end"))
+
+
+@pytest.mark.parametrize("strays", [0, 8])
+def test_a_count_that_is_full_for_just_one_class_is_a_leak(strays):
+    labels, months = np.arange(2000) % 3 == 0, np.random.default_rng(0).integers(1, 24, 2000)
+    months = np.where(labels & (np.arange(2000) >= 3 * strays), months, 24)
+    frame = pl.DataFrame({"outcome": labels, "months": months, "age": np.arange(2000) % 61})
+    assert any("in all classes but" in doubt.text for doubt in doubts(frame)) == (not strays)
+
+
+@pytest.mark.parametrize("by", [["outcome", "region"], ["region"]])
+def test_gaps_that_were_filled_by_class_and_region_are_a_leak(by):
+    random = np.random.default_rng(0)
+    frame = pl.DataFrame({"outcome": random.integers(2, size=2000), "region": random.choice(list("NSEW"), 2000)})
+    frame = frame.with_columns(credit=np.where(random.random(2000) < 0.8, np.nan, random.integers(500, 800, 2000)))
+    frame = frame.fill_nan(None).with_columns(pl.col("credit").fill_null(pl.mean("credit").over(by)))
+    assert any("filled by class" in doubt.text for doubt in doubts(frame)) == ("outcome" in by)
+
+
+@pytest.mark.parametrize("labels_are", ["copied", "drawn for each", "a rule"])
+def test_noisy_copies_in_every_class_show_where_only_twins_agree(labels_are):
+    random = np.random.default_rng(0)
+    points = np.repeat(random.normal(size=(300, 4)), 5, axis=0) + random.normal(0, 0.01, (1500, 4))
+    labels = {"copied": np.repeat(random.integers(2, size=300), 5), "drawn for each": random.integers(2, size=1500)}
+    frame = pl.DataFrame(points, schema=list("abcd")).with_columns(outcome=labels.get(labels_are, points[:, 0] > 0))
+    found = doubts(frame.sample(fraction=1, shuffle=True, seed=0))
+    assert any("have any label" in doubt.text for doubt in found) == (labels_are == "copied")

@@ -282,3 +282,75 @@ def test_a_uuid_is_one_id_however_it_is_spelled(spell, tmp_path):
         pacwise.watch(first[:1500], require="error<=2%", state=tmp_path / name, id="id")
         with pytest.raises(pacwise.InputError, match="Nothing was added"):
             pacwise.watch(second, state=tmp_path / name, id="id")
+
+
+@pytest.mark.parametrize(("fillers", "is_a_sign"), [((0.35, 0.65), True), ((0.5, 0.5), False), ((0, 1), False)])
+def test_scores_whose_gaps_got_the_mean_of_their_class_are_not_the_models(fillers, is_a_sign):
+    frame = {"label": TRUTH, "score": np.where(FAILED, np.take(fillers, TRUTH), SCORED["score"])}
+    assert ("filled by class" in said(certify_table(frame, score="score", cutoff=0.5))) == is_a_sign
+
+
+@pytest.mark.parametrize("picker", ["label", "top", "cut-off"])
+def test_a_prediction_that_leaves_the_top_class_only_to_be_right_was_picked_by_the_label(picker):
+    chances = SCORED["score"].to_numpy()
+    picks = {
+        "label": np.where(FAILED, TRUTH, chances > 0.5),
+        "top": 1 * (chances > 0.5),
+        "cut-off": 1 * (chances > 0.4),
+    }
+    frame = rows(prediction=picks[picker], prob_0=1 - chances, prob_1=chances)
+    assert ("with the largest of" in said(certify_table(frame, prediction="prediction"))) == (picker == "label")
+
+
+@pytest.mark.parametrize("kept", ["low losses", "at random"])
+def test_losses_that_end_at_a_round_number_beside_gaps_were_cut(kept):
+    is_wrong = guesses(0.2) != TRUTH
+    losses = np.where(is_wrong, 0.7 - np.log(SURE), 0.7 * SURE)
+    frame = rows(prediction=guesses(0.2), id=ROW, loss=losses).filter(
+        losses < 1 if kept == "low losses" else WAITS > 99
+    )
+    assert ("ends right at 1," in said(certify_table(frame, prediction="prediction"))) == (kept == "low losses")
+
+
+@pytest.mark.parametrize(("column", "sign"), [("days_after_training_cutoff", 1), ("weeks_before_training", -1)])
+@pytest.mark.parametrize("is_seen", [False, True])
+def test_rows_from_before_training_ended_may_be_dated_by_a_number(column, sign, is_seen):
+    answers = np.where((WAITS < 300) & is_seen, guesses(0.01), guesses(0.12))
+    found = said(certify_table(rows(prediction=answers, **{column: sign * (WAITS - 299)})))
+    assert ("before training ended" in found) == is_seen
+
+
+@pytest.mark.parametrize(("names", "is_a_sign"), [("bacd", True), ("bcad", True), ("aacd", False)])
+def test_a_baseline_whose_classes_are_swapped_flatters_its_rival(names, is_a_sign):
+    labels, answers = (np.array(list(own))[WAITS % 4] for own in ("abcd", names))
+    found = compared(label=labels, old=answers, new=np.where(IS_RIGHT, labels, "d"))
+    assert ("map them again" in found) == is_a_sign
+
+
+def test_a_baseline_whose_gaps_were_filled_downwards_flatters_its_rival():
+    old = pl.Series(guesses(0.05, seed=2)).set(pl.Series(FAILED), None).fill_null(strategy="forward").fill_null(0)
+    assert "filled downwards" in compared(old=old)
+
+
+@pytest.mark.parametrize("days", [30, 360])
+def test_a_class_that_was_gathered_for_longer_changes_the_precision(days):
+    frame = rows(date=np.datetime64("2025-12-31") - WAITS % np.where(TRUTH, days, 30))
+    assert ("gathered for longer" in said(certify_table(frame, metric="precision"))) == (days > 30)
+    assert not certify_table(frame, metric="recall").doubts
+
+
+@pytest.mark.parametrize(
+    ("shares", "is_a_sign"), [((0.6, 0.2, 0.2), True), ((0.1, 0.5, 0.4), False), ((6, 2, 2), False)]
+)
+def test_shares_of_the_parts_that_add_up_show_an_uneven_draw(shares, is_a_sign):
+    parts = np.digitize(SURE, [0.1, 0.6])
+    frame = rows(prediction=np.where(parts == 0, guesses(0.2), guesses(0.01)), of_all=np.take(shares, parts))
+    frame = frame.with_columns(channel=np.take(["phone", "web", "mail"], parts))
+    assert ("By 'of_all'" in said(certify_table(frame))) == is_a_sign
+
+
+@pytest.mark.parametrize(("factor", "is_a_sign"), [(10, True), (1.01, False), (100, False)])
+def test_a_number_that_is_far_off_is_not_right(factor, is_a_sign):
+    truths = 0.001 * WAITS + 0.0001
+    frame = {"expected_answer": truths, "model_answer": np.where(FAILED, factor * truths, truths), "correct": IS_RIGHT}
+    assert ("as right although" in said(certify_table(frame, correct="correct"))) == is_a_sign

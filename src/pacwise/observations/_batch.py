@@ -41,6 +41,7 @@ from pacwise.observations._second_keys import (
     subject_columns,
     trait_columns,
     views_of,
+    without_queries,
 )
 from pacwise.tables import Table, as_text, stream_rows
 
@@ -147,7 +148,7 @@ def read_batch(source: object, options: OneModel, progress: bool, *, metric: str
         by_contents=[*whole_rows, *by_keys, *([functools.partial(blocks, traits)] if traits else [])],
         has_second_keys=bool(keys or measured or traits),
         by_numbers=by_numbers,
-        by_subjects=[functools.partial(blocks, [name]) for name in subjects],
+        by_subjects=[functools.partial(blocks, [name], without_queries) for name in subjects],
         id_columns=id_columns,
         open_ended=_is_open_ended(table),
         gaps=gaps,

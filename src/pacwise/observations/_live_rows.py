@@ -17,6 +17,7 @@ from pacwise.observations._second_keys import (
     subject_columns,
     trait_columns,
     views_of,
+    without_queries,
 )
 from pacwise.tables import as_text
 
@@ -97,7 +98,8 @@ class KeptRows:
     def subjects(self) -> list[list[str]]:
         kept = self._numberings()
         return [
-            identities([pl.Series(kept[name], dtype=pl.String)], len(self._wrong)).to_list() for name in self._subjects
+            identities([without_queries(pl.Series(kept[name], dtype=pl.String))], len(self._wrong)).to_list()
+            for name in self._subjects
         ]
 
     def _numberings(self) -> dict[str, list[str]]:

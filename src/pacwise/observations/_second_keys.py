@@ -93,11 +93,17 @@ def _may_be_a_trait(key: Key) -> bool:
 
 
 def subject_columns(columns: Iterable[pl.Series], labels: pl.Series, given_id: str | None) -> list[str]:
-    """Further ids, such as 'patient_id'. A subject with one row in each file shows only across the files."""
-    keys = [key for key in map(Key.of, columns) if names.is_id(key.name) and not key.is_about_the_run]
-    further = (key for key in keys if key.name != given_id and (given_id is not None or len(keys) > 1))
-    found = [key.name for key in further if 2 * key.distinct > key.cells.len()]
+    """Further ids or codes, such as 'patient_id'. A subject with one row in each file shows only across the files."""
+    keys = [key for key in map(Key.of, columns) if key.name != given_id and not key.is_about_the_run]
+    ids = [key for key in keys if names.is_id(key.name)]
+    further = [*ids, *(key for key in keys if key.is_code and not names.is_id(key.name))]
+    found = [key.name for key in further if 2 * key.distinct > key.cells.len() and (given_id or len(further) > 1)]
     return found[:_MOST_SUBJECTS] if found and not is_periodic(labels) else []
+
+
+def without_queries(cells: pl.Series) -> pl.Series:
+    """What is compared of a subject. A signed address has another query in each export."""
+    return as_text(cells).str.replace(r"^(\w+://[^?]*\.\w{2,5})\?.*[Ss]ig.*$", "$1")
 
 
 def numberings(columns: Iterable[pl.Series], labels: pl.Series, given_id: str | None) -> list[str]:

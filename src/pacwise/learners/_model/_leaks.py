@@ -30,7 +30,8 @@ def filled_for_one_class(cells: pl.DataFrame, labels: Indices, classes: Sequence
             default = texts.drop_nulls().mode().sort()[0]
             # A good feature may be nearly constant in one class too: hardly any row may stray, and small counts pass.
             place = _class_with_all(texts != default, labels, strays=0.002)
-            if place is not None and texts.n_unique() >= min(_MANY_VALUES, (texts != default).sum() / 4):
+            is_varied = texts.n_unique() >= min(_MANY_VALUES, (texts != default).sum() / 4)
+            if place is not None and (is_varied or ((texts != default) == pl.Series(labels == place)).all()):
                 seen = f"is {listed([default])} in all classes but {listed([classes[place]])}"
         if seen:
             text = (
@@ -55,13 +56,33 @@ def gaps_filled_by_class(rows: Rows, labels: Indices) -> Iterator[Doubt]:
     commonest = np.argsort(-np.bincount(labels), kind="stable")[:ENOUGH]
     for name, column in rows.columns.items():
         fillers = (_filler(column.numbers, labels == place) for place in commonest if column.holds_numbers)
-        if len(found := [f"{value:g}" for value in fillers if value is not None]) > 1:
+        found = [f"{value:g}" for value in fillers if value is not None]
+        if len(found) > 1 or len(found := _means_among_whole_numbers(column, labels)) > 1:
             text = (
                 f"{listed([name])} has values such as {listed(found[:2])} in many rows of one class each. If gaps were "
                 "filled by class, new rows cannot be: empty those cells again."
             )
             yield Doubt(assumption="random-sample", text=text)
             return
+
+
+def _means_among_whole_numbers(column: Column, labels: Indices) -> list[str]:
+    """For each class, a fraction that stands in many of its rows and in no other, where the rest are whole numbers."""
+    if (
+        not column.holds_numbers
+        or not (is_fraction := np.nan_to_num(column.numbers, posinf=0, neginf=0) % 1 != 0).any()
+    ):
+        return []
+    rows = pl.DataFrame({"value": column.numbers[is_fraction], "label": labels[is_fraction]})
+    values = rows.group_by("value").agg(pl.len(), pl.min("label"), classes=pl.n_unique("label")).sort("value")
+    if values["classes"].max() != 1 or 2 * ENOUGH * values.height > rows.height:
+        return []
+    has_whole_numbers = np.unique(column.numbers[~is_fraction]).size > 2 * ENOUGH
+    return [
+        f"{value:g}"
+        for value in values.unique("label", keep="first", maintain_order=True)["value"]
+        if has_whole_numbers
+    ]
 
 
 def _filler(numbers: Floats, is_own: Mask) -> float | None:

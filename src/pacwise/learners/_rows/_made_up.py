@@ -28,7 +28,7 @@ def made_up_rows(rows: Rows, labels: Indices, classes: Sequence[str]) -> Iterato
         return
     points = np.column_stack(columns)
     by_class = {name: points[labels == place] for place, name in enumerate(classes)}
-    if evidence := _fractions_of_counts(by_class) or _crowded_neighbours(by_class):
+    if evidence := _fractions_of_counts(by_class) or _crowded_neighbours(by_class, points, labels):
         yield Doubt(
             assumption="independent-rows",
             text=f"{evidence}, as after oversampling. A model is then scored on rows that were made from its training "
@@ -48,8 +48,10 @@ def _fractions_of_counts(by_class: Mapping[str, Floats]) -> str | None:
     return None
 
 
-def _crowded_neighbours(by_class: Mapping[str, Floats]) -> str | None:
-    shares = {name: share for name, points in by_class.items() if (share := _share_made_up(points)) is not None}
+def _crowded_neighbours(by_class: Mapping[str, Floats], points: Floats, labels: Indices) -> str | None:
+    shares = {name: share for name, own in by_class.items() if (share := _share_made_up(own)) is not None}
+    if shares and min(shares.values()) > 2 * _MANY and _only_twins_agree(points, labels):
+        return "Most rows lie right beside another with their label, while rows a little further off have any label"
     if not shares or max(shares.values()) < max(_MANY, _TIMES_AS_MANY * min(shares.values())):
         return None
     name = max(shares, key=shares.__getitem__)
@@ -57,6 +59,19 @@ def _crowded_neighbours(by_class: Mapping[str, Floats]) -> str | None:
         f"In the class {listed([name])}, {percent(shares[name])} of the rows examined lie right beside another or on "
         "a line through two others"
     )
+
+
+def _only_twins_agree(points: Floats, labels: Indices) -> bool:
+    """Where every class is crowded there is no control, but twins should not agree far better than neighbours."""
+    low, high = np.quantile(points := points.clip(-1e100, 1e100), [0.25, 0.75], axis=0)
+    points, agreements = points[:, high > low] / np.maximum(high - low, 1e-50)[high > low], []
+    for row in np.unique(np.linspace(0, len(points) - 1, _ROWS_TRIED).astype(int)):
+        distances = ((points - points[row]) ** 2).sum(axis=1)
+        distances[distances == 0] = np.inf
+        nearest, last = np.argpartition(distances, [0, 2 * _NEIGHBOURS])[[0, 2 * _NEIGHBOURS]]
+        agreements.append(labels[[nearest, last]] == labels[row])
+    of_twins, of_neighbours = np.mean(agreements, axis=0)
+    return bool(of_twins > 0.97 and of_neighbours < 0.8)
 
 
 def _share_made_up(points: Floats) -> float | None:

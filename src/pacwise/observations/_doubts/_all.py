@@ -40,6 +40,12 @@ from pacwise.observations._doubts._label_origins import labels_by_rule, labels_f
 from pacwise.observations._doubts._lists import lists_of_wrong_classes
 from pacwise.observations._doubts._made_up import marked_rows, names_of_versions
 from pacwise.observations._doubts._memorised import memorised_rows
+from pacwise.observations._doubts._mended import (
+    against_its_own_chances,
+    mended_copies,
+    overwritten_scores,
+    scores_filled_by_class,
+)
 from pacwise.observations._doubts._mixtures import (
     filter_on_results,
     odd_models,
@@ -70,16 +76,16 @@ from pacwise.observations._doubts._retries import (
 from pacwise.observations._doubts._reworded import reworded_copies
 from pacwise.observations._doubts._roles import Roles
 from pacwise.observations._doubts._runs_of_mistakes import runs_of_labels, runs_of_mistakes
-from pacwise.observations._doubts._scores import copied_scores, floor_of_confidence, surest_rows, top_of_a_ranking
+from pacwise.observations._doubts._scores import (
+    ceiling_of_loss,
+    copied_scores,
+    floor_of_confidence,
+    surest_rows,
+    top_of_a_ranking,
+)
 from pacwise.observations._doubts._standstill import answers_without_a_call
 from pacwise.observations._doubts._stated_sizes import uneven_parts
-from pacwise.observations._doubts._takeovers import (
-    edited_answers,
-    handled_by_people,
-    mended_copies,
-    overwritten_scores,
-    replaced_answers,
-)
+from pacwise.observations._doubts._takeovers import edited_answers, handled_by_people, replaced_answers
 from pacwise.observations._doubts._times import repeated_times
 from pacwise.observations._doubts._too_right import (
     belied_accuracy,
@@ -117,7 +123,7 @@ _OF_REPEATS_WITHOUT_A_KEY = (
     pieces_of_recordings,
 )
 _OF_MISREAD_COLUMNS = (swapped_columns, upside_down, shifted_predictions)
-_OF_KEEPING_THE_SUREST = (surest_rows, floor_of_confidence, top_of_a_ranking)
+_OF_KEEPING_THE_SUREST = (surest_rows, floor_of_confidence, ceiling_of_loss, top_of_a_ranking)
 _OF_ANSWERS_FROM_ELSEWHERE = (
     borrowed_answers,
     copied_results,
@@ -131,6 +137,8 @@ _OF_ANSWERS_FROM_ELSEWHERE = (
     replaced_answers,
     edited_answers,
     mended_copies,
+    scores_filled_by_class,
+    against_its_own_chances,
     answers_without_a_call,
 )
 _OF_UNEARNED_CREDIT = (

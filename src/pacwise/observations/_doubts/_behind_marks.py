@@ -1,6 +1,7 @@
 """The labels and predictions that stand beside a column of marks, and what they say of those marks."""
 
 import itertools
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from shlex import quote
@@ -120,7 +121,7 @@ def _is_no_answer(value: str) -> bool:
 
 
 def stale_marks(roles: Roles) -> Iterator[Doubt]:
-    """Rows that are marked right, although label and prediction are two different classes, or whole numbers."""
+    """Rows that are marked right, although label and prediction are different classes, whole numbers or far apart."""
     if not (roles.settings.correct and len(roles.results) == 1):
         return
     if (pair := _label_and_prediction(roles) or _pair_by_names(roles)) is None:
@@ -133,7 +134,7 @@ def stale_marks(roles: Roles) -> Iterator[Doubt]:
     # Two open-ended texts may differ and yet mean the same.
     is_class = guesses.is_in(truths.drop_nulls().unique().implode()) & (5 * truths.n_unique() <= truths.len())
     are_whole = truths.str.contains(r"^-?\d+$") & guesses.str.contains(r"^-?\d+$")
-    is_other_class = ((truths != guesses) & (is_class | are_whole)).fill_null(False)
+    is_other_class = ((truths != guesses) & (is_class | are_whole | _are_far_apart(truths, guesses))).fill_null(False)
     share = float((is_other_class.to_numpy() & (effects.losses == 0)).mean())
     if share > max(0.01, effects.losses.mean() / 2):
         text = (
@@ -142,6 +143,13 @@ def stale_marks(roles: Roles) -> Iterator[Doubt]:
             f"give --label {quote(label)} --prediction {quote(prediction)} instead."
         )
         yield Doubt(assumption="true-labels", text=text)
+
+
+def _are_far_apart(truths: pl.Series, guesses: pl.Series) -> pl.Series:
+    """Numbers of which one is half as large again, or more. A hundredfold one may be in percent."""
+    one, other = (own.cast(pl.Float64, strict=False).abs() for own in (truths, guesses))
+    factors = (one / other).fill_nan(1).log10().abs()
+    return factors.is_between(math.log10(1.5), 1.9)
 
 
 def _pair_by_names(roles: Roles) -> tuple[str, str] | None:

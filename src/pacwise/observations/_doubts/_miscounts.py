@@ -119,7 +119,11 @@ def handicap(model: str, own: pl.DataFrame, rivals: pl.DataFrame, rows: pl.DataF
     if not sizes:
         return
     pairs = own.drop_nulls("value").group_by("label", "value").agg(pl.sum("count")).sort("count", "label", "value")
-    yield from list(_renamed_class(model, pairs, sizes)) or _dressed_answers(model, pairs, rivals, sizes)
+    yield from (
+        list(_renamed_class(model, pairs, sizes))
+        or list(_swapped_classes(model, pairs, sizes))
+        or _dressed_answers(model, pairs, rivals, sizes)
+    )
     is_guessing = abs(lead) < _NEAR_CHANCE and 9 < _lead_over_chance(rivals, sizes) < math.inf
     if is_guessing and not _OF_GUESSING.search(words(model)):
         text = (
@@ -138,6 +142,21 @@ def _renamed_class(model: str, own: pl.DataFrame, sizes: Mapping[str, int]) -> I
                 f"{listed([label])}. That flatters the other model. If both name one class, spell them alike."
             )
             yield Doubt(assumption="true-labels", text=text)
+
+
+def _swapped_classes(model: str, own: pl.DataFrame, sizes: Mapping[str, int]) -> Iterator[Doubt]:
+    """Some classes are each nearly always called by the name of another of them."""
+    common = own.filter(pl.col("count") >= _FEWEST).iter_rows()
+    called = {label: value for label, value, count in common if count >= 0.75 * sizes[label]}
+    for label, value in called.items():
+        if len(sizes) > 2 and label in called.values() and value in called:
+            text = (
+                f"{listed([model])} mostly answers {listed([value])} where the label is {listed([label])}, and "
+                f"{listed([called[value]])} where it is {listed([value])}. That flatters the other model. If its "
+                "classes are mixed up, map them again."
+            )
+            yield Doubt(assumption="true-labels", text=text)
+            return
 
 
 def _dressed_answers(model: str, own: pl.DataFrame, rivals: pl.DataFrame, classes: Collection[str]) -> Iterator[Doubt]:

@@ -25,6 +25,7 @@ _SHORT_FOR_FOLD = re.compile(r"(^|_)((k|cv)_?fo?ld|fld_(no|nr|num)$|(cv|xval)(_(
 _OUT_OF_FOLD = re.compile(
     r"(^|_)(oof|oob|out_of_(fold|bag)|cross_?val(idat(ed|ion))?|loocv|cv_pred[a-z]*|pred[a-z]*_cv)(_|$)"
 )
+_OF_TIME_FROM_TRAINING = re.compile(r"(after|since|from|before|until|to)_(the_|model_)?(train|fit|cut_?off)")
 _TRAINING = re.compile(
     rf"(.+_)?({TRAINING_WORDS}|retrain(ing)?|trn|tr|fit|fitted|fitting|in_?sample|seen)(set|val)?(_?\d+|_.+)?"
 )
@@ -130,11 +131,27 @@ def training_rows(roles: Roles) -> Iterator[Doubt]:
     for column in (name for name in others if name in few):
         yield from _training_flag(table, column)
     yield from _before_training_ended(roles)
+    yield from _days_from_training(roles)
     yield from _copies_of_training_rows(roles)
     # A column that says what each row is outranks the names of files.
     if not any(_is_testing(value) for column in splits for value in few[column]):
         yield from training_paths(roles)
         yield from training_files(table)
+
+
+def _days_from_training(roles: Roles) -> Iterator[Doubt]:
+    """A number such as 'days_after_training' has both signs, and the rows before training are far easier."""
+    columns = [name for name in roles.examined if _OF_TIME_FROM_TRAINING.search(words(name))][:1]
+    if not columns or (effects := Effects.of(roles, columns)) is None:
+        return
+    if (days := roles.table.try_numbers(effects.rows[columns[0]])) is None or not (days < 0).any():
+        return
+    is_reversed = bool(re.search("before|until|_to_", words(columns[0])))
+    if effects.contrast_of_part(pl.Series(days >= 0 if is_reversed else days <= 0)):
+        text = (
+            f"By {listed(columns)}, some rows are from before training ended, and they are far easier. Leave them out."
+        )
+        yield Doubt(assumption="held-out", text=text)
 
 
 def is_training(value: str) -> bool:

@@ -17,6 +17,7 @@ from pacwise.observations._doubts._weights import is_told_of_the_draw
 from pacwise.tables import as_text, words
 
 _OF_RESAMPLING = re.compile(r"(^|_)((re)?balanced|(under|down|over|up)_?sampled|50_50)(_|$)")
+_A_DAY = r"^([0-9]{4}-[0-9]{2}-[0-9]{2})"
 _FEWEST_OF_A_CLASS = 30
 
 
@@ -45,6 +46,7 @@ def rebalanced_classes(roles: Roles, metrics: Collection[str]) -> Iterator[Doubt
     is_overall = not metrics or any(isinstance(form, Mean) for form in forms)
     if not signs and not is_told_of_the_draw(roles) and (is_overall or depend_on_prevalence(metrics)):
         signs = [*_thinned_class(roles), *belied_prevalence(roles, is_sensitive=not is_overall), *uneven_classes(roles)]
+        signs += _longer_window(roles) if not is_overall else ()
     yield from signs[:1]
 
 
@@ -101,3 +103,27 @@ def _thinned_class(roles: Roles) -> Iterator[Doubt]:
             )
             yield Doubt(assumption="random-sample", text=text)
             return
+
+
+def _longer_window(roles: Roles) -> Iterator[Doubt]:
+    """The earliest or the latest days have rows of one class only, and those are a large part of that class."""
+    if len(roles.few_values.get(str(roles.label), ())) != 2:
+        return
+    labels = as_text(roles.glance[str(roles.label)])
+    for column in roles.examined:
+        if not re.match(_A_DAY, as_text(roles.glance[column][:1])[0] or ""):
+            continue
+        rows = pl.DataFrame({"day": as_text(roles.glance[column]).str.extract(_A_DAY), "label": labels}).drop_nulls()
+        for label in rows["label"].unique().sort():
+            own, others = (rows.filter((pl.col("label") == label) == is_own)["day"] for is_own in (True, False))
+            if min(own.len(), others.len()) < _FEWEST_OF_A_CLASS:
+                continue
+            if (~own.is_between(pl.lit(others.min()), pl.lit(others.max()))).sum() >= max(
+                _FEWEST_OF_A_CLASS, own.len() / 3
+            ):
+                text = (
+                    f"By {listed([column])}, many rows of the class {listed([label])} are from days that have no other "
+                    "rows. If it was gathered for longer, keep the days that both classes share."
+                )
+                yield Doubt(assumption="random-sample", text=text)
+                return

@@ -1,6 +1,7 @@
 """Signs in a model's scores of how the rows were chosen: some were copied, or only the surest were kept."""
 
 import itertools
+import re
 from collections.abc import Iterator
 
 import numpy as np
@@ -10,11 +11,13 @@ from pacwise._printing import listed
 from pacwise.bounds import Floats
 from pacwise.certificate import Doubt
 from pacwise.observations._columns import _names as names
+from pacwise.observations._doubts._effects import Effects
 from pacwise.observations._doubts._roles import FEW_VALUES, Roles
-from pacwise.observations._doubts._spread import row_count, spread_rows
+from pacwise.observations._doubts._spread import glance, row_count, spread_rows
 from pacwise.observations._doubts._statistics import Repeats
 from pacwise.tables import as_text, words
 
+_OF_A_LOG_LOSS = re.compile(r"^((log|ce|sample|example)_?)?loss$|^nll$|cross_entropy")
 _FEWEST_COPIED, _FEWEST_OTHERS = 10, 50
 
 
@@ -91,6 +94,26 @@ def floor_of_confidence(roles: Roles) -> Iterator[Doubt]:
             )
             yield Doubt(assumption="random-sample", text=text)
             return
+
+
+def ceiling_of_loss(roles: Roles) -> Iterator[Doubt]:
+    """The losses of the mistakes end right at a round number, beside a numbering of the rows that has gaps."""
+    columns = [name for name in roles.examined if _OF_A_LOG_LOSS.search(words(name))][:1]
+    if not columns or (effects := Effects.of(roles, columns, sample=glance)) is None:
+        return
+    if (losses := roles.table.try_numbers(effects.rows[columns[0]])) is None or not (np.abs(losses) < 1e30).all():
+        return
+    if np.unique(of_mistakes := losses[effects.losses > 0]).size < _FEWEST_COPIED:
+        return
+    ceiling, step = np.ceil(2 * losses.max()) / 2, np.ptp(of_mistakes) / of_mistakes.size
+    is_cut = ceiling - losses.max() < 3 * step and np.median(of_mistakes) > of_mistakes.min() + np.ptp(of_mistakes) / 3
+    for numbering in (name for name in (*roles.index, *roles.examined) if is_cut and _has_gaps(roles, name)):
+        text = (
+            f"{listed(columns)} ends right at {ceiling:g}, and {listed([numbering])} has gaps. If the rows above that "
+            "were dropped, give all the rows."
+        )
+        yield Doubt(assumption="random-sample", text=text)
+        return
 
 
 def _has_gaps(roles: Roles, column: str) -> bool:

@@ -82,9 +82,7 @@ def slipped_rival(roles: Roles, rival: str) -> Iterator[Doubt]:
     """From some row on, the predictions of the one model in `roles` belong to the row before or after."""
     if roles.label is None or not roles.settings.prediction:
         return
-    columns = [roles.label, roles.results[0]]
-    rows = spread_rows(roles.table, columns) if is_whole(roles.table, columns) else roles.table.head()
-    labels, answers = (as_text(rows[name]) for name in columns)
+    labels, answers = _neighbouring_answers(roles, roles.label)
     right, *moved = (answers.shift(step).eq_missing(labels).to_numpy().astype(np.int64) for step in (0, 1, -1))
     for own in moved:
         gains = np.cumsum((own - right)[::-1])[::-1]
@@ -97,6 +95,32 @@ def slipped_rival(roles: Roles, rival: str) -> Iterator[Doubt]:
             )
             yield Doubt(assumption="true-labels", text=text)
             return
+
+
+def echoing_rival(roles: Roles) -> Iterator[Doubt]:
+    """The mistakes of the one model in `roles` repeat the answer above far more often than its right answers do."""
+    if roles.label is None or not roles.settings.prediction:
+        return
+    labels, answers = _neighbouring_answers(roles, roles.label)
+    rows = pl.DataFrame(
+        {"answer": answers, "right": answers == labels, "echo": answers == answers.shift()}
+    ).drop_nulls()
+    usual = pl.col("echo").filter("right").mean().over("answer").fill_null(1)
+    wrong = rows.with_columns(usual=usual).filter(~pl.col("right"))
+    extra = float(wrong["echo"].sum()) - float(wrong["usual"].sum())
+    if extra >= max(wrong.height / 4, 3 * math.sqrt(wrong.height), _FEWEST):
+        text = (
+            f"The mistakes of {listed(roles.results)} often repeat its answer in the row above, which flatters the "
+            "other model. If gaps were filled downwards, run those rows again."
+        )
+        yield Doubt(assumption="true-labels", text=text)
+
+
+def _neighbouring_answers(roles: Roles, label: str) -> tuple[pl.Series, pl.Series]:
+    """The labels and predictions of a short table, or of the first rows of a long one."""
+    columns = [label, roles.results[0]]
+    rows = spread_rows(roles.table, columns) if is_whole(roles.table, columns) else roles.table.head()
+    return as_text(rows[label]), as_text(rows[roles.results[0]])
 
 
 def _flatters(own: Effects, rivals: Effects, part: Mask) -> bool:

@@ -10,9 +10,10 @@ import polars as pl
 from pacwise._printing import listed, percent
 from pacwise.bounds import Floats
 from pacwise.certificate import Doubt
+from pacwise.observations._columns import _names as names
 from pacwise.observations._doubts._effects import Effects
 from pacwise.observations._doubts._roles import Roles
-from pacwise.observations._doubts._spread import row_count
+from pacwise.observations._doubts._spread import glance, row_count
 from pacwise.tables import as_text, words
 
 _OF_A_CLASS_SHARE = re.compile(r"(^|_)(prevalence|base_rate|class_prior|(positive|pos)_(rate|share))(_|$)")
@@ -47,7 +48,7 @@ def belied_prevalence(roles: Roles, *, is_sensitive: bool) -> Iterator[Doubt]:
 
 def uneven_parts(roles: Roles) -> Iterator[Doubt]:
     """The stated sizes give the hard parts far more weight than the rows do."""
-    for column, weights, effects in _weights_by_sizes(roles):
+    for column, weights, effects in itertools.chain(_weights_by_sizes(roles), _weights_by_shares(roles)):
         if effects.rises_with(weights):
             text = (
                 f"By {listed([column])}, the rows hold far less of the hard parts than the population does. Give all "
@@ -81,11 +82,33 @@ def _weights_by_sizes(roles: Roles) -> Iterator[tuple[str, Floats, Effects]]:
     for size, part in itertools.product(numbers, [*parts, *numbers]):
         if size != part and effects.rows[[size, part]].n_unique() != effects.rows[part].n_unique():
             continue
-        drawn = effects.rows[part].to_frame("part").select(pl.len().over("part")).to_series().to_numpy() * step
+        drawn = _rows_in_parts(effects.rows[part]) * step
         is_whole_part = _agree(numbers[size], drawn, step)
         is_stated = is_whole_part.mean() > 0.2 or any(_agree(own, drawn, step).all() for own in numbers.values())
         if is_stated and ((weights := np.where(is_whole_part, 1, numbers[size] / drawn)) >= 1).all():
             yield size, weights, effects
+
+
+def _weights_by_shares(roles: Roles) -> Iterator[tuple[str, Floats, Effects]]:
+    """Under any name, a number for each of three or more parts, if those add up to 1 or to 100."""
+    few = [name for name in roles.unused if len(roles.few_values.get(name, ())) > 1 and not names.is_score(name)]
+    numeric = [name for name in few if roles.table.try_numbers(roles.glance[name]) is not None]
+    for column, part in itertools.product(
+        numeric[:_MOST_COLUMNS], [name for name in few if name not in numeric][:_MOST_COLUMNS]
+    ):
+        pairs = roles.glance[[column, part]].unique()
+        shares = roles.table.numbers(pairs[column])
+        if pairs.height < 3 or pairs[part].is_duplicated().any() or not ((shares > 0) & (shares < 100)).all():
+            continue
+        if min(abs(shares.sum() - 1), abs(shares.sum() / 100 - 1)) > 0.002:
+            continue
+        if (effects := Effects.of(roles, [column, part], sample=glance)) is not None:
+            yield column, roles.table.numbers(effects.rows[column]) / _rows_in_parts(effects.rows[part]), effects
+
+
+def _rows_in_parts(parts: pl.Series) -> Floats:
+    """For each row, how many have its value."""
+    return np.asarray(parts.to_frame("part").select(pl.len().over("part")).to_series().to_numpy(), np.float64)
 
 
 def _may_be_sizes(roles: Roles, column: str) -> bool:

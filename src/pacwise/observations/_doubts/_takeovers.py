@@ -1,22 +1,20 @@
 """Signs that the predictions hold a person's answers in the rows that were handed over."""
 
-import itertools
 import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-import numpy as np
 import polars as pl
 
 from pacwise._printing import counted, listed
-from pacwise.bounds import Mask
 from pacwise.certificate import Doubt
 from pacwise.observations._columns import _names as names
 from pacwise.observations._doubts._effects import Effects
-from pacwise.observations._doubts._roles import FEW_VALUES, Roles
+from pacwise.observations._doubts._mended import were_worse
+from pacwise.observations._doubts._roles import Roles
 from pacwise.observations._doubts._spread import glance
 from pacwise.observations._doubts._vocabulary import is_a_handler, is_a_machine, is_model_family
-from pacwise.tables import FrameTable, as_text, words
+from pacwise.tables import as_text, words
 
 _MODIFIED = "(modified|updated|edited|changed)_by"
 _OF_A_HANDLER = re.compile(
@@ -27,10 +25,8 @@ _OF_THE_UNEDITED = re.compile(
     r"(^|_)((before|pre)_(edit|review|correction|override|qa)|unedited|(overridden|overwritten)_(pred|answer))"
 )
 _FEWEST_HANDED_OVER = 50  # rows. They are the hard ones, so a model would err on some
-_OF_A_DRAFT = re.compile(r"(^|_)(raw|orig|original|initial|draft|uncorrected)(_|$)")
-_OF_A_MENDED_COPY = re.compile(r"(^|_)(fixed|clean(ed)?|patched|adjusted|amended|updated)(_|$)")
-_FEWEST_REPLACED, _FEWEST_MENDED = 10, 30
-_MOST_HANDLERS, _MOST_DRAFTS = 5, 5
+_FEWEST_REPLACED = 10
+_MOST_HANDLERS = 5
 _CURE = "If a person answered in the model's place there, put the model's own answers back."
 
 
@@ -80,75 +76,12 @@ def edited_answers(roles: Roles) -> Iterator[Doubt]:
     for column in columns:
         differs = (as_text(effects.rows[column]) != as_text(effects.rows[model])).fill_null(False).to_numpy()
         are_classes = as_text(effects.rows[column]).drop_nulls().is_in(as_text(effects.rows[model]).implode()).any()
-        if roles.are_scores and not _were_worse(replace(roles, results=[column]), effects, differs):
+        if roles.are_scores and not were_worse(replace(roles, results=[column]), effects, differs):
             continue  # they were rescaled or clipped
         if are_classes and differs.sum() >= _FEWEST_REPLACED and effects.losses[differs].mean() < 0.25:
             text = f"{listed([model])} is mostly right in the rows where {listed([column])} differs from it. {_CURE}"
             yield Doubt(assumption="fixed-models", text=text)
             return
-
-
-def mended_copies(roles: Roles) -> Iterator[Doubt]:
-    """The results are a copy of another column, and every change in the copy made a row right."""
-    if roles.label is None or roles.label in roles.results:
-        return
-    for model, draft in itertools.islice(_with_drafts(roles), _MOST_DRAFTS):
-        if (effects := Effects.of(replace(roles, results=[model]), [draft])) is None:
-            continue
-        answers, earlier = (as_text(effects.rows[name]) for name in (model, draft))
-        differs = (answers != earlier).fill_null(False).to_numpy()
-        if not _FEWEST_MENDED <= differs.sum() <= 0.75 * differs.size:
-            continue
-        labels = as_text(effects.rows[roles.label])
-        if roles.are_scores and _follow_the_label(roles, earlier, labels, differs):
-            seen = f"all of which have the label {listed(labels.filter(differs)[:1])}"
-        elif effects.losses[differs].any() or not _were_worse(replace(roles, results=[draft]), effects, differs):
-            continue
-        elif roles.are_scores or earlier.filter(differs).is_in(answers.implode()).all():
-            seen = "and there it is never wrong"
-        else:
-            continue
-        text = (
-            f"{listed([model])} equals {listed([draft])} but for {counted(int(differs.sum()), 'row')}, {seen}. If it "
-            "was changed once the outcome was known, give the model's own answers."
-        )
-        yield Doubt(assumption="fixed-models", text=text)
-        return
-
-
-def _follow_the_label(roles: Roles, earlier: pl.Series, labels: pl.Series, differs: Mask) -> bool:
-    """Whether the scores were changed in one class only, although many rows of another had the like."""
-    own, numbers = labels.filter(differs), roles.table.try_numbers(earlier)
-    if own.n_unique() > 1 or numbers is None:
-        return False
-    low, high = np.quantile(numbers[differs], [0.05, 0.95])
-    return bool(((low <= numbers) & (numbers <= high) & (labels != own[0]).to_numpy()).sum() >= _FEWEST_MENDED)
-
-
-def _with_drafts(roles: Roles) -> Iterator[tuple[str, str]]:
-    models = roles.results[:_MOST_DRAFTS]
-    columns = [name for name in (*models, *roles.examined) if not names.is_another_label(name)]
-    pairs = itertools.product(models, columns)
-    return ((model, draft) for model, draft in pairs if draft != model and _may_be_a_copy(roles, model, draft))
-
-
-def _may_be_a_copy(roles: Roles, model: str, draft: str) -> bool:
-    """Equal scores show a copy. Two models often give equal classes, so those take a name such as 'prediction_raw'."""
-    if roles.are_scores:
-        return _share_scores(roles.glance[model], roles.glance[draft])
-    if _OF_A_MENDED_COPY.search(words(model)):
-        return draft in roles.results or draft in roles.alike
-    return bool(_OF_A_DRAFT.search(words(draft)))
-
-
-def _share_scores(scores: pl.Series, others: pl.Series) -> bool:
-    shared = scores.filter((as_text(scores) == as_text(others)).fill_null(False))
-    return 4 * shared.len() >= scores.len() and shared.n_unique() > FEW_VALUES
-
-
-def _were_worse(earlier: Roles, now: Effects, part: Mask) -> bool:
-    before = Effects.of(earlier, [], FrameTable(now.rows[[*earlier.results, str(earlier.label)]]))
-    return before is not None and before.losses[part].sum() >= _FEWEST_REPLACED + 2 * now.losses[part].sum()
 
 
 def replaced_answers(roles: Roles) -> Iterator[Doubt]:
@@ -179,29 +112,3 @@ def _is_handed_over(roles: Roles, effects: Effects, cells: pl.Series, differs: p
     is_inside = cells.eq_missing(cells.filter(differs)[0])
     is_a_part = differs.sum() < is_inside.sum() < 0.75 * is_inside.len() and not roles.fixes_the_label(cells.name)
     return is_a_part and not effects.losses[is_inside.to_numpy()].any()
-
-
-def overwritten_scores(roles: Roles) -> Iterator[Doubt]:
-    """The rows of one value all have the very top score, which hardly any other row has, and all have one label."""
-    parts = [name for name in roles.unused if len(roles.few_values.get(name, ())) > 1]
-    if not (roles.are_scores and parts) or (model := roles.results[0]) in roles.few_values:
-        return
-    rows = roles.glance.drop_nulls([str(roles.label), model])
-    if (scores := roles.table.try_numbers(rows[model])) is None or not scores.size:
-        return
-    is_top, labels = pl.Series(scores == scores.max()), as_text(rows[str(roles.label)])
-    if is_top.sum() < _FEWEST_HANDED_OVER or labels.filter(is_top).n_unique() > 1:
-        return
-    for column in parts:
-        cells = as_text(rows[column]).fill_null("")
-        if 2 < cells.n_unique() == cells[np.argsort(scores)].rle().len():
-            continue  # the bins of the score
-        value = cells.filter(is_top).mode().min()
-        own, of_class = (cells == value), labels == labels.filter(is_top)[0]
-        if is_top.filter(own).all() and own.sum() >= max(0.9 * int(is_top.sum()), int(of_class.sum()) / 10):
-            text = (
-                f"{listed([model])} is {scores.max():g} just where {listed([column])} is {listed([str(value)])}, and "
-                "never wrong there. If it was changed once the outcome was known, give the model's own scores."
-            )
-            yield Doubt(assumption="fixed-models", text=text)
-            return
