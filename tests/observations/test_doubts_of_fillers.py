@@ -354,3 +354,50 @@ def test_a_number_that_is_far_off_is_not_right(factor, is_a_sign):
     truths = 0.001 * WAITS + 0.0001
     frame = {"expected_answer": truths, "model_answer": np.where(FAILED, factor * truths, truths), "correct": IS_RIGHT}
     assert ("as right although" in said(certify_table(frame, correct="correct"))) == is_a_sign
+
+
+def test_a_thinned_class_is_seen_in_a_comparison_and_behind_marks():
+    is_kept = (TRUTH == 1) | (ROW % 5 == 0)
+    frame = rows(id=ROW, old=guesses(0.1, seed=2), correct=IS_RIGHT).filter(is_kept)
+    assert "steps of 5" in said(pacwise.compare_table(frame.drop("correct"), models=["old", "prediction"]))
+    assert "steps of 5" in said(certify_table(frame.drop("old"), correct="correct"))
+
+
+@pytest.mark.parametrize("spell", [lambda own: f"{own} ", str.upper, lambda own: f" {own.upper()}"])
+def test_a_digest_is_one_id_with_a_stray_space(spell):
+    ids = [uuid.uuid5(uuid.NAMESPACE_OID, str(row)).hex for row in ROW]
+    assert certify_table(pl.concat([rows(id=ids), rows(id=list(map(spell, ids)))]), id="id").claims[0].n == N
+
+
+@pytest.mark.parametrize("spent", [np.where(FAILED, 0, 200 + WAITS), np.where(FAILED, -1, WAITS / 100)])
+def test_rows_that_no_judge_saw_are_doubted_also_where_short_answers_are_easy(spent):
+    is_wrong = ~FAILED & (WAITS > 200) & (ROW % 4 == 0)
+    assert "'spent' is not above 0" in said(certify_table({"correct": ~is_wrong, "spent": spent}))
+
+
+def test_a_column_with_no_positive_number_may_be_blank_beside_flawless_rows():
+    frame = {"correct": (guesses(0.1) == TRUTH) | FAILED, "logprob": np.where(FAILED, "NaN", (-SURE).astype(str))}
+    assert "labels were copied" in said(certify_table(frame))
+
+
+@pytest.mark.parametrize("labels", [ROW % 2, (ROW + TRUTH[ROW // 2]) % 2])
+def test_in_pairs_of_one_row_for_each_class_a_mistake_is_the_answer_above_anyway(labels):
+    assert "filled downwards" not in compared(label=labels, old=guesses(0.2, labels, seed=2), new=guesses(0.05, labels))
+
+
+@pytest.mark.parametrize(
+    "columns",
+    [
+        {"mc_dropout_samples": np.full(N, 30), "train_rows_dropped": np.full(N, 700)},
+        {"amount": np.where(TRUTH, 100 + WAITS, WAITS), "window_days": np.full(N, 90)},
+        {"prediction": guesses(0.0005), "pca_0": 0.3 + SURE - TRUTH / 2, "pca_1": 0.3 + SURE[::-1]},
+    ],
+)
+def test_columns_that_only_look_like_signs_raise_no_doubt(columns):
+    assert not certify_table(rows(**columns), prediction="prediction").doubts
+
+
+def test_a_rare_class_may_come_in_bursts():
+    labels = TRUTH * (WAITS < 120)
+    frame = rows(label=labels, prediction=guesses(0.02, labels), date=np.datetime64("2025-01-01") + WAITS // 4)
+    assert not certify_table(frame, metric="precision").doubts

@@ -27,6 +27,9 @@ def with_plain_uuids(ids: pl.Series) -> pl.Series:
     """Texts in which each UUID has its hyphens and nothing around it."""
     if not ids.str.len_bytes().is_in(_LENGTHS_OF_OTHER_UUIDS).any():
         return ids
+    if ids.str.contains("^[0-9A-Fa-f]{32}$").all():  # as digests are too. Slices are far quicker than groups
+        parts = (pl.first().str.slice(*part) for part in ((0, 8), (8, 4), (12, 4), (16, 4), (20, 12)))
+        return ids.to_frame().select(pl.concat_str(parts, separator="-")).to_series()
     return ids.str.replace(_UUID, "${1}-${2}-${3}-${4}-${5}")
 
 

@@ -224,6 +224,7 @@ def doubts_about(roles: Roles, notes: list[str]) -> list[Doubt]:
             f"Give --label {quote(str(own.label))} --prediction {quote(own.results[0])} in place of the results. Then"
         )
         doubts += _further(doubts, where, [*odd_labels(own), *doubts_about(replace(own, is_inner=True), [])])
+        doubts += _further(doubts, where, list(rebalanced_classes(own, ["error"])))
     return doubts
 
 

@@ -146,10 +146,10 @@ def stale_marks(roles: Roles) -> Iterator[Doubt]:
 
 
 def _are_far_apart(truths: pl.Series, guesses: pl.Series) -> pl.Series:
-    """Numbers of which one is half as large again, or more. A hundredfold one may be in percent."""
+    """Among numbers that are mostly equal, those that differ by half or more. A hundredfold one may be in percent."""
     one, other = (own.cast(pl.Float64, strict=False).abs() for own in (truths, guesses))
     factors = (one / other).fill_nan(1).log10().abs()
-    return factors.is_between(math.log10(1.5), 1.9)
+    return factors.is_between(math.log10(1.5), 1.9) & (2 * (truths == guesses).sum() > truths.len())
 
 
 def _pair_by_names(roles: Roles) -> tuple[str, str] | None:

@@ -16,7 +16,9 @@ from pacwise.tables import as_text, words
 
 _OF_LOST_EXAMPLES = re.compile(r"time_?d?_?out|fail|errors|errored|exceptions|crash|refus|skip|drop(ped|s)|lost|reject")
 _OF_MISTAKES = re.compile("wrong|mistake|incorrect")
-_OF_LOST_ROWS = re.compile(r"(?=.*(rows|examples|samples|records|items))(?=.*(drop|skip|remov|filter|exclu|discard))")
+_OF_LOST_ROWS = re.compile(
+    r"(?!.*train)(?=.*(rows|examples|samples|records|items))(?=.*(dropped|skipped|removed|filtered|excluded|discarded))"
+)
 _OF_A_RUNNING_RATE = re.compile(r"(^|_)(running|cum[a-z]*|overall|so_far|to_date)(_|$)")
 _OF_ACCURACY = re.compile(r"(^|_)(acc|accuracy|pass_rate)(_|$)")
 _OF_ERROR = re.compile(r"(^|_)(?<!abs_)(?<!squared_)(err|error)(_|$)")

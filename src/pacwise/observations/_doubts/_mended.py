@@ -56,7 +56,7 @@ def _follow_the_label(roles: Roles, earlier: pl.Series, labels: pl.Series, diffe
     own, numbers = labels.filter(differs), roles.table.try_numbers(earlier)
     if own.n_unique() > 1 or numbers is None:
         return False
-    low, high = np.quantile(numbers[differs], [0.05, 0.95])
+    low, high = np.quantile(numbers[differs].clip(-1e100, 1e100), [0.05, 0.95])
     return bool(((low <= numbers) & (numbers <= high) & (labels != own[0]).to_numpy()).sum() >= _FEWEST_MENDED)
 
 
@@ -99,7 +99,7 @@ def overwritten_scores(roles: Roles) -> Iterator[Doubt]:
         return
     for column in parts:
         cells = as_text(rows[column]).fill_null("")
-        if 2 < cells.n_unique() == cells[np.argsort(scores)].rle().len():
+        if 3 < cells.n_unique() == cells[np.argsort(scores)].rle().len():
             continue  # the bins of the score
         value = cells.filter(is_top).mode().min()
         own, of_class = (cells == value), labels == labels.filter(is_top)[0]
@@ -144,6 +144,8 @@ def against_its_own_chances(roles: Roles) -> Iterator[Doubt]:
     chances = [own for name in columns if (own := roles.table.try_numbers(effects.rows[name])) is not None]
     if len(chances) < len(columns):
         return
+    if not all(map(names.is_score, columns)) and not np.allclose(np.sum(np.clip(chances, -1, 2), axis=0), 1, atol=0.02):
+        return  # features, such as 'pca_0' and 'pca_1'
     answers = as_text(effects.rows[model]).fill_null("")
     places = answers.replace_strict({text: [*classes, words(text)].index(words(text)) for text in answers.unique()})
     stacked = np.column_stack([*chances, np.full(answers.len(), np.inf)])  # the last is for any other answer

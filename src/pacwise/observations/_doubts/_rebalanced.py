@@ -42,12 +42,17 @@ def _depends_on_prevalence(form: Form) -> bool:
 def rebalanced_classes(roles: Roles, metrics: Collection[str]) -> Iterator[Doubt]:
     """The first sign. A rate within one class, such as recall, does not depend on the sizes of the classes."""
     signs = list(_equal_classes(roles, metrics))
-    forms = [underlying_form(METRICS[name].form) for name in metrics if name in METRICS]
-    is_overall = not metrics or any(isinstance(form, Mean) for form in forms)
-    if not signs and not is_told_of_the_draw(roles) and (is_overall or depend_on_prevalence(metrics)):
-        signs = [*_thinned_class(roles), *belied_prevalence(roles, is_sensitive=not is_overall), *uneven_classes(roles)]
-        signs += _longer_window(roles) if not is_overall else ()
+    is_sensitive = depend_on_prevalence(metrics)
+    if not signs and not is_told_of_the_draw(roles) and (is_sensitive or not metrics or any(map(_is_a_mean, metrics))):
+        signs = [*_thinned_class(roles), *belied_prevalence(roles, is_sensitive=is_sensitive or not metrics)]
+        signs += [*uneven_classes(roles), *(_longer_window(roles) if is_sensitive else ())]
     yield from signs[:1]
+
+
+def _is_a_mean(metric: str) -> bool:
+    """Over all rows, as the error is, or a difference of such means."""
+    form = underlying_form(METRICS[metric].form) if metric in METRICS else None
+    return _is_a_mean(form.of) if isinstance(form, Difference) else isinstance(form, Mean)
 
 
 def _equal_classes(roles: Roles, metrics: Collection[str]) -> Iterator[Doubt]:
@@ -118,9 +123,9 @@ def _longer_window(roles: Roles) -> Iterator[Doubt]:
             own, others = (rows.filter((pl.col("label") == label) == is_own)["day"] for is_own in (True, False))
             if min(own.len(), others.len()) < _FEWEST_OF_A_CLASS:
                 continue
-            if (~own.is_between(pl.lit(others.min()), pl.lit(others.max()))).sum() >= max(
-                _FEWEST_OF_A_CLASS, own.len() / 3
-            ):
+            outside = int((~own.is_between(pl.lit(others.min()), pl.lit(others.max()))).sum())
+            is_rarer = 2 * (own.len() - outside) < others.len()  # the rare class may well come in bursts
+            if is_rarer and outside >= max(_FEWEST_OF_A_CLASS, own.len() / 3):
                 text = (
                     f"By {listed([column])}, many rows of the class {listed([label])} are from days that have no other "
                     "rows. If it was gathered for longer, keep the days that both classes share."

@@ -106,7 +106,10 @@ def ceiling_of_loss(roles: Roles) -> Iterator[Doubt]:
     if np.unique(of_mistakes := losses[effects.losses > 0]).size < _FEWEST_COPIED:
         return
     ceiling, step = np.ceil(2 * losses.max()) / 2, np.ptp(of_mistakes) / of_mistakes.size
-    is_cut = ceiling - losses.max() < 3 * step and np.median(of_mistakes) > of_mistakes.min() + np.ptp(of_mistakes) / 3
+    is_cut = (
+        ceiling - losses.max() < 3 * step < 0.06
+        and np.median(of_mistakes) > of_mistakes.min() + np.ptp(of_mistakes) / 3
+    )
     for numbering in (name for name in (*roles.index, *roles.examined) if is_cut and _has_gaps(roles, name)):
         text = (
             f"{listed(columns)} ends right at {ceiling:g}, and {listed([numbering])} has gaps. If the rows above that "

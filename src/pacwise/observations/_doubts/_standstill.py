@@ -2,6 +2,7 @@
 
 import itertools
 import math
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -21,6 +22,7 @@ from pacwise.observations._doubts._vocabulary import tells_of_difficulty
 from pacwise.tables import as_text, words
 
 _FEWEST, _FEWEST_BORROWED, _MOST_MODELS, _MOST_COLUMNS = 10, 30, 5, 10
+_OF_A_WAIT = re.compile(r"latency|duration|time|elapsed|(^|_)(ms|seconds|wait|cost)(_|$)")
 _BY_CHANCE = 1e-6
 
 
@@ -48,8 +50,10 @@ def filled_in_rival(roles: Roles, rival: str) -> Iterator[Doubt]:
 
 
 def _is_of_the_call(roles: Roles, column: str) -> bool:
-    """A latency, a confidence or a column named for the model. For an input that is missing, it may have a rule."""
-    return tells_of_difficulty(column) or f"_{names.own_name(roles.results[0])}_" in f"_{words(column)}_"
+    """For an input that is missing, a model may have a rule. A time, a score or a number of its own is no input."""
+    is_named = tells_of_difficulty(column) or _OF_A_WAIT.search(words(column))
+    is_its_own = f"_{names.own_name(roles.results[0])}_" in f"_{words(column)}_"
+    return bool(is_named or is_its_own or not as_text(roles.glance[column]).has_nulls())
 
 
 def cut_off_rival(roles: Roles, rival: str) -> Iterator[Doubt]:
@@ -68,6 +72,8 @@ def cut_off_rival(roles: Roles, rival: str) -> Iterator[Doubt]:
         values, counts = np.unique(numbers[np.isfinite(numbers)], return_counts=True)
         if values.size <= _FEWEST or (place := counts.argmax()) not in (0, values.size - 1):
             continue
+        if values[place] == 0 and names.is_score(column):
+            continue  # as where no keyword matched
         if counts[place] >= 5 * np.sort(counts)[-2] and _flatters(own, rivals, part := numbers == values[place]):
             text = (
                 f"{listed(roles.results)} makes {percent(own.losses[part].sum() / own.losses.sum())} of its mistakes "
@@ -98,17 +104,18 @@ def slipped_rival(roles: Roles, rival: str) -> Iterator[Doubt]:
 
 
 def echoing_rival(roles: Roles) -> Iterator[Doubt]:
-    """The mistakes of the one model in `roles` repeat the answer above far more often than its right answers do."""
+    """The mistakes of the one model in `roles` repeat the answer above far more often than by chance."""
     if roles.label is None or not roles.settings.prediction:
         return
     labels, answers = _neighbouring_answers(roles, roles.label)
-    rows = pl.DataFrame(
-        {"answer": answers, "right": answers == labels, "echo": answers == answers.shift()}
-    ).drop_nulls()
-    usual = pl.col("echo").filter("right").mean().over("answer").fill_null(1)
-    wrong = rows.with_columns(usual=usual).filter(~pl.col("right"))
-    extra = float(wrong["echo"].sum()) - float(wrong["usual"].sum())
-    if extra >= max(wrong.height / 4, 3 * math.sqrt(wrong.height), _FEWEST):
+    rows = pl.DataFrame({"label": labels, "answer": answers, "above": answers.shift()}).drop_nulls()
+    is_right, is_echo = pl.col("answer") == pl.col("label"), pl.col("answer") == pl.col("above")
+    wrong = rows.with_columns(usual=is_echo.filter(is_right).mean().over("answer").fill_null(1)).filter(~is_right)
+    # Where neighbours have different labels, as in pairs, a mistake is the answer above anyway.
+    confusions = wrong.group_by("label", above="answer").len()
+    chances = rows.with_columns(size=pl.len().over("label")).join(confusions, on=["label", "above"])
+    due = max(float(wrong["usual"].sum()), float((chances["len"] / chances["size"]).sum()))
+    if wrong.filter(is_echo).height - due >= max(wrong.height / 4, 3 * math.sqrt(wrong.height), _FEWEST):
         text = (
             f"The mistakes of {listed(roles.results)} often repeat its answer in the row above, which flatters the "
             "other model. If gaps were filled downwards, run those rows again."
@@ -144,7 +151,11 @@ def _may_be_filler(roles: Roles, rows: pl.DataFrame, run: Mask) -> bool:
 
 
 def _are_sorted_by_difficulty(roles: Roles) -> bool:
-    named = (roles.table.head()[name] for name in roles.examined if tells_of_difficulty(name))
+    named = (
+        roles.table.head()[name]
+        for name in roles.examined
+        if tells_of_difficulty(name) and not _OF_A_WAIT.search(words(name))
+    )
     numbers = (own for own in map(roles.table.try_numbers, named) if own is not None and own[0] != own[-1])
     return any((own[1:] >= own[:-1]).all() or (own[1:] <= own[:-1]).all() for own in numbers)
 

@@ -42,6 +42,7 @@ _OF_AUTHORS = re.compile(
     r"(pred|prediction|answer|output|decision|score)_(source|origin|author)|(predicted|answered|decided)_by"
 )
 _OF_A_WINDOW = re.compile(r"^(?!context)(.+_)?(window|horizon|maturity|follow_?up)(_|$)")
+_OF_AN_AGE = re.compile(r"(^|_)(age|since|elapsed|tenure|observed|hours|days|weeks|months)(_|$)")
 _FEWEST_MENDED, _FEWEST_WAITING = 10, 30
 _WAITING = {"pending", "todo", "to_do", "waiting", "queued", "not_started"}
 _UNREVIEWED = re.compile(r"(un|not_)(reviewed|checked)|pre_?(filled|labell?ed|annotated)|(pending|awaiting)_review")
@@ -115,7 +116,7 @@ def unripe_labels(roles: Roles) -> Iterator[Doubt]:
         return
     is_labelled = as_text(rows[roles.label]).is_not_null().to_numpy()
     labels = as_text(rows[roles.label]).filter(is_labelled)
-    for column in (name for name in roles.examined if name not in roles.few_values):
+    for column in (name for name in roles.examined if _OF_AN_AGE.search(words(name)) and name not in windows):
         if (ages := roles.table.try_numbers(rows[column])) is None or not (
             is_young := (ages < window)[is_labelled]
         ).any():
@@ -201,12 +202,19 @@ def _of_blank_numbers(roles: Roles, column: str, effects: Effects) -> Doubt | No
     contrast = effects.contrast_of_part(pl.Series(is_blank))
     if not (contrast and contrast.other_rate < 0.5 and lacks_due_mistakes(roles, effects, is_blank)):
         return None
-    numbers = roles.table.numbers(effects.rows[column])
-    is_small = (numbers > 0) & (numbers <= np.quantile(numbers[(numbers > 0) & np.isfinite(numbers)], 0.2))
-    if 3 * effects.losses[is_small].mean() < contrast.other_rate:
-        return None  # the mistakes fade out towards 0, as they do with a word error rate
+    if _fade_out(roles.table.numbers(effects.rows[column]), effects, contrast):
+        return None
     cure = "empty those labels" if roles.label else "mark them afresh"
     return _doubt(f"Where {listed([column])} is not above 0", contrast, cure)
+
+
+def _fade_out(numbers: Floats, effects: Effects, contrast: Contrast) -> bool:
+    """Whether fractions have ever fewer mistakes towards 0, as a word error rate has."""
+    usual = numbers[(numbers > 0) & np.isfinite(numbers)]
+    if (numbers < 0).any() or (usual == np.floor(usual)).all():
+        return False
+    is_small = (numbers > 0) & (numbers <= np.quantile(usual, 0.2))
+    return bool(3 * effects.losses[is_small].mean() < contrast.other_rate)
 
 
 def _limit_of_haste(numbers: Floats, effects: Effects) -> Iterator[float]:

@@ -35,10 +35,11 @@ def id_hashes(cells: pl.Series) -> pl.Series:
     if numbers.count() == ids.count():
         hashes = numbers.hash()
     else:
-        ids = with_plain_uuids(ids.cast(pl.String))  # whole numbers may be too large for 64 bits with a sign
+        ids = ids.cast(pl.String)  # whole numbers may be too large for 64 bits with a sign
         text = ids.str.join("|")[0] + "|" if ids.str.len_bytes().is_between(1, _LONGEST_CODE).all() else None
         if text is None or not _is_tidy(text):
             numbers = _whole_numbers(ids := as_whole(ids))
+        ids = with_plain_uuids(ids)
         if text is None or text != text.lower():
             is_caseless = ids.str.contains(f"^({CASELESS_ID})$").fill_null(False)
             ids = ids.str.to_lowercase().zip_with(is_caseless, ids) if is_caseless.any() else ids
