@@ -230,12 +230,14 @@ def test_a_baseline_may_fail_on_all_the_longest_inputs():
     assert "one long run" not in said(pacwise.compare_table(frame, correct=["old", "new"]))
 
 
-@pytest.mark.parametrize(("column", "pile"), [("old_tokens", 400), ("old_confidence", 25), ("tokens", 400)])
+@pytest.mark.parametrize(
+    ("column", "pile"), [("old_tokens", 400), ("old_confidence", 25), ("tokens", 400), ("old_input", 400)]
+)
 @pytest.mark.parametrize("is_cut_off", [False, True])
 def test_a_baseline_that_errs_where_its_own_number_piles_up_was_cut_off(column, pile, is_cut_off):
     old = np.where(FAILED & is_cut_off, guesses(0.5, seed=3), guesses(0.05, seed=2))
     found = compared(old=old, **{column: np.where(FAILED, pile, WAITS)})
-    assert (f"is just {pile}" in found) == (is_cut_off and column != "tokens")
+    assert (f"is just {pile}" in found) == (is_cut_off and column not in ("tokens", "old_input"))
 
 
 @pytest.mark.parametrize("step", [1, -1])

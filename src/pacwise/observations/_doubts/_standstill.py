@@ -23,6 +23,7 @@ from pacwise.tables import as_text, words
 
 _FEWEST, _FEWEST_BORROWED, _MOST_MODELS, _MOST_COLUMNS = 10, 30, 5, 10
 _OF_A_WAIT = re.compile(r"latency|duration|time|elapsed|(^|_)(ms|seconds|wait|cost)(_|$)")
+_OF_THE_INPUT = re.compile(r"(^|_)(read|seen|input|prompt|context)(_|$)")
 _BY_CHANCE = 1e-6
 
 
@@ -60,6 +61,7 @@ def cut_off_rival(roles: Roles, rival: str) -> Iterator[Doubt]:
     """The one model in `roles` errs mostly where a number of its own piles up at an end, as tokens do at a limit."""
     own_name = f"_{names.own_name(roles.results[0])}_"
     columns = [name for name in roles.examined if own_name in f"_{words(name)}_" and name not in roles.few_values]
+    columns = [name for name in columns if not _OF_THE_INPUT.search(words(name))]  # a short context is its own fault
     own, rivals = (
         Effects.of(each, columns[:_MOST_COLUMNS]) if columns else None
         for each in (roles, replace(roles, results=[rival]))
