@@ -85,8 +85,9 @@ class Losses(Evidence):
         return min(max(low + round(self.mean, 11) * (high - low), low), high)
 
     def grown(self, factor: float, form: Form, side: str) -> "Losses":
-        total = math.floor(self.size * factor + 1e-6)
-        running = [int(count) * total // self.size for count in self.histogram.counts.cumsum()]  # towards high losses
+        times, rest = divmod(math.floor(self.size * factor + 1e-6), self.size)  # so that no product overflows
+        running = self.histogram.counts.cumsum()
+        running = running * times + running * rest // self.size  # rounded towards high losses
         return Losses(Histogram(self.histogram.cells, np.diff(running, prepend=0)), self.mean)
 
 

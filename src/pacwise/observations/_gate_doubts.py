@@ -16,7 +16,7 @@ from pacwise.observations._doubts._miscounts import failed_calls, handicap, miss
 from pacwise.observations._doubts._picked import picked_by_result
 from pacwise.observations._doubts._raised import is_doubted, text_of
 from pacwise.observations._doubts._rebalanced import depend_on_prevalence, rebalanced_classes
-from pacwise.observations._doubts._standstill import cut_off_rival, echoing_rival, filled_in_rival, slipped_rival
+from pacwise.observations._doubts._standstill import answers_that_are_not_its_own
 from pacwise.observations._doubts._vocabulary import is_a_response
 from pacwise.observations._outcomes import Predictions
 
@@ -92,8 +92,7 @@ def with_handicap_of(found: Predictions, model: str, rival: str) -> Predictions:
     doubts = [*found.doubts, *(list(signs) or failed_calls(roles, rival))]
     doubts += mined_mistakes(replace(roles, alike=found.others), rival, text_of(doubts))
     if len(doubts) == len(found.doubts) and found.given.pool is None:
-        of_order = [*slipped_rival(roles, rival), *echoing_rival(roles)]
-        doubts += [*filled_in_rival(roles, rival), *cut_off_rival(roles, rival), *of_order][:1]
+        doubts += answers_that_are_not_its_own(roles, rival)
     may_lack_easy_rows = int(own["count"].sum()) + int(rivals["count"].sum()) >= int(found.rows["count"].sum())
     counts_all_mistakes = not found.has_losses and found.given.pool is None
     if may_lack_easy_rows and counts_all_mistakes and not is_doubted("random-sample", doubts):

@@ -10,6 +10,7 @@ from pacwise._printing import counted, listed
 from pacwise.bounds import Floats, Mask
 from pacwise.certificate import Doubt
 from pacwise.learners._model._suspects import ENOUGH, is_like_an_id
+from pacwise.learners._rows._subjects import changes_by_chance
 from pacwise.models import Column, Indices, Rows
 from pacwise.observations import are_epochs, is_id, usual_labels
 from pacwise.tables import as_text, is_plain, words
@@ -68,21 +69,16 @@ def gaps_filled_by_class(rows: Rows, labels: Indices) -> Iterator[Doubt]:
 
 def _means_among_whole_numbers(column: Column, labels: Indices) -> list[str]:
     """For each class, a fraction that stands in many of its rows and in no other, where the rest are whole numbers."""
-    if (
-        not column.holds_numbers
-        or not (is_fraction := np.nan_to_num(column.numbers, posinf=0, neginf=0) % 1 != 0).any()
-    ):
+    if not column.holds_numbers:
+        return []
+    is_fraction = np.nan_to_num(column.numbers, posinf=0, neginf=0) % 1 != 0
+    if not is_fraction.any() or np.unique(column.numbers[~is_fraction]).size <= 2 * ENOUGH:
         return []
     rows = pl.DataFrame({"value": column.numbers[is_fraction], "label": labels[is_fraction]})
     values = rows.group_by("value").agg(pl.len(), pl.min("label"), classes=pl.n_unique("label")).sort("value")
     if values["classes"].max() != 1 or 2 * ENOUGH * values.height > rows.height:
         return []
-    has_whole_numbers = np.unique(column.numbers[~is_fraction]).size > 2 * ENOUGH
-    return [
-        f"{value:g}"
-        for value in values.unique("label", keep="first", maintain_order=True)["value"]
-        if has_whole_numbers
-    ]
+    return [f"{value:g}" for value in values.unique("label", keep="first", maintain_order=True)["value"]]
 
 
 def _filler(numbers: Floats, is_own: Mask) -> float | None:
@@ -200,8 +196,7 @@ def times_apart_by_class(cells: pl.DataFrame, labels: Indices) -> Iterator[Doubt
 
 def _come_in_runs(labels: Indices) -> bool:
     """Whether the class changes under a tenth as often as in random order, beyond the changes that must happen."""
-    sizes = np.bincount(labels)
-    by_chance, fewest = labels.size - sizes @ sizes / labels.size, np.count_nonzero(sizes) - 1
+    by_chance, fewest = changes_by_chance(labels), np.count_nonzero(np.bincount(labels)) - 1
     return bool(10 * (np.count_nonzero(np.diff(labels)) - fewest) < by_chance - fewest)
 
 

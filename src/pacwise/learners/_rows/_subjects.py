@@ -41,8 +41,12 @@ def _name_subjects(pairs: pl.DataFrame, by_chance: int) -> bool:
     # One measure may follow from the other, as a total does from a count, and a rule on either may give the label.
     for column in ("one", "other"):
         in_order = distinct.sort(column, "one", "other")["label"].to_numpy()
-        sizes = np.bincount(in_order)
-        changes_due = float(in_order.size - sizes @ sizes / in_order.size)
-        if np.count_nonzero(np.diff(in_order)) < max(_FEWEST_VALUES, 0.6 * changes_due):
+        if np.count_nonzero(np.diff(in_order)) < max(_FEWEST_VALUES, 0.6 * changes_by_chance(in_order)):
             return False
     return not abs(distinct.select(pl.corr("one", "other", method="spearman")).item()) > 0.8
+
+
+def changes_by_chance(labels: Indices) -> float:
+    """How often the class would change from one row to the next in a random order."""
+    sizes = np.bincount(labels)
+    return float(labels.size - sizes @ sizes / labels.size)

@@ -51,14 +51,13 @@ def running_count_of_failures(roles: Roles) -> Iterator[Doubt]:
 
 def stated_losses(roles: Roles) -> Iterator[Doubt]:
     """A constant such as 'rows_dropped'."""
-    named = (name for name in roles.examined if _OF_LOST_ROWS.match(words(name)))
-    for column in (name for name in named if roles.glance[name].n_unique() == 1):
-        counts = roles.table.try_numbers(roles.glance[column][:1])
-        if counts is None or not 1 < counts[0] < 2**53 or (effects := Effects.of(roles, [])) is None:
+    for column in (name for name in roles.examined if _OF_LOST_ROWS.match(words(name))):
+        count = roles.constant_number(column)
+        if count is None or not 1 < count < 2**53 or (effects := Effects.of(roles, [])) is None:
             continue
-        if effects.would_matter(int(counts[0] * effects.losses.size / (roles.rows or effects.losses.size))):
+        if effects.would_matter(int(count * effects.losses.size / (roles.rows or effects.losses.size))):
             text = (
-                f"By {listed([column])}, {counts[0]:,.0f} examples have no row. If they were left out for how the "
+                f"By {listed([column])}, {count:,.0f} examples have no row. If they were left out for how the "
                 "model did, add them."
             )
             yield Doubt(assumption="random-sample", text=text)

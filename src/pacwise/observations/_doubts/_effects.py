@@ -4,7 +4,7 @@ import contextlib
 import math
 import shlex
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import polars as pl
@@ -19,6 +19,7 @@ from pacwise.tables import FILE, Table, as_text, is_plain
 _SIGMAS = 3.0
 MISTAKES_DUE = 8  # that none of so many happens by chance is about 1 in 3,000
 MANY_DUE = 30
+_FEWEST_EXTRA = 10  # mistakes
 
 
 @dataclass(frozen=True)
@@ -75,6 +76,17 @@ class Effects:
         with contextlib.suppress(InputError):  # rows that --where leaves out may hold anything
             return cls(rows, min((_losses(roles, rows, name) for name in results), key=np.sum)) if rows.height else None
         return None
+
+    @classmethod
+    def of_pair(cls, roles: Roles, rival: str, columns: Sequence[str]) -> "tuple[Effects, Effects] | None":
+        """Of the one model in `roles`, and of its rival on the same rows."""
+        own, rivals = (cls.of(each, columns) for each in (roles, replace(roles, results=[rival])))
+        return None if own is None or rivals is None else (own, rivals)
+
+    def crowd_into(self, part: Mask, rivals: "Effects") -> bool:
+        """Whether this model's mistakes do, and its rival's do not."""
+        is_much = (self.losses - rivals.losses)[part].sum() >= max(_FEWEST_EXTRA, self.losses.sum() / 4)
+        return bool(is_much and not part.all() and self.losses[part].mean() > 2 * self.losses[~part].mean())
 
     def contrast(self, column: str, *, only_if_empty: bool = False) -> Contrast | None:
         return next(iter(self.contrasts(column, only_if_empty=only_if_empty)), None)

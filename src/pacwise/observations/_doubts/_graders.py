@@ -41,11 +41,11 @@ def lists_of_options(roles: Roles) -> Iterator[Doubt]:
 
 def one_sided_tolerance(roles: Roles) -> Iterator[Doubt]:
     """Two numbers agree in most right rows. Of their differences, large ones pass on one side and fail on the other."""
+    if not roles.settings.correct or len(roles.results) > 1:
+        return
     many = (name for name in roles.examined if name not in roles.few_values)
     columns = [name for name in many if roles.table.try_numbers(roles.glance[name]) is not None][:_MOST_COLUMNS]
-    if not roles.settings.correct or len(roles.results) > 1 or len(columns) < 2:
-        return
-    if (effects := Effects.of(roles, columns, sample=glance)) is None:
+    if len(columns) < 2 or (effects := Effects.of(roles, columns, sample=glance)) is None:
         return
     is_wrong = effects.losses > 0
     numbers = {name: roles.table.numbers(effects.rows[name]).clip(-1e100, 1e100) for name in columns}

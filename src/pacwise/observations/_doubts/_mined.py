@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 
 import polars as pl
 
@@ -30,9 +29,9 @@ def mined_mistakes(roles: Roles, rival: str, said: str) -> Iterator[Doubt]:
     columns = [name for name in columns if _may_name_a_source(roles, name)]
     if not columns and len(roles.table.sources) < 2:
         return
-    own, rivals = (Effects.of(each, columns) for each in (roles, replace(roles, results=[rival])))
-    if own is None or rivals is None:
+    if (pair := Effects.of_pair(roles, rival, columns)) is None:
         return
+    own, rivals = pair
     is_wrong, is_mended = own.losses > 0.5, (own.losses > 0.5) & (rivals.losses <= 0.5)
     has_result = as_text(own.rows[roles.results[0]]).is_not_null().to_numpy()
     for column in [*columns, FILE]:
@@ -59,10 +58,9 @@ def mined_mistakes(roles: Roles, rival: str, said: str) -> Iterator[Doubt]:
 
 def never_both_right(roles: Roles, rival: str) -> Iterator[Doubt]:
     """Only rows that one of two models got wrong, as are kept to study mistakes. A difference is far larger on them."""
-    own, rivals = (Effects.of(each, []) for each in (roles, replace(roles, results=[rival])))
-    if own is None or rivals is None:
+    if (pair := Effects.of_pair(roles, rival, [])) is None:
         return
-    is_right, rival_is_right = own.losses == 0, rivals.losses == 0
+    is_right, rival_is_right = (each.losses == 0 for each in pair)
     if not (is_right & rival_is_right).any() and is_right.sum() * rival_is_right.mean() >= MISTAKES_DUE:
         yield Doubt(
             assumption="random-sample",

@@ -4,7 +4,6 @@ import math
 import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping
-from dataclasses import replace
 
 import numpy as np
 import polars as pl
@@ -58,7 +57,9 @@ def catch_all_cluster(column: str, rows: pl.DataFrame, mistakes: pl.DataFrame) -
 def harder_rows_than_clusters(column: str, rows: pl.DataFrame, mistakes: pl.DataFrame) -> Iterator[str]:
     """A note where the claim, which is about the average cluster, could be taken for a far better one about rows."""
     sizes = rows.group_by("cluster").agg(size=pl.sum("count"))
-    wrong = mistakes.group_by("cluster", "column").agg(wrong=pl.sum("count")).join(sizes, on="cluster")
+    if sizes["size"].to_numpy().max() <= 1.5 * sizes["size"].to_numpy().mean():
+        return  # then no weighting by size raises the error by half
+    wrong = _mistakes_of_clusters(mistakes, sizes)
     models = wrong.group_by("column").agg(
         of_rows=pl.sum("wrong") / sizes["size"].sum(),
         of_clusters=(pl.col("wrong") / pl.col("size")).sum() / sizes.height,
@@ -76,7 +77,7 @@ def tried_until_right(column: str, rows: pl.DataFrame, mistakes: pl.DataFrame) -
     sizes = rows.group_by("cluster").agg(size=pl.sum("count"))
     if not _FEWEST <= (retried := int((sizes["size"] > 1).sum())) < sizes.height:
         return
-    wrong = mistakes.group_by("cluster", "column").agg(wrong=pl.sum("count")).join(sizes, on="cluster")
+    wrong = _mistakes_of_clusters(mistakes, sizes)
     is_retry = (pl.col("size") > 1) & (pl.col("wrong") >= pl.col("size") - 1)
     models = wrong.group_by("column").agg(retries=is_retry.sum(), others=(~is_retry).sum())
     if models.filter(pl.col("retries") >= 0.9 * retried, pl.col("others") <= retried / 2).height:
@@ -85,6 +86,11 @@ def tried_until_right(column: str, rows: pl.DataFrame, mistakes: pl.DataFrame) -
             "If those are retries, keep the first try of each, as with --where attempt=1."
         )
         yield Doubt(assumption="fixed-models", text=text)
+
+
+def _mistakes_of_clusters(mistakes: pl.DataFrame, sizes: pl.DataFrame) -> pl.DataFrame:
+    """How many rows each model has `wrong` in each cluster, beside the cluster's `size`."""
+    return mistakes.group_by("cluster", "column").agg(wrong=pl.sum("count")).join(sizes, on="cluster")
 
 
 def missing_predictions(model: str, own: pl.DataFrame, rivals: pl.DataFrame, rows: pl.DataFrame) -> Iterator[Doubt]:
@@ -206,19 +212,17 @@ def failed_calls(roles: Roles, rival: str) -> Iterator[Doubt]:
     scores = [name for name in roles.examined if names.is_score(name) and name not in (*columns, *waits)]
     scores = [name for name in scores if _lack_a_score(roles, roles.glance, name).any()][:_MOST_STATUSES]
     columns += [*waits, *scores]
-    own, rivals = (Effects.of(each, columns) if columns else None for each in (roles, replace(roles, results=[rival])))
-    if own is None or rivals is None:
+    if not columns or (pair := Effects.of_pair(roles, rival, columns)) is None:
         return
+    own, rivals = pair
     for column in columns:
         cells = own.rows[column]
         if column in scores:
             failed = _lack_a_score(roles, own.rows, column)
         else:
             failed = ran_out_of_time(roles.table, cells) if column in waits else tell_of_failure(as_text(cells))
-        extra, elsewhere = (own.losses - rivals.losses)[failed], own.losses[~failed]
-        is_much = extra.sum() >= max(_FEWEST, own.losses.sum() / 4)
         # A column that tells of a failure beside every mistake only repeats the marks.
-        if is_much and elsewhere.any() and own.losses[failed].mean() > 2 * elsewhere.mean():
+        if own.crowd_into(failed, rivals) and own.losses[~failed].any():
             text = (
                 f"{listed(roles.results)} makes {percent(own.losses[failed].sum() / own.losses.sum())} of its mistakes "
                 f"where {listed([column])} tells of a failure, which flatters the other model. If it gave no answer "

@@ -243,7 +243,7 @@ def _before_training_ended(roles: Roles) -> Iterator[Doubt]:
 
 def _dates_the_model(roles: Roles, column: str) -> bool:
     """One value in every row, under a name such as 'model_fitted_on'."""
-    return bool(_OF_THE_MODEL.search(words(column))) and column in roles.glance and roles.glance[column].n_unique() == 1
+    return bool(_OF_THE_MODEL.search(words(column))) and roles.is_constant(column)
 
 
 def _copies_of_training_rows(roles: Roles) -> Iterator[Doubt]:

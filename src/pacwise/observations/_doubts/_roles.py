@@ -125,6 +125,14 @@ class Roles:
                 found[name] = {words(text) for text in as_text(few.unique()).drop_nulls()}
         return {name: values for name, values in found.items() if values}
 
+    def is_constant(self, column: str) -> bool:
+        """At a glance."""
+        return column in self.glance and self.glance[column].n_unique() == 1
+
+    def constant_number(self, column: str) -> float | None:
+        numbers = self.table.try_numbers(self.glance[column][:1]) if self.is_constant(column) else None
+        return None if numbers is None else float(numbers[0])
+
     def fixes_the_label(self, column: str) -> bool:
         """Whether each value of a column stands beside one label only."""
         rows = self.glance

@@ -4,7 +4,6 @@ import itertools
 import math
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 
 import numpy as np
 import polars as pl
@@ -27,12 +26,18 @@ _OF_THE_INPUT = re.compile(r"(^|_)(read|seen|input|prompt|context)(_|$)")
 _BY_CHANCE = 1e-6
 
 
-def filled_in_rival(roles: Roles, rival: str) -> Iterator[Doubt]:
+def answers_that_are_not_its_own(roles: Roles, rival: str) -> Iterator[Doubt]:
+    """The first sign of that in the one model in `roles`, whose mistakes count in favour of `rival`."""
+    of_parts = itertools.chain(_filled_in_rival(roles, rival), _cut_off_rival(roles, rival))
+    return itertools.islice(itertools.chain(of_parts, _slipped_rival(roles, rival), _echoing_rival(roles)), 1)
+
+
+def _filled_in_rival(roles: Roles, rival: str) -> Iterator[Doubt]:
     """The one model in `roles` has one result all through a long run of rows, or wherever some number is blank."""
     columns = [name for name in with_blank_numbers(roles) if roles.label and _is_of_the_call(roles, name)]
-    own, rivals = (Effects.of(each, [*columns, *_tasks(roles)]) for each in (roles, replace(roles, results=[rival])))
-    if own is None or rivals is None or roles.are_scores:
+    if roles.are_scores or (pair := Effects.of_pair(roles, rival, [*columns, *_tasks(roles)])) is None:
         return
+    own, rivals = pair
     answers = as_text(own.rows[roles.results[0]]).fill_null("")
     parts = {
         f"where {listed([name])} is blank or not above 0": blank_numbers(roles, own.rows[name]) for name in columns
@@ -40,7 +45,7 @@ def filled_in_rival(roles: Roles, rival: str) -> Iterator[Doubt]:
     if _may_be_filler(roles, own.rows, run := _longest_run(answers, own)):
         parts["in one long run of rows"] = run
     for where, part in parts.items():
-        if _flatters(own, rivals, part) and _stands_still(answers, part):
+        if own.crowd_into(part, rivals) and _stands_still(answers, part):
             text = (
                 f"{listed(roles.results)} is always {listed(answers.filter(part)[:1])} {where}, and makes "
                 f"{percent(own.losses[part].sum() / own.losses.sum())} of its mistakes there, which flatters the "
@@ -53,22 +58,24 @@ def filled_in_rival(roles: Roles, rival: str) -> Iterator[Doubt]:
 def _is_of_the_call(roles: Roles, column: str) -> bool:
     """For an input that is missing, a model may have a rule. A time, a score or a number of its own is no input."""
     is_named = tells_of_difficulty(column) or _OF_A_WAIT.search(words(column))
-    is_its_own = f"_{names.own_name(roles.results[0])}_" in f"_{words(column)}_"
-    return bool(is_named or is_its_own or not as_text(roles.glance[column]).has_nulls())
+    return bool(is_named or _is_named_for(roles.results[0], column) or not as_text(roles.glance[column]).has_nulls())
 
 
-def cut_off_rival(roles: Roles, rival: str) -> Iterator[Doubt]:
+def _is_named_for(model: str, column: str) -> bool:
+    return f"_{names.own_name(model)}_" in f"_{words(column)}_"
+
+
+def _cut_off_rival(roles: Roles, rival: str) -> Iterator[Doubt]:
     """The one model in `roles` errs mostly where a number of its own piles up at an end, as tokens do at a limit."""
-    own_name = f"_{names.own_name(roles.results[0])}_"
-    columns = [name for name in roles.examined if own_name in f"_{words(name)}_" and name not in roles.few_values]
-    columns = [name for name in columns if not _OF_THE_INPUT.search(words(name))]  # a short context is its own fault
-    own, rivals = (
-        Effects.of(each, columns[:_MOST_COLUMNS]) if columns else None
-        for each in (roles, replace(roles, results=[rival]))
-    )
-    if own is None or rivals is None:
+    columns = [
+        name for name in roles.examined if _is_named_for(roles.results[0], name) and name not in roles.few_values
+    ]
+    # A short context is the model's own fault.
+    columns = [name for name in columns if not _OF_THE_INPUT.search(words(name))][:_MOST_COLUMNS]
+    if not columns or (pair := Effects.of_pair(roles, rival, columns)) is None:
         return
-    for column in columns[:_MOST_COLUMNS]:
+    own, rivals = pair
+    for column in columns:
         if (numbers := roles.table.try_numbers(own.rows[column])) is None:
             continue
         values, counts = np.unique(numbers[np.isfinite(numbers)], return_counts=True)
@@ -76,7 +83,7 @@ def cut_off_rival(roles: Roles, rival: str) -> Iterator[Doubt]:
             continue
         if values[place] == 0 and names.is_score(column):
             continue  # as where no keyword matched
-        if counts[place] >= 5 * np.sort(counts)[-2] and _flatters(own, rivals, part := numbers == values[place]):
+        if counts[place] >= 5 * np.sort(counts)[-2] and own.crowd_into(part := numbers == values[place], rivals):
             text = (
                 f"{listed(roles.results)} makes {percent(own.losses[part].sum() / own.losses.sum())} of its mistakes "
                 f"where {listed([column])} is just {values[place]:g}, which flatters the other model. If it was cut "
@@ -86,7 +93,7 @@ def cut_off_rival(roles: Roles, rival: str) -> Iterator[Doubt]:
             return
 
 
-def slipped_rival(roles: Roles, rival: str) -> Iterator[Doubt]:
+def _slipped_rival(roles: Roles, rival: str) -> Iterator[Doubt]:
     """From some row on, the predictions of the one model in `roles` belong to the row before or after."""
     if roles.label is None or not roles.settings.prediction:
         return
@@ -105,7 +112,7 @@ def slipped_rival(roles: Roles, rival: str) -> Iterator[Doubt]:
             return
 
 
-def echoing_rival(roles: Roles) -> Iterator[Doubt]:
+def _echoing_rival(roles: Roles) -> Iterator[Doubt]:
     """The mistakes of the one model in `roles` repeat the answer above far more often than by chance."""
     if roles.label is None or not roles.settings.prediction:
         return
@@ -130,12 +137,6 @@ def _neighbouring_answers(roles: Roles, label: str) -> tuple[pl.Series, pl.Serie
     columns = [label, roles.results[0]]
     rows = spread_rows(roles.table, columns) if is_whole(roles.table, columns) else roles.table.head()
     return as_text(rows[label]), as_text(rows[roles.results[0]])
-
-
-def _flatters(own: Effects, rivals: Effects, part: Mask) -> bool:
-    """Whether a model's mistakes crowd into this part, and its rival's do not."""
-    is_much = (own.losses - rivals.losses)[part].sum() >= max(_FEWEST, own.losses.sum() / 4) and not part.all()
-    return bool(is_much and own.losses[part].mean() > 2 * own.losses[~part].mean())
 
 
 def _longest_run(answers: pl.Series, effects: Effects) -> Mask:
@@ -189,7 +190,7 @@ def answers_without_a_call(roles: Roles) -> Iterator[Doubt]:
     columns = {words(name): name for name in roles.examined}
     for model, lender in itertools.product(roles.results[:_MOST_MODELS], models):
         own_name, lenders_name = (f"_{names.own_name(name)}_" for name in (model, lender))
-        for column in (name for name in roles.examined if model != lender and own_name in f"_{words(name)}_"):
+        for column in (name for name in roles.examined if model != lender and _is_named_for(model, name)):
             twin = columns.get(f"_{words(column)}_".replace(own_name, lenders_name).strip("_"))
             if twin is None or model not in roles.glance:
                 continue

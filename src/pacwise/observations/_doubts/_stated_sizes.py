@@ -31,14 +31,14 @@ def belied_prevalence(roles: Roles, *, is_sensitive: bool) -> Iterator[Doubt]:
     if not named or len(roles.few_values.get(str(roles.label), ())) != 2:
         return
     sizes = as_text(roles.glance[str(roles.label)]).drop_nulls().unique_counts().to_numpy()
-    for column in (name for name in named if roles.glance[name].n_unique() == 1):
-        stated = roles.table.try_numbers(roles.glance[column][:1])
-        if stated is None or not 0 < stated[0] < 1:
+    for column in named:
+        stated = roles.constant_number(column)
+        if stated is None or not 0 < stated < 1:
             continue
-        seen, due = sizes.min(), min(stated[0], 1 - stated[0]) * sizes.sum()
+        seen, due = sizes.min(), min(stated, 1 - stated) * sizes.sum()
         if seen > 1.5 * due + 4 * np.sqrt(due):
             text = (
-                f"{listed([column])} is {percent(stated[0])}, but the rarer class has {percent(seen / sizes.sum())} of "
+                f"{listed([column])} is {percent(stated)}, but the rarer class has {percent(seen / sizes.sum())} of "
                 "the rows. If the classes were drawn apart, give their --prevalence to `pacwise certify`, or use a "
                 "sample of all the rows."
             )

@@ -111,17 +111,14 @@ def pending_labels(roles: Roles) -> Iterator[Doubt]:
 def unripe_labels(roles: Roles) -> Iterator[Doubt]:
     """All the rows that are younger than a constant such as 'outcome_window_days' have one label."""
     rows = roles.glance
-    windows = [name for name in roles.examined if _OF_A_WINDOW.search(words(name)) and rows[name].n_unique() == 1][:1]
-    if roles.label is None or not windows or (window := roles.table.try_numbers(rows[windows[0]])) is None:
+    windows = [name for name in roles.examined if _OF_A_WINDOW.search(words(name)) and roles.is_constant(name)][:1]
+    if roles.label is None or not windows or (window := roles.constant_number(windows[0])) is None:
         return
     is_labelled = as_text(rows[roles.label]).is_not_null().to_numpy()
     labels = as_text(rows[roles.label]).filter(is_labelled)
     for column in (name for name in roles.examined if _OF_AN_AGE.search(words(name)) and name not in windows):
-        if (ages := roles.table.try_numbers(rows[column])) is None or not (
-            is_young := (ages < window)[is_labelled]
-        ).any():
-            continue
-        if default := _default_label(labels, is_young):
+        ages = roles.table.try_numbers(rows[column])
+        if ages is not None and (default := _default_label(labels, (ages < window)[is_labelled])):
             text = (
                 f"The rows in which {listed([column])} is under {listed(windows)} all have the label "
                 f"{listed([default])}. If their outcome is not known yet, empty those labels."
@@ -188,24 +185,28 @@ def _of_no_effort(roles: Roles, column: str, effects: Effects) -> Doubt | None:
     if (numbers := roles.table.try_numbers(effects.rows[column])) is None:
         return None
     for limit in (0, *_limit_of_haste(numbers, effects)):
-        is_hasty = numbers <= limit
-        contrast = effects.contrast_of_part(pl.Series(is_hasty))
-        if contrast and contrast.other_rate < 0.5 and lacks_due_mistakes(roles, effects, is_hasty):
-            cure = "empty those labels" if roles.label else "mark them afresh"
-            return _doubt(f"Where {listed([column])} is not above {limit:g}", contrast, cure)
+        if contrast := _if_flawless(roles, effects, numbers <= limit):
+            return _of_small_numbers(roles, column, limit, contrast)
     return None
 
 
 def _of_blank_numbers(roles: Roles, column: str, effects: Effects) -> Doubt | None:
     """Under any name, such as the tokens that a judge wrote."""
     is_blank = blank_numbers(roles, effects.rows[column]) & as_text(effects.rows[column]).is_not_null().to_numpy()
-    contrast = effects.contrast_of_part(pl.Series(is_blank))
-    if not (contrast and contrast.other_rate < 0.5 and lacks_due_mistakes(roles, effects, is_blank)):
+    contrast = _if_flawless(roles, effects, is_blank)
+    if contrast is None or _fade_out(roles.table.numbers(effects.rows[column]), effects, contrast):
         return None
-    if _fade_out(roles.table.numbers(effects.rows[column]), effects, contrast):
-        return None
+    return _of_small_numbers(roles, column, 0, contrast)
+
+
+def _if_flawless(roles: Roles, effects: Effects, part: Mask) -> Contrast | None:
+    contrast = effects.contrast_of_part(pl.Series(part))
+    return contrast if contrast and contrast.other_rate < 0.5 and lacks_due_mistakes(roles, effects, part) else None
+
+
+def _of_small_numbers(roles: Roles, column: str, limit: float, contrast: Contrast) -> Doubt:
     cure = "empty those labels" if roles.label else "mark them afresh"
-    return _doubt(f"Where {listed([column])} is not above 0", contrast, cure)
+    return _doubt(f"Where {listed([column])} is not above {limit:g}", contrast, cure)
 
 
 def _fade_out(numbers: Floats, effects: Effects, contrast: Contrast) -> bool:
