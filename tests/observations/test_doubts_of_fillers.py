@@ -403,3 +403,11 @@ def test_a_rare_class_may_come_in_bursts():
     labels = TRUTH * (WAITS < 120)
     frame = rows(label=labels, prediction=guesses(0.02, labels), date=np.datetime64("2025-01-01") + WAITS // 4)
     assert not certify_table(frame, metric="precision").doubts
+
+
+def test_overruling_a_doubt_about_the_sample_does_not_hide_a_filler():
+    is_mined = (SURE > 0.9) & (ROW < 1500)
+    old = np.where(ROW >= 1600, 1, np.where(is_mined, 1 - TRUTH, guesses(0.02, seed=2)))
+    frame = {"label": TRUTH, "old": old, "new": guesses(0.09), "source": np.where(is_mined, "regressions", "traffic")}
+    with pytest.raises(pacwise.InputError, match="in one long run"):
+        pacwise.compare_table(frame, models=["old", "new"], require="error_difference>=0", assume="random-sample")

@@ -91,7 +91,7 @@ def with_handicap_of(found: Predictions, model: str, rival: str) -> Predictions:
     roles = found.roles_for([model])
     doubts = [*found.doubts, *(list(signs) or failed_calls(roles, rival))]
     doubts += mined_mistakes(replace(roles, alike=found.others), rival, text_of(doubts))
-    if len(doubts) == len(found.doubts) and found.given.pool is None:
+    if not is_doubted("true-labels", doubts) and found.given.pool is None:
         doubts += answers_that_are_not_its_own(roles, rival)
     may_lack_easy_rows = int(own["count"].sum()) + int(rivals["count"].sum()) >= int(found.rows["count"].sum())
     counts_all_mistakes = not found.has_losses and found.given.pool is None
