@@ -23,12 +23,16 @@ from pacwise.planning._search import least, widest_gap
 
 
 def least_consistent_size(vc_dim: int, epsilon: float, log_delta: float) -> int:
-    """The least n at which no mistake proves ε. The bound falls with n while the pairs stay: try each stretch."""
+    """The least n at which no mistake proves ε. The bound falls with n while the pairs stay: try each stretch.
+
+    It falls because a useful c exceeds the dimension, so that the tail falls faster than Sauer's sum grows.
+    """
 
     def excess(n: int) -> float:
         return float(vc_upper(0, n, vc_dim, log_delta=log_delta)) - epsilon
 
-    # No ghost sample of at most 2n points can do with fewer; docs/reference/planning.md shows why.
+    # No ghost sample of at most 2n points can do with fewer: a pair (g, q) proves ε only if
+    # τ/δ <= C(n + g, c) ε^c <= exp(3nε), and τ >= 2^d.
     start = max(int(min((vc_dim * math.log(2) - log_delta) / (3 * epsilon), 2 * MAX_N)), 1)
     while start <= MAX_N:
         end = min(coarse(start) + (1 << max(start.bit_length() - 4, 0)) - 1, MAX_N)

@@ -1,4 +1,8 @@
-"""A test in which a judge marks every row of a pool, and a few rows of either verdict are labelled."""
+"""A test in which a judge marks every row of a pool, and a few rows of either verdict are labelled.
+
+The labels are spread as `sample` spreads them. The power is the sum of the hypergeometric chances of the outcomes that
+pass the test that `certify` makes.
+"""
 
 import bisect
 import functools

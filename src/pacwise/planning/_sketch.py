@@ -1,4 +1,8 @@
-"""A cheap stand-in for a limit over a short stretch of large sizes, to tell which counts need an exact look."""
+"""A cheap stand-in for a limit over a short stretch of large sizes, to tell which counts need an exact look.
+
+It is a parabola. A count is skipped only if it misses by more than ten times the misfit plus a bound on the ripple, and
+the answer itself is always confirmed by the exact tails.
+"""
 
 import math
 from dataclasses import dataclass

@@ -2,7 +2,13 @@
 
 A side is known by the direction that it faces. It can cut a point off if the point lies further in that direction than
 all that are held, and those directions form an arc. So the sides must put a direction in every arc and, for the polygon
-to be bounded, leave no gap of half a turn. docs/reference/concept-classes.md shows that whole numbers decide this.
+to be bounded, leave no gap of half a turn.
+
+Whole numbers decide this. Directions are measured along the square |x| + |y| = 1, on which a quarter turn is an exact
+shift. For whole coordinates that span W, two distinct ends of arcs, or their opposites, differ by at least 1/(2W)² of a
+quarter turn. The directions are rounded to a grid 64 times finer. A solution can be moved onto that grid, since all
+that matters is between which two ends each direction lies, and the order of the at most three that lie between the
+same two ends or their opposites.
 """
 
 import bisect

@@ -1,7 +1,9 @@
-"""The search for a shattered set of a given size in a table of bits. See docs/reference/vc-search.md.
+"""The search for a shattered set of a given size in a table of bits.
 
 j chosen points cut the hypotheses into 2^j cells. If r more are to follow, each of them must leave 2^(r-1) hypotheses
 on both sides of every cell. A branch picks a candidate and hands on those that stand before it in the list.
+Once cells have at most 64 members, the smallest are repacked into a word each, where a few vector instructions test a
+candidate. A set must be shattered within each cell, so a branch that fails there is closed.
 """
 
 import numpy as np

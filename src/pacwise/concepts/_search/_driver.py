@@ -1,4 +1,9 @@
-"""Closing in on the VC dimension from both sides, on every core, until done or told to stop."""
+"""Closing in on the VC dimension from both sides, on every core, until done or told to stop.
+
+It asks for 1, 2, ... shattered points, and checks each witness against the definition. Points are ordered by how evenly
+they split the hypotheses, and every set among the first k is tried before the next point is used. So witnesses come
+early, and uneven points, which prune best, are the first to be chosen in the large branches.
+"""
 
 import contextlib
 import logging
