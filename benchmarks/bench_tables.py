@@ -28,15 +28,18 @@ rows = (polars.scan_csv if sys.argv[1].endswith("csv") else polars.scan_parquet)
 print(rows.select((polars.exclude("label") != polars.col("label")).sum()).collect(engine="streaming"))
 """
 # The doubts are taken out after the command's own start, which begins the hash and quiets NumPy's idle threads.
+# A sign that was left in would read the file again and flatter the ratio, so a second pass is an error.
 WITHOUT_DOUBTS = """
 from pacwise.cli import _main
 application = _main._application
 def without_doubts(arguments):
-    from pacwise.observations import _gate_doubts, _predictions, _readers
-    _readers.while_counting = lambda table, *roles: table
-    _predictions.doubts_about = _predictions.refuse_void_rows = lambda *roles, **more: []
-    _gate_doubts.doubts_about = _gate_doubts.unchecked_agreements = _predictions.doubts_about
-    _gate_doubts.repeats_for = _gate_doubts.only_flagged_rows = _predictions.doubts_about
+    from pacwise import observations
+    from pacwise.observations import _predictions, _readers
+    from pacwise.tables import StoredTable
+    _readers.while_counting = _predictions._with_doubts = observations.with_best = lambda first, *rest, **more: first
+    _predictions.refuse_void_rows = observations.settled_doubts = lambda *given, **more: ()
+    passes = [StoredTable.own_batches]
+    StoredTable.own_batches = lambda table, names: passes.pop()(table, names)
     return application(arguments)
 _main._application = without_doubts
 _main.main()

@@ -96,9 +96,11 @@ def test_the_spread_rows_do_not_depend_on_the_batches(sizes):
 @settings(max_examples=40)
 @given(st.lists(st.lists(st.integers(0, 60), max_size=20), max_size=8))
 def test_repeats_are_counted_exactly_when_they_do_not_fit_in_memory(batches):
-    finder, ids = _repeated.RepeatFinder(), [each for batch in batches for each in batch]
+    ids = [each for batch in batches for each in batch]
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(_repeated, "_KEPT_IN_MEMORY", 10)
+        patch.setattr(_repeated, "_RUN", 4)
+        finder = _repeated.RepeatFinder()
         for batch in batches:
             finder.add(_repeated.id_hashes(pl.Series(batch, dtype=pl.Int64)))
         found = finder.repeated()
@@ -106,6 +108,15 @@ def test_repeats_are_counted_exactly_when_they_do_not_fit_in_memory(batches):
     counts = sorted((ids.count(each) for each in set(ids) if ids.count(each) > 1), reverse=True)
     assert found.rows.tolist() == counts[:5]
     assert finder.repeated().extra_rows == found.extra_rows
+
+
+@pytest.mark.parametrize("slots", [4, 2**23])
+def test_repeats_are_counted_exactly_when_different_hashes_claim_one_slot(slots, monkeypatch):
+    monkeypatch.setattr(_repeated, "_MOST_SLOTS", slots)
+    ids, finder = np.random.default_rng(0).integers(10**8, size=700_000), _repeated.RepeatFinder()
+    for batch in np.array_split(ids, 7):
+        finder.add(_repeated.id_hashes(pl.Series(batch)))
+    assert finder.repeated().extra_rows == ids.size - len(set(ids.tolist())) > 0
 
 
 def test_an_id_is_the_same_however_a_spreadsheet_spells_it():

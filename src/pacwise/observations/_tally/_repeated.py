@@ -1,6 +1,7 @@
 """Which values stand in a column more than once. The answer is exact, and the memory bounded."""
 
 import functools
+import itertools
 import string
 import tempfile
 import weakref
@@ -20,7 +21,9 @@ from pacwise.tables import Table, is_plain
 Hashes = NDArray[np.uint64]
 
 _KEPT_IN_MEMORY = 2**22  # hashes, past which they go to a temporary file
-_RANGE_STARTS = np.arange(256, dtype=np.uint64) << np.uint64(56)
+_RUN = 2**18  # hashes
+_GROUPS = 256
+_MOST_SLOTS = 2**23
 _MOST_LISTED = 5
 _LONGEST_CODE = 100  # bytes
 
@@ -70,18 +73,21 @@ class Repeated:
 
 
 class RepeatFinder:
-    """Takes hashes batch by batch. They are stored in sorted runs, and compared a range of hashes at a time."""
+    """Takes hashes batch by batch. They are stored in runs, grouped by their first byte, and compared group by group.
+
+    Each step works on few enough hashes to stay in the processor's cache, and none sorts them all.
+    """
 
     def __init__(self) -> None:
         self._waiting: list[Hashes] = []
-        self._runs: list[NDArray[np.intp]] = []  # for each, where every range of hashes begins and ends in the store
-        self._store = tempfile.SpooledTemporaryFile(1)  # noqa: SIM115 - lives as long as the finder
+        self._runs: list[NDArray[np.intp]] = []  # for each, where every group begins and ends in the store
+        self._store = tempfile.SpooledTemporaryFile(8 * _KEPT_IN_MEMORY)  # noqa: SIM115 - lives as long as the finder
         self._comparing: Future[Repeated] | None = None
         weakref.finalize(self, self._store.close)
 
     def add(self, hashes: pl.Series) -> None:
         self._waiting.append(hashes.drop_nulls().to_numpy())
-        if sum(map(len, self._waiting)) > _KEPT_IN_MEMORY:
+        if sum(map(len, self._waiting)) > _RUN:
             self._store_run()
 
     def begin_comparing(self) -> None:
@@ -95,7 +101,8 @@ class RepeatFinder:
 
     def _compared(self) -> Repeated:
         extra_rows, commonest, rows = 0, np.empty(0, np.uint64), np.empty(0, np.int64)
-        for hashes in self._sorted_ranges():
+        for group in self._groups():
+            hashes = np.sort(_that_may_repeat(group))
             again, counts = np.unique(hashes[1:][hashes[1:] == hashes[:-1]], return_counts=True)
             extra_rows += int(counts.sum())
             commonest, rows = np.concatenate([commonest, again]), np.concatenate([rows, counts + 1])
@@ -103,34 +110,44 @@ class RepeatFinder:
             commonest, rows = commonest[kept], rows[kept]
         return Repeated(extra_rows, commonest, rows)
 
-    def _take_waiting(self) -> Hashes:
-        hashes, self._waiting = np.concatenate([np.empty(0, np.uint64), *self._waiting]), []
-        hashes.sort()
-        return hashes
+    def _all_waiting(self) -> Hashes:
+        return np.concatenate([np.empty(0, np.uint64), *self._waiting])
 
     def _store_run(self) -> None:
-        hashes, start = self._take_waiting(), self._runs[-1][-1] if self._runs else 0
-        self._runs.append(start + np.append(np.searchsorted(hashes, _RANGE_STARTS), hashes.size))
+        hashes, self._waiting = self._all_waiting(), []
+        start, groups = self._runs[-1][-1] if self._runs else 0, (hashes >> np.uint64(56)).astype(np.uint8)
+        self._runs.append(start + np.append(0, np.bincount(groups, minlength=_GROUPS).cumsum()))
         try:
             self._store.seek(8 * int(start))
-            self._store.write(hashes.data)
+            self._store.write(hashes.take(groups.argsort(kind="stable")).data)  # for bytes, that is a counting sort
         except OSError as error:
             raise InputError(
                 f"Cannot sort the ids in a temporary file: {error.strerror}. Set TMPDIR to a folder with room."
             ) from None
 
-    def _sorted_ranges(self) -> Iterator[Hashes]:
+    def _groups(self) -> Iterator[Hashes]:
         if not self._runs:
-            self._waiting = [self._take_waiting()]
-            yield self._waiting[0]
+            yield self._all_waiting()
             return
         self._store_run()
-        for place in range(_RANGE_STARTS.size):
-            yield np.sort(np.concatenate([self._read(*edges[place : place + 2]) for edges in self._runs]))
+        for starts, ends in itertools.pairwise(np.transpose(self._runs)):
+            yield np.frombuffer(b"".join(map(self._read, starts.tolist(), ends.tolist())), np.uint64)
 
-    def _read(self, start: int, end: int) -> Hashes:
+    def _read(self, start: int, end: int) -> bytes:
         self._store.seek(8 * start)
-        return np.frombuffer(self._store.read(8 * (end - start)), np.uint64)
+        return self._store.read(8 * (end - start))
+
+
+def _that_may_repeat(hashes: Hashes) -> Hashes:
+    """Those whose last bits are also another's. Each claims the slot of those bits, and only one can keep it."""
+    size = min(8 << hashes.size.bit_length(), _MOST_SLOTS)
+    slots, places = (hashes & np.uint64(size - 1)).view(np.int64), np.arange(hashes.size, dtype=np.uint32)
+    owners = np.empty(size, np.uint32)
+    owners[slots] = places
+    owner_of_each = owners.take(slots)
+    is_shared = owner_of_each != places
+    is_shared[owner_of_each[is_shared]] = True
+    return hashes[is_shared]
 
 
 @functools.singledispatch
