@@ -377,3 +377,14 @@ def test_noisy_copies_in_every_class_show_where_only_twins_agree(labels_are):
     frame = pl.DataFrame(points, schema=list("abcd")).with_columns(outcome=labels.get(labels_are, points[:, 0] > 0))
     found = doubts(frame.sample(fraction=1, shuffle=True, seed=0))
     assert any("have any label" in doubt.text for doubt in found) == (labels_are == "copied")
+
+
+@pytest.mark.parametrize("outcome", ["of the subject", "of the visit", "by place"])
+def test_a_subjects_place_recurs_with_its_label_although_it_is_measured_afresh(outcome):
+    random = np.random.default_rng(7)
+    subjects = random.integers(120, size=2400)
+    north, east = random.random((2, 120))[:, subjects] + random.normal(0, 0.0005, (2, 2400))
+    labels = {"of the subject": random.integers(2, size=120)[subjects], "of the visit": random.integers(2, size=2400)}
+    frame = pl.DataFrame({"north": north, "east": east, "price": random.random(2400), "depth": random.random(2400)})
+    found = doubts(frame.with_columns(outcome=labels.get(outcome, north > 0.5)))
+    assert any("rows of one subject" in doubt.text for doubt in found) == (outcome == "of the subject")

@@ -97,3 +97,25 @@ def test_coloured_mistakes_may_have_classes_with_a_point(tmp_path):
     labels = np.where(LABELS == "cat", "1.1", "1.2")
     columns = {"label": labels, "prediction": np.where(IS_WRONG, np.where(LABELS == "cat", "1.2", "1.1"), labels)}
     assert certify_table(styled_rows(tmp_path, columns, [RED if wrong else {} for wrong in IS_WRONG])).doubts == ()
+
+
+@pytest.mark.parametrize(
+    ("is_marked", "comment", "is_a_sign"),
+    [
+        (SCATTERED, "wrong, should be owl", True),
+        (SCATTERED, "Reviewer:\nWrong.", True),
+        (SCATTERED, "checked twice", False),
+        (SCATTERED, "was wrong, fixed", False),
+        (IS_WRONG, "wrong, should be owl", False),
+    ],
+)
+def test_a_comment_may_be_all_that_says_that_a_row_is_wrong(tmp_path, is_marked, comment, is_a_sign):
+    with xlsxwriter.Workbook(path := tmp_path / "review.xlsx") as book:
+        book.add_worksheet("notes").write_comment(0, 0, "wrong")
+        sheet = book.add_worksheet("results")
+        sheet.write_column(0, 0, ["label", *LABELS])
+        sheet.write_column(0, 1, ["prediction", *np.where(IS_WRONG, "fox", LABELS)])
+        for row in np.flatnonzero(is_marked):
+            sheet.write_comment(int(row) + 1, 0, comment)
+    seen = f"comments say that {is_marked.sum()} rows are wrong, such as row {np.flatnonzero(is_marked)[0] + 2},"
+    assert [seen in doubt.text for doubt in certify_table(path).doubts] == [True] * is_a_sign

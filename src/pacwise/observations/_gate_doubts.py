@@ -14,7 +14,7 @@ from pacwise.observations._doubts._labels import free_for_the_winner, label_coun
 from pacwise.observations._doubts._mined import mined_mistakes, never_both_right
 from pacwise.observations._doubts._miscounts import failed_calls, handicap, missing_predictions, missing_results
 from pacwise.observations._doubts._picked import picked_by_result
-from pacwise.observations._doubts._raised import is_doubted, text_of
+from pacwise.observations._doubts._raised import is_doubted, still_open, text_of
 from pacwise.observations._doubts._rebalanced import depend_on_prevalence, rebalanced_classes
 from pacwise.observations._doubts._standstill import answers_that_are_not_its_own
 from pacwise.observations._doubts._vocabulary import is_a_response
@@ -89,8 +89,10 @@ def with_handicap_of(found: Predictions, model: str, rival: str) -> Predictions:
     else:  # among disagreements, a sound model may well be no better than chance
         signs = missing_predictions(model, own, rivals, found.rows)
     roles = found.roles_for([model])
-    doubts = [*found.doubts, *(list(signs) or failed_calls(roles, rival))]
-    doubts += mined_mistakes(replace(roles, alike=found.others), rival, text_of(doubts))
+    of_the_model = list(signs) or list(failed_calls(roles, rival))
+    doubts = [*found.doubts, *of_the_model]
+    said = text_of([*still_open(found.doubts, roles.settings), *of_the_model])
+    doubts += mined_mistakes(replace(roles, alike=found.others), rival, said)
     if not is_doubted("true-labels", doubts) and found.given.pool is None:
         doubts += answers_that_are_not_its_own(roles, rival)
     may_lack_easy_rows = int(own["count"].sum()) + int(rivals["count"].sum()) >= int(found.rows["count"].sum())

@@ -9,6 +9,7 @@ from ._names import name_columns as name_columns
 from ._names import words as words
 from ._numbers import is_number as is_number
 from ._numbers import read_numbers as read_numbers
+from ._objections import are_objections as are_objections
 from ._open import as_certified as as_certified
 from ._open import open_table as open_table
 from ._parts import FILE as FILE

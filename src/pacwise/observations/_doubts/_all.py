@@ -17,7 +17,9 @@ from pacwise.observations._doubts._behind_marks import (
 from pacwise.observations._doubts._choices import filtered_files
 from pacwise.observations._doubts._corrections import (
     corrections_in_remarks,
+    false_alarms_as_positives,
     one_sided_corrections,
+    outvoted_labels,
     overruled_results,
     unmerged_corrections,
 )
@@ -33,7 +35,8 @@ from pacwise.observations._doubts._credit import (
     swapped_columns,
     upside_down,
 )
-from pacwise.observations._doubts._graders import lists_of_options, one_sided_tolerance
+from pacwise.observations._doubts._default_labels import labels_below_a_cut, pending_labels, unripe_labels
+from pacwise.observations._doubts._graders import below_the_pass_mark, lists_of_options, one_sided_tolerance
 from pacwise.observations._doubts._guesses import stale_predictions
 from pacwise.observations._doubts._inner_tables import before_joining, inner_tables
 from pacwise.observations._doubts._label_origins import labels_by_rule, labels_from_models
@@ -44,6 +47,7 @@ from pacwise.observations._doubts._mended import (
     against_its_own_chances,
     mended_copies,
     overwritten_scores,
+    scored_after_the_label,
     scores_filled_by_class,
 )
 from pacwise.observations._doubts._mixtures import (
@@ -62,7 +66,7 @@ from pacwise.observations._doubts._origins import (
 from pacwise.observations._doubts._other_tables import failures_beside, uncounted_labels
 from pacwise.observations._doubts._pieces import pieces_of_recordings
 from pacwise.observations._doubts._probes import monitors, probes
-from pacwise.observations._doubts._raised import is_doubted, text_of
+from pacwise.observations._doubts._raised import is_doubted, still_open, text_of
 from pacwise.observations._doubts._reasons import checking_before_a_join
 from pacwise.observations._doubts._rebalanced import rebalanced_classes
 from pacwise.observations._doubts._renamed import renamed_copies
@@ -94,13 +98,14 @@ from pacwise.observations._doubts._too_right import (
     only_approved_rows,
     unsure_yet_right,
 )
-from pacwise.observations._doubts._unchecked import pending_labels, unchecked_rows, unripe_labels
+from pacwise.observations._doubts._unchecked import unchecked_rows
 from pacwise.observations._doubts._unearned import (
     best_of_several,
     empty_answers,
     failed_grading,
     filled_in_answers,
     padding_tokens,
+    rejected_yet_right,
     stock_answers,
     untested_passes,
     waived_failures,
@@ -151,6 +156,8 @@ _OF_UNEARNED_CREDIT = (
     credited_timeouts,
     stale_marks,
     one_sided_tolerance,
+    below_the_pass_mark,
+    rejected_yet_right,
     met_placeholders,
     stock_answers,
     lists_of_options,
@@ -159,6 +166,8 @@ _OF_UNEARNED_CREDIT = (
     unmerged_corrections,
     one_sided_corrections,
     corrections_in_remarks,
+    outvoted_labels,
+    false_alarms_as_positives,
 )
 _OF_HELP_FROM_PEOPLE = (
     handled_by_people,
@@ -166,8 +175,16 @@ _OF_HELP_FROM_PEOPLE = (
     flawless_past_the_worst,
     overwritten_scores,
     revised_with_the_label,
+    scored_after_the_label,
 )
-_OF_LABELS_THAT_NOBODY_GAVE = (pending_labels, unripe_labels, labels_from_models, labels_by_rule, filler_at_the_end)
+_OF_LABELS_THAT_NOBODY_GAVE = (
+    pending_labels,
+    unripe_labels,
+    labels_below_a_cut,
+    labels_from_models,
+    labels_by_rule,
+    filler_at_the_end,
+)
 
 
 def refuse_void_rows(table: Table, label: str | None, assume: object, *, by_first_rows: bool = False) -> None:
@@ -198,10 +215,11 @@ def doubts_about(roles: Roles, notes: list[str]) -> list[Doubt]:
         doubts += [*unnamed_folds(roles), *training_rows(roles)]
     restated = behind_marks(roles)
     repeats = next(filter(None, (_repeats(own, notes) for own in for_repeats(roles))), [])
-    for signs in (_OF_MISREAD_COLUMNS, _OF_KEEPING_THE_SUREST, _OF_ANSWERS_FROM_ELSEWHERE):
-        doubts += _first(roles, signs)
+    doubts += [*_first(roles, _OF_MISREAD_COLUMNS), *_first(roles, _OF_KEEPING_THE_SUREST)]
+    doubts += (of_answers := _first(roles, _OF_ANSWERS_FROM_ELSEWHERE))
     filters = (doubt for own in (roles, *before_joining(roles)) for doubt in filter_on_results(own))
     doubts += [*itertools.islice(filters, 1), *odd_models(roles), *pooled_runs(roles, notes), *repeats]
+    of_other_evidence = set(doubts) - set(of_answers)  # than how the results differ with a column
     if not is_doubted("true-labels", doubts):  # first, or the second verdict would pass for a flag of checked rows
         doubts += _first(roles, [overruled_results])
     # A class on which the model never errs is judged as a class, below.
@@ -210,13 +228,15 @@ def doubts_about(roles: Roles, notes: list[str]) -> list[Doubt]:
     # The remaining signs would only say again, less exactly, what a doubt so far may have said.
     if not is_doubted("true-labels", doubts):
         doubts += _first(roles, _OF_UNEARNED_CREDIT)
-    doubts = [*unchecked_rows(beside, text_of(doubts)), *doubts]
+    doubts = [*itertools.islice(unchecked_rows(beside, text_of(doubts)), 1), *doubts]
     if not is_doubted("true-labels", doubts):
         doubts += _first(roles, _OF_LABELS_THAT_NOBODY_GAVE)
     if not is_doubted("fixed-models", doubts):
         doubts += _first(roles, _OF_HELP_FROM_PEOPLE)
     if not is_doubted("held-out", doubts):
-        doubts += memorised_rows(roles, text_of(doubts))
+        doubts += itertools.islice(memorised_rows(roles, text_of(doubts)), 1)
+    if doubts and not still_open(doubts, roles.settings):
+        doubts += _behind_overruled(beside, [doubt for doubt in doubts if doubt not in of_other_evidence])
     for where, own in inner_tables(roles):
         doubts += _further(doubts, where, [*named_corrections(own), *doubts_about(own, [])])
     for own in restated:
@@ -226,6 +246,13 @@ def doubts_about(roles: Roles, notes: list[str]) -> list[Doubt]:
         doubts += _further(doubts, where, [*odd_labels(own), *doubts_about(replace(own, is_inner=True), [])])
         doubts += _further(doubts, where, list(rebalanced_classes(own, ["error"])))
     return doubts
+
+
+def _behind_overruled(roles: Roles, of_results: list[Doubt]) -> list[Doubt]:
+    """The first open doubt that overruled ones kept from being raised. Only the evidence `of_results` is spent."""
+    said = text_of(of_results)
+    found = [*uneven_results(roles, of_results), *unchecked_rows(roles, said), *memorised_rows(roles, said)]
+    return still_open(found, roles.settings)[:1]
 
 
 def _further(doubts: list[Doubt], where: str, found: list[Doubt]) -> list[Doubt]:

@@ -29,7 +29,7 @@ _MOST_COLUMNS, _FEWEST_MISTAKES, _FEWEST_ROWS, _MOST_VALUES = 10, 3, 3, 20
 
 def behind_marks(roles: Roles) -> list[Roles]:
     """The roles with --label and --prediction, if the first model's marks only say whether those two are equal."""
-    if roles.label is not None or roles.table.scores or (pair := _label_and_prediction(roles)) is None:
+    if roles.label is not None or roles.table.scores or (pair := label_and_prediction(roles)) is None:
         return []
     label, prediction = pair
     if (effects := Effects.of(replace(roles, results=roles.results[:1]), pair, sample=glance)) is None:
@@ -57,7 +57,8 @@ def for_repeats(roles: Roles) -> list[Roles]:
     return [*restated, replace(roles, taken=[*roles.taken, *counters, *restated[0].results, str(restated[0].label)])]
 
 
-def _label_and_prediction(roles: Roles) -> tuple[str, str] | None:
+def label_and_prediction(roles: Roles) -> tuple[str, str] | None:
+    """The columns that the first model's marks seem to compare."""
     labels, predictions = names.usual_labels(roles.unused), _answers_behind(roles.results[0], roles.unused)
     if len(labels) == len(predictions) == 1:
         return labels[0], predictions[0]
@@ -124,7 +125,7 @@ def stale_marks(roles: Roles) -> Iterator[Doubt]:
     """Rows that are marked right, although label and prediction are different classes, whole numbers or far apart."""
     if not (roles.settings.correct and len(roles.results) == 1):
         return
-    if (pair := _label_and_prediction(roles) or _pair_by_names(roles)) is None:
+    if (pair := label_and_prediction(roles) or _pair_by_names(roles)) is None:
         return
     label, prediction = pair
     if (effects := Effects.of(roles, [label, prediction])) is None:

@@ -11,22 +11,19 @@ from pacwise.certificate import Doubt
 from pacwise.observations._columns import _names as names
 from pacwise.observations._doubts._effects import MISTAKES_DUE, Effects
 from pacwise.observations._doubts._guesses import is_mostly_empty, is_named_for_corrections
-from pacwise.observations._doubts._roles import MOST_RESULTS, Roles, has_words
+from pacwise.observations._doubts._roles import MOST_RESULTS, TRUE, Roles, has_words
 from pacwise.observations._doubts._spread import spread_rows
 from pacwise.observations._doubts._vocabulary import OF_LABELLING, is_person_like
 from pacwise.observations._labels import ABSENT, Classes, is_a_mark, is_right
-from pacwise.tables import as_text, words
+from pacwise.observations._rows._views import Values
+from pacwise.tables import are_objections, as_text, words
 
-_FEWEST, _FEWEST_CHANGED, _MOST_VERSIONS = 5, 20, 3
+_FEWEST, _FEWEST_CHANGED, _MOST_VERSIONS, _MOST_VOTERS = 5, 20, 3, 10
+_OF_A_VOTER = re.compile(r"annot|rater|labell?er|reviewer|reader|coder|worker|expert|human|vote")
 _OF_A_VERDICT = re.compile(r"(^|_)(correct|right|verdict|grade|judge?ment|mark|pass(ed)?|result)(_|$)")
 _OF_A_SECOND_CLASS = re.compile(r"(^|_)(second(ary)?|alt(ernat(e|ive))?|runner|also|other|extra|additional|top)|2")
 _OF_REMARKS = re.compile(r"(^|_)(notes?|comments?|remarks?|feedback|review)(_|$)")
-_OBJECTS = (
-    r"(?i)^\W*(wrong|incorrect|mistake|no|false (positive|negative)|fp|fn)\s*([,:;.!(-]|$)"
-    r"|should (be|have been)|actually|mis(label|class)|not (correct|right)"
-    r"|(label|prediction|answer|model) (is )?(wrong|incorrect)|wrong (label|class|answer)"
-)
-_IS_SETTLED = r"(?i)fixed|corrected|changed|updated|relabell?ed|\bwas\b|(be|is|are|actually) (right|correct|fine|ok)"
+_FALSE_ALARMS = ("false_positive", "false_alarm")
 
 
 def unmerged_corrections(roles: Roles) -> Iterator[Doubt]:
@@ -115,11 +112,55 @@ def corrections_in_remarks(roles: Roles) -> Iterator[Doubt]:
         return
     for column in columns:
         remarks = as_text(effects.rows[column]).filter(effects.losses == 0).drop_nulls()
-        found = remarks.filter(remarks.str.contains(_OBJECTS) & ~remarks.str.contains(_IS_SETTLED))
+        found = remarks.filter(are_objections(remarks))
         if found.len() >= max(_FEWEST, effects.losses.sum() / 2):
             text = (
                 f"{listed([column])} says such things as {listed([found[0]])} in {counted(found.len(), 'row')} that "
                 "count as right. If those remarks overrule the results, merge them in."
+            )
+            yield Doubt(assumption="true-labels", text=text)
+            return
+
+
+def outvoted_labels(roles: Roles) -> Iterator[Doubt]:
+    """All of the columns such as 'annotator_1' agree on another class than the label, where the model is right."""
+    voters = [name for name in roles.examined if _OF_A_VOTER.search(words(name))][:_MOST_VOTERS]
+    if roles.label in (None, *roles.results) or len(voters) < 2 or (effects := Effects.of(roles, voters)) is None:
+        return
+    classes = Classes([], match=roles.settings.match or "loose", decimal_comma=roles.table.decimal_comma)
+    labels, *votes = (classes.keys_of(effects.rows[name]) for name in (str(roles.label), *voters))
+    votes = [own for own in votes if 2 * (own == labels).sum() > own.count()]  # and not the names of who voted
+    if len(votes) < 2:
+        return
+    given = pl.select(pl.concat_list(votes).list.drop_nulls()).to_series()
+    is_outvoted = (given.list.len() > 1) & (given.list.n_unique() == 1) & (given.list.first() != labels)
+    losses = effects.losses[is_outvoted.fill_null(False).to_numpy()]
+    # People who slip alike by chance do so in few rows, and an expert who overrules them need not side with the model.
+    slips = sorted(float((own != labels).sum()) / own.count() for own in votes)
+    by_chance = sum(
+        math.prod(slips[-size:]) * rows for size, rows in given.list.len().value_counts().rows() if size > 1
+    )
+    if (free := int((losses == 0).sum())) >= max(_FEWEST_CHANGED, 0.9 * losses.size, 3 * by_chance):
+        text = (
+            f"In {counted(free, 'row')} that count as right, {listed([own.name for own in votes])} agree on another "
+            f"class than {listed([str(roles.label)])}. If the label was taken from the model there, put theirs back."
+        )
+        yield Doubt(assumption="true-labels", text=text)
+
+
+def false_alarms_as_positives(roles: Roles) -> Iterator[Doubt]:
+    """Rows that a column calls 'false_positive' have the positive label, as when every closed case was given it."""
+    columns = [name for name in roles.examined if not roles.few_values.get(name, set()).isdisjoint(_FALSE_ALARMS)]
+    if roles.label is None or not columns:
+        return
+    rows = roles.glance
+    is_positive = Values.of(roles.settings.positive or tuple(TRUE)).found_in(rows[roles.label])
+    for column in columns:
+        found = int((has_words(rows[column], _FALSE_ALARMS) & is_positive).sum())
+        if found >= max(_FEWEST, int(is_positive.sum()) / 50):
+            text = (
+                f"{listed([column])} calls {counted(found, 'row')} false alarms, yet {listed([roles.label])} is "
+                "positive there. If they were, correct those labels."
             )
             yield Doubt(assumption="true-labels", text=text)
             return

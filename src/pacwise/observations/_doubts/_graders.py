@@ -1,6 +1,7 @@
 """Signs, in the answers beside the marks, that the grader lets wrong answers through."""
 
 import itertools
+import re
 from collections.abc import Iterator
 
 import numpy as np
@@ -12,9 +13,13 @@ from pacwise.observations._doubts._effects import Effects
 from pacwise.observations._doubts._roles import Roles
 from pacwise.observations._doubts._spread import glance
 from pacwise.observations._doubts._vocabulary import is_a_reference, is_a_response
-from pacwise.tables import as_text
+from pacwise.tables import as_text, words
 
 _MOST_COLUMNS, _FEWEST = 8, 10
+_OF_A_PASS_MARK = re.compile(
+    r"((pass(ing)?|judge|score|grade)_)?(threshold|cut_?off)|pass(ing)?_(mark|score)|min_score"
+)
+_OF_A_GRADE = re.compile(r"(^|_)(score|rating|grade|similarity)$")
 
 
 def lists_of_options(roles: Roles) -> Iterator[Doubt]:
@@ -65,3 +70,24 @@ def one_sided_tolerance(roles: Roles) -> Iterator[Doubt]:
             )
             yield Doubt(assumption="true-labels", text=text)
             return
+
+
+def below_the_pass_mark(roles: Roles) -> Iterator[Doubt]:
+    """Rows count as right although a grader's score is under a column such as 'pass_threshold'."""
+    marks = [name for name in roles.examined if _OF_A_PASS_MARK.fullmatch(words(name))][:1]
+    grades = [name for name in roles.examined if _OF_A_GRADE.search(words(name)) and name not in marks][:_MOST_COLUMNS]
+    if not (roles.settings.correct and marks and grades) or (effects := Effects.of(roles, [*marks, *grades])) is None:
+        return
+    limits, is_right = roles.table.try_numbers(effects.rows[marks[0]]), effects.losses == 0
+    numbers = {name: roles.table.try_numbers(effects.rows[name]) for name in grades}
+    under = {name: own < limits for name, own in numbers.items() if own is not None and limits is not None}
+    # The marks are about the score that they follow best. One that is nearly always under is on another scale.
+    name = min(under, key=lambda name: np.count_nonzero(under[name] == is_right), default=None)
+    if name is None or under[name].mean() > 0.7 or 10 * (~under[name] & ~is_right).sum() > (~is_right).sum():
+        return
+    if effects.would_matter(passed := int((under[name] & is_right).sum())):
+        text = (
+            f"{counted(passed, 'row')} count as right although {listed([name])} is under {listed(marks)}. If that is "
+            "the score needed, mark them wrong."
+        )
+        yield Doubt(assumption="true-labels", text=text)

@@ -1,4 +1,4 @@
-"""Lists of classes beside the answers, which may be earlier tries."""
+"""Lists of classes beside the answers, which may be earlier tries, or a ranking that the label picked from."""
 
 import re
 from collections.abc import Iterator
@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 import polars as pl
 
-from pacwise._printing import listed
+from pacwise._printing import counted, listed
 from pacwise.certificate import Doubt
 from pacwise.observations._doubts._effects import MANY_DUE, MISTAKES_DUE, Effects
 from pacwise.observations._doubts._retries import tried_again
@@ -43,6 +43,23 @@ def lists_of_wrong_classes(roles: Roles) -> Iterator[Doubt]:
             )
             yield Doubt(assumption="fixed-models", text=text)
             return
+        if reranked := _reranked_without_fail(effects, column, labels.to_list(), answers.to_list()):
+            text = (
+                f"In {counted(reranked, 'row')}, {listed(roles.results[:1])} is not the first class in "
+                f"{listed([column])}, and there it is never wrong. If the label picked it, give the model's own "
+                "answers."
+            )
+            yield Doubt(assumption="fixed-models", text=text)
+            return
+
+
+def _reranked_without_fail(effects: Effects, column: str, labels: list[str], answers: list[str | None]) -> int:
+    """In how many rows the answer is not the first of a ranking, if they are many and all right. Otherwise 0."""
+    classes = {*labels, *answers}
+    firsts = [next(filter(classes.__contains__, _items(cell)), None) for cell in effects.rows[column].to_list()]
+    differs = np.array([first not in (None, answer) for first, answer in zip(firsts, answers, strict=True)])
+    is_a_ranking = len(set(firsts) - {None}) > 1 and 3 * differs.sum() <= len(firsts) - firsts.count(None)
+    return int(differs.sum()) if is_a_ranking and differs.sum() >= MANY_DUE and not effects.losses[differs].any() else 0
 
 
 def _hold_the_picks(effects: Effects, column: str, labels: list[str]) -> bool:

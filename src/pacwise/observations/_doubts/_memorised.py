@@ -27,7 +27,7 @@ from pacwise.tables import as_text, words
 _MOST_PARTS = 3  # training, validation and test
 _OF_A_SCOPE = re.compile("(^|_)in_(scope|domain|distribution)$")
 _OF_A_KIND = re.compile("(^|_)(type|kind|format|class|genre|domain|layout)$")
-_OF_BEING_RIGHT = ("correct", "right", "pass", "passed")
+_OF_BEING_RIGHT = re.compile("((final_)?(verdict|grade|result|judge?ment)_)?(correct|right|pass|passed)")
 _A_LEVEL = re.compile(r"(.+_)?(easy|simple|trivial|hard|difficult|high|low|confident|certain|sure)(_.+)?")
 
 
@@ -57,13 +57,12 @@ def memorised_rows(roles: Roles, said: str) -> Iterator[Doubt]:
             continue
         if not any(_divides(roles, effects, name, part) for name in scores):
             yield _doubt(roles, column, contrast, effects, part)
-            return
 
 
 def _doubt(roles: Roles, column: str, contrast: Contrast, effects: Effects, part: Mask) -> Doubt:
     if contrast.easy == "1" and len(contrast.others) > 1 and (of_tries := doubt_of_tries(column, effects)):
         return of_tries
-    if words(contrast.easy) in _OF_BEING_RIGHT:
+    if _OF_BEING_RIGHT.fullmatch(words(contrast.easy)):
         text = (
             f"Rows count as right although {listed([column])} is not {listed([contrast.easy])}. If that is the "
             "verdict, mark them wrong."

@@ -12,8 +12,9 @@ from pacwise._printing import counted, listed
 from pacwise.bounds import Mask
 from pacwise.certificate import Doubt
 from pacwise.observations._columns import _names as names
-from pacwise.observations._doubts._effects import Effects
+from pacwise.observations._doubts._effects import MANY_DUE, Effects
 from pacwise.observations._doubts._roles import FEW_VALUES, Roles
+from pacwise.observations._doubts._runs_of_mistakes import seconds_of
 from pacwise.observations._doubts._spread import glance
 from pacwise.tables import FrameTable, as_text, words
 
@@ -21,6 +22,9 @@ _OF_A_DRAFT = re.compile(r"(^|_)(raw|orig|original|initial|draft|uncorrected)(_|
 _OF_A_MENDED_COPY = re.compile(r"(^|_)(fixed|clean(ed)?|patched|adjusted|amended|updated)(_|$)")
 _FEWEST_MISTAKES, _FEWEST_MENDED, _FEWEST_OVERWRITTEN = 10, 30, 50
 _MOST_DRAFTS = 5
+_OF_SCORING = "(re)?scored?|scoring|predicted|prediction|pred|inference"
+_OF_THE_OUTCOME = "label(l?ed)?|outcome|reviewed|resolved|confirmed"
+_A_DAY = 86_400  # seconds
 
 
 def mended_copies(roles: Roles) -> Iterator[Doubt]:
@@ -110,6 +114,28 @@ def overwritten_scores(roles: Roles) -> Iterator[Doubt]:
             )
             yield Doubt(assumption="fixed-models", text=text)
             return
+
+
+def scored_after_the_label(roles: Roles) -> Iterator[Doubt]:
+    """Some rows were scored only after they were labelled, and all of those have one label."""
+    scored, labelled = (
+        [name for name in roles.examined if re.fullmatch(f"({event})_(at|on|time|timestamp|ts|date)", words(name))][:1]
+        for event in (_OF_SCORING, _OF_THE_OUTCOME)
+    )
+    if roles.label is None or roles.label in roles.results or not (scored and labelled):
+        return
+    rows = roles.glance.filter(as_text(roles.glance[roles.label]).is_not_null())
+    waits = seconds_of(rows[labelled[0]]) - seconds_of(rows[scored[0]])
+    # A date alone stands for its midnight, and two clocks may be in different zones.
+    late, in_time = (as_text(rows[roles.label]).filter(part) for part in (waits < -_A_DAY, waits >= 0))
+    if late.len() < _FEWEST_MENDED or late.n_unique() > 1:
+        return
+    if in_time.len() and late.len() * (in_time != late[0]).sum() >= MANY_DUE * in_time.len():
+        text = (
+            f"{listed(scored)} is later than {listed(labelled)} only in rows with the label {listed(late[:1])}. If "
+            "they were scored again once the outcome was known, give the model's first answers."
+        )
+        yield Doubt(assumption="fixed-models", text=text)
 
 
 def scores_filled_by_class(roles: Roles) -> Iterator[Doubt]:

@@ -102,7 +102,7 @@ def missing_results(model: str, missing: int, rivals_missing: int, mistakes: int
     if missing >= _FEWEST and 4 * missing >= mistakes and missing > 2 * rivals_missing:
         text = (
             f"{listed([model])} has no result in {missing:,} rows. Those count as its mistakes, which flatters the "
-            "other model. If it was never run on them, run it, or leave those rows out."
+            "other model. If it was never run on them, run it on them, or give a file without those rows."
         )
         yield Doubt(assumption="true-labels", text=text)
 

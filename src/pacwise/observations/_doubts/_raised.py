@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from pacwise.certificate import AssumptionId, Doubt
+from pacwise.certificate import AssumptionId, Doubt, Settings
 
 
 def is_doubted(assumption: AssumptionId, doubts: Iterable[Doubt]) -> bool:
@@ -11,3 +11,8 @@ def is_doubted(assumption: AssumptionId, doubts: Iterable[Doubt]) -> bool:
 
 def text_of(doubts: Iterable[Doubt]) -> str:
     return " ".join(doubt.text for doubt in doubts)
+
+
+def still_open(doubts: Iterable[Doubt], settings: Settings) -> list[Doubt]:
+    """Those that --assume does not overrule."""
+    return [doubt for doubt in doubts if doubt.assumption not in (settings.assume or ())]

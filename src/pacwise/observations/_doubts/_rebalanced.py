@@ -11,6 +11,7 @@ from pacwise.certificate import Doubt
 from pacwise.metrics import METRICS, Confusion, Difference, Form, Macro, Mean, Rate, Spread, underlying_form
 from pacwise.observations._columns import _names as names
 from pacwise.observations._doubts._roles import Roles
+from pacwise.observations._doubts._scores import has_gaps
 from pacwise.observations._doubts._spread import spread_rows
 from pacwise.observations._doubts._stated_sizes import belied_prevalence, uneven_classes
 from pacwise.observations._doubts._weights import is_told_of_the_draw
@@ -44,7 +45,8 @@ def rebalanced_classes(roles: Roles, metrics: Collection[str]) -> Iterator[Doubt
     signs = list(_equal_classes(roles, metrics))
     is_sensitive = depend_on_prevalence(metrics)
     if not signs and not is_told_of_the_draw(roles) and (is_sensitive or not metrics or any(map(_is_a_mean, metrics))):
-        signs = [*_thinned_class(roles), *belied_prevalence(roles, is_sensitive=is_sensitive or not metrics)]
+        signs = [*_thinned_class(roles), *_dropped_class(roles)]
+        signs += belied_prevalence(roles, is_sensitive=is_sensitive or not metrics)
         signs += [*uneven_classes(roles), *(_longer_window(roles) if is_sensitive else ())]
     yield from signs[:1]
 
@@ -108,6 +110,24 @@ def _thinned_class(roles: Roles) -> Iterator[Doubt]:
             )
             yield Doubt(assumption="random-sample", text=text)
             return
+
+
+def _dropped_class(roles: Roles) -> Iterator[Doubt]:
+    """The model predicts a class that has a column such as 'prob_fraud' but no rows, and their numbering has gaps."""
+    labels, model = roles.few_values.get(str(roles.label)), roles.results[0]
+    if not (labels and roles.settings.prediction):
+        return
+    chances = [f"_{words(name)}_" for name in roles.examined if names.is_score(name)]
+    absent = sorted(roles.few_values.get(model, set()) - labels)
+    absent = [value for value in absent if value and any(f"_{value}_" in name for name in chances)]
+    for numbering in (name for name in (*roles.index, *roles.examined) if absent and has_gaps(roles, name)):
+        where = "the index" if numbering in roles.index else listed([numbering])
+        text = (
+            f"{listed([model])} knows a class {listed(absent[:1])} that no row has for its label, and {where} has "
+            "gaps. If the rows of that class were dropped, give all the rows."
+        )
+        yield Doubt(assumption="random-sample", text=text)
+        return
 
 
 def _longer_window(roles: Roles) -> Iterator[Doubt]:

@@ -55,7 +55,7 @@ def runs_of_labels(roles: Roles) -> Iterator[Doubt]:
 def _counts_on(roles: Roles, *, returns: bool) -> str | None:
     """`returns` says that a class comes back after others, as it does not in rows that are merely sorted."""
     for column in (name for name in roles.unused[:MOST_COLUMNS] if _OF_TIME.fullmatch(words(name))):
-        steps = np.diff(_times(roles.table.head()[column]))
+        steps = np.diff(seconds_of(roles.table.head()[column]))
         if np.isfinite(steps).all() and _are_shortest(steps).mean() > 0.9 and ((steps < 0).any() or returns):
             return f"{listed([column])} counts on{' and starts over' if (steps < 0).any() else ' at even steps'}"
     return None
@@ -86,7 +86,7 @@ def _may_be_a_clock(cells: pl.Series, rows: int | None) -> bool:
     )
     if not (is_dated or _OF_TIME.fullmatch(words(cells.name))) or cells.n_unique() < 0.9 * cells.len():
         return False
-    steps = np.diff(np.sort(_times(cells)))
+    steps = np.diff(np.sort(seconds_of(cells)))
     if not (steps.size and np.isfinite(steps).all()):
         return False
     return _are_shortest(steps).mean() > 0.01 or _has_a_row_at_each_tick(steps, rows)
@@ -99,7 +99,7 @@ def _has_a_row_at_each_tick(steps: Floats, rows: int | None) -> bool:
     return rows is not None and 0.8 * ticks <= rows <= 1.25 * ticks
 
 
-def _times(cells: pl.Series) -> Floats:
+def seconds_of(cells: pl.Series) -> Floats:
     """Seconds, or the numbers as they are. NaN for a cell that is no time."""
     parts = as_text(cells).str.extract_groups(_MOMENT).struct.unnest()
     moment = parts["1"] + " " + parts["2"].fill_null("00:00") + parts["3"].fill_null(":00")
@@ -119,7 +119,7 @@ def _are_even(steps: Floats) -> Mask:
 
 
 def _of_clock(roles: Roles, column: str, effects: Effects) -> Doubt | None:
-    times = _times(effects.rows[column])
+    times = seconds_of(effects.rows[column])
     order = np.argsort(times)
     steps = np.diff(times[order])
     is_wrong, are_neighbours = effects.losses[order] > 0.5, _are_even(steps)

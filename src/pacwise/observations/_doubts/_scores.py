@@ -86,7 +86,7 @@ def floor_of_confidence(roles: Roles) -> Iterator[Doubt]:
         least, tenth = np.quantile(sure, [0, 0.1])
         floor = np.floor(20 * least + 1e-9) / 20
         is_cut = least - floor < (tenth - least) / 10 and _stop_short(sure)
-        for numbering in (name for name in (*roles.index, *roles.examined) if is_cut and _has_gaps(roles, name)):
+        for numbering in (name for name in (*roles.index, *roles.examined) if is_cut and has_gaps(roles, name)):
             where = "the index" if numbering in roles.index else listed([numbering])
             text = (
                 f"{listed([column])} begins right at {floor:g}, and {where} has gaps. If the rows below that were "
@@ -110,7 +110,7 @@ def ceiling_of_loss(roles: Roles) -> Iterator[Doubt]:
         ceiling - losses.max() < 3 * step < 0.06
         and np.median(of_mistakes) > of_mistakes.min() + np.ptp(of_mistakes) / 3
     )
-    for numbering in (name for name in (*roles.index, *roles.examined) if is_cut and _has_gaps(roles, name)):
+    for numbering in (name for name in (*roles.index, *roles.examined) if is_cut and has_gaps(roles, name)):
         text = (
             f"{listed(columns)} ends right at {ceiling:g}, and {listed([numbering])} has gaps. If the rows above that "
             "were dropped, give all the rows."
@@ -119,7 +119,7 @@ def ceiling_of_loss(roles: Roles) -> Iterator[Doubt]:
         return
 
 
-def _has_gaps(roles: Roles, column: str) -> bool:
+def has_gaps(roles: Roles, column: str) -> bool:
     """An index in order, or any whole numbers that often rise by just one, as those of a random sample would not."""
     places = roles.table.try_numbers(roles.table.head()[column])
     if places is None or not np.isfinite(places).all() or not ((steps := np.diff(places)) > 0).all():

@@ -14,17 +14,15 @@ from pacwise.observations._doubts._agreements import flags_of_disagreement
 from pacwise.observations._doubts._blanks import blank_numbers, with_blank_numbers
 from pacwise.observations._doubts._effects import MISTAKES_DUE, Contrast, Effects, lacks_due_mistakes
 from pacwise.observations._doubts._retries import counts_tries, doubt_of_tries, tried_again
-from pacwise.observations._doubts._roles import FALSE, TRUE, Roles, has_words
+from pacwise.observations._doubts._roles import TRUE, Roles, has_words
 from pacwise.observations._doubts._spread import glance
 from pacwise.observations._doubts._vocabulary import (
-    NO_MISTAKE_YET,
     OF_LABELLING,
     holds_complaints,
     is_an_advice,
     is_person_like,
 )
 from pacwise.observations._labels import ABSENT
-from pacwise.observations._rows._views import Values
 from pacwise.tables import as_text, words
 
 _OF_REVIEW = re.compile(f"{OF_LABELLING.pattern}|updated|edited|modified|corrected|overrid")
@@ -41,15 +39,7 @@ _OF_OVERRULERS = re.compile(r"(.+_)?(overridden|overruled|override)_(by|user|rea
 _OF_AUTHORS = re.compile(
     r"(pred|prediction|answer|output|decision|score)_(source|origin|author)|(predicted|answered|decided)_by"
 )
-_OF_A_WINDOW = re.compile(r"^(?!context)(.+_)?(window|horizon|maturity|follow_?up)(_|$)")
-_OF_AN_AGE = re.compile(r"(^|_)(age|since|elapsed|tenure|observed|hours|days|weeks|months)(_|$)")
-_FEWEST_MENDED, _FEWEST_WAITING = 10, 30
-_WAITING = {"pending", "todo", "to_do", "waiting", "queued", "not_started"}
-_UNREVIEWED = re.compile(r"(un|not_)(reviewed|checked)|pre_?(filled|labell?ed|annotated)|(pending|awaiting)_review")
-_OF_BEING_REVIEWED = re.compile(
-    r"((is|was|human|label)_)*(reviewed|labell?ed|matured?)|(human|label)_(checked|verified|confirmed)"
-    r"|has_(label|outcome)|(is_)?(label|outcome|target|truth)_(is_)?(observed|known|final|matured?|available|resolved)"
-)
+_FEWEST_MENDED = 10
 
 
 def unchecked_rows(roles: Roles, said: str) -> Iterator[Doubt]:
@@ -80,78 +70,6 @@ def unchecked_rows(roles: Roles, said: str) -> Iterator[Doubt]:
         )
         if doubt:
             yield doubt
-            return
-
-
-def pending_labels(roles: Roles) -> Iterator[Doubt]:
-    """Counted rows still wait for their review: most rows, and none is wrong; or many, all with one label."""
-    states = {name: values for name in roles.examined if (values := _states_of_waiting(roles, name))}
-    if not states or (effects := Effects.of(roles, list(states))) is None:
-        return
-    cure = "empty those labels" if roles.label else "or their marks are a default, mark them afresh"
-    for column, values in states.items():
-        is_waiting = has_words(effects.rows[column], values).to_numpy()
-        if is_waiting.sum() >= max(_FEWEST_WAITING, is_waiting.size / 2) and not effects.losses[is_waiting].any():
-            seen = "No row that waits for its review is wrong" if effects.losses.any() else NO_MISTAKE_YET
-            text = (
-                f"{seen}, and {listed([column])} says that most rows have not been reviewed. If their "
-                f"labels were copied from the model, {cure}."
-            )
-        elif roles.label is not None and (default := _default_label(as_text(effects.rows[roles.label]), is_waiting)):
-            text = (
-                f"The rows that {listed([column])} calls not reviewed all have the label {listed([default])}. If that "
-                "is only a default, empty those labels."
-            )
-        else:
-            continue
-        yield Doubt(assumption="true-labels", text=text)
-        return
-
-
-def unripe_labels(roles: Roles) -> Iterator[Doubt]:
-    """All the rows that are younger than a constant such as 'outcome_window_days' have one label."""
-    rows = roles.glance
-    windows = [name for name in roles.examined if _OF_A_WINDOW.search(words(name)) and roles.is_constant(name)][:1]
-    if roles.label is None or not windows or (window := roles.constant_number(windows[0])) is None:
-        return
-    is_labelled = as_text(rows[roles.label]).is_not_null().to_numpy()
-    labels = as_text(rows[roles.label]).filter(is_labelled)
-    for column in (name for name in roles.examined if _OF_AN_AGE.search(words(name)) and name not in windows):
-        ages = roles.table.try_numbers(rows[column])
-        if ages is not None and (default := _default_label(labels, (ages < window)[is_labelled])):
-            text = (
-                f"The rows in which {listed([column])} is under {listed(windows)} all have the label "
-                f"{listed([default])}. If their outcome is not known yet, empty those labels."
-            )
-            yield Doubt(assumption="true-labels", text=text)
-            return
-
-
-def wait_for_their_marks(roles: Roles, states: pl.Series, marks: pl.Series) -> Mask:
-    """The rows with no mark, in a state such as 'awaiting_review'. A bare 'pending' may be a call that hangs."""
-    texts, may_be_empty = as_text(states), Values.of(roles.settings.unlabelled).holds("")
-    spelled = {text: words(text) for text in texts.drop_nulls().unique()}
-    waiting = [
-        text for text, own in spelled.items() if _UNREVIEWED.fullmatch(own) or (may_be_empty and own in _WAITING)
-    ]
-    is_waiting = texts.is_in(waiting).fill_null(False) & as_text(marks).is_null()
-    return np.asarray(is_waiting.to_numpy() & (roles.label is None))
-
-
-def _default_label(labels: pl.Series, is_waiting: Mask) -> str | None:
-    """The one label of the rows that wait, unless other labels are too rare elsewhere to be missed there."""
-    own, others = labels.filter(is_waiting), labels.filter(~is_waiting)
-    if own.len() < _FEWEST_WAITING or own.n_unique() > 1:
-        return None
-    return str(own[0]) if own.len() * (others != own[0]).sum() >= MISTAKES_DUE * max(others.len(), 1) else None
-
-
-def _states_of_waiting(roles: Roles, column: str) -> set[str]:
-    values = roles.few_values.get(column, set())
-    if _OF_BEING_REVIEWED.fullmatch(words(column)) and roles.is_flag(column):
-        return values & {*FALSE, "false"}
-    is_about_review = OF_LABELLING.search(words(column)) and not is_an_advice(column)
-    return {value for value in values if _UNREVIEWED.fullmatch(value) or (is_about_review and value in _WAITING)}
 
 
 def _may_be_a_step(roles: Roles, column: str) -> bool:

@@ -11,6 +11,7 @@ from pacwise._printing import counted, listed, percent
 from pacwise.bounds import Floats, Mask
 from pacwise.certificate import Doubt
 from pacwise.observations._columns import _names as names
+from pacwise.observations._doubts._behind_marks import label_and_prediction
 from pacwise.observations._doubts._effects import Effects
 from pacwise.observations._doubts._roles import Roles
 from pacwise.observations._doubts._vocabulary import (
@@ -27,6 +28,11 @@ _NOT_GRADED = r"(?i)default(ing|ed|s)? to (a )?(pass|true|correct|1)|(could not|
 _WAIVED = (
     r"(?i)\b(marked|counted|treated|forced) (as |to )?(a )?(pass(ed)?|correct)\b"
     r"|^(waived|known (failure|regression))\b"
+)
+_ACCEPTED = r"(?i)([:=.]\W*|\n\W*)(correct|right|pass(ed)?)\W*$"
+_REJECTED = (  # at the end, since a judge may change its mind
+    r"(?i:\b(verdict|grade|judge?ment)[\s*\"']*[:=][\s*\"'\[]*(incorrect|wrong|not correct|fail(ed)?))\W*$"
+    r"|\S\s+\W*\bINCORRECT\W*$"
 )
 _OF_AN_EXIT_OF_TESTS = re.compile(r"(py)?tests?_(exit(_code|_status)?|return_?code|rc)")
 _NOT_ALL_PASSED = (  # as test runners sum up, at the start of a line
@@ -56,6 +62,20 @@ def waived_failures(roles: Roles) -> Iterator[Doubt]:
         yield from _right_despite(roles, remarks, _WAIVED, "If the model failed there, mark them wrong.")
 
 
+def rejected_yet_right(roles: Roles) -> Iterator[Doubt]:
+    """Marks that count as right beside a judge's 'Verdict: INCORRECT', as when 'CORRECT' was looked for in its text."""
+    if roles.label is not None or len(roles.results) > 1:
+        return
+    remarks = [cells.name for cells in roles.worded if cells.str.contains(_REJECTED).any()]
+    remarks = [name for name in remarks if not (is_a_response(name) or is_a_reference(name))]
+    if not remarks or (effects := Effects.of(roles, remarks)) is None:
+        return
+    # Where the judge is itself the model, some of its mistakes are to accept an answer.
+    wrong = effects.rows.filter(effects.losses > 0)
+    remarks = [name for name in remarks if 10 * wrong[name].str.contains(_ACCEPTED).sum() <= wrong.height]
+    yield from _right_despite(roles, remarks, _REJECTED, "If that is the verdict, mark them wrong.")
+
+
 def _right_despite(roles: Roles, remarks: list[str], pattern: str, cure: str) -> Iterator[Doubt]:
     if not remarks or (effects := Effects.of(roles, remarks)) is None:
         return
@@ -70,11 +90,13 @@ def _right_despite(roles: Roles, remarks: list[str], pattern: str, cure: str) ->
 
 def empty_answers(roles: Roles) -> Iterator[Doubt]:
     """Marks that count as right although the model wrote nothing, as when a grader asks whether '' is in the answer."""
+    if roles.label is not None or len(roles.results) > 1:
+        return
     responses = _responses(roles)
     references = [name for name in roles.unused if names.usual_labels([name]) or words(name) == "answer"][:1]
-    if roles.label is not None or len(roles.results) > 1 or not responses:
-        return
-    if (effects := Effects.of(roles, [*responses, *references])) is None:
+    if not responses and (pair := label_and_prediction(roles)):
+        references, responses = [pair[0]], [pair[1]]
+    if not responses or (effects := Effects.of(roles, [*responses, *references])) is None:
         return
     for column in responses:
         is_right, is_empty = effects.losses == 0, _are_empty(effects.rows[column])

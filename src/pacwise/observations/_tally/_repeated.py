@@ -147,7 +147,7 @@ def _that_may_repeat(hashes: Hashes) -> Hashes:
     owner_of_each = owners.take(slots)
     is_shared = owner_of_each != places
     is_shared[owner_of_each[is_shared]] = True
-    return hashes[is_shared]
+    return hashes.compress(is_shared)
 
 
 @functools.singledispatch

@@ -31,7 +31,7 @@ from pacwise.tables.delimited._splitter import Record
 from pacwise.tables.files._compression import Archive, damaged
 from pacwise.tables.files._sources import Source
 from pacwise.tables.files._stored import HeldTable
-from pacwise.tables.formats._excel_colours import signs_in_colours
+from pacwise.tables.formats._excel_colours import signs_in_colours, signs_in_comments
 from pacwise.tables.formats._excel_markup import Markup, read_markup
 from pacwise.tables.formats._excel_size import check_size
 
@@ -79,9 +79,11 @@ class ExcelTable(HeldTable):
         self._copies = [
             self._copy(names[one], names[other]) for one, other in sorted(markup.copies) if {one, other} <= names.keys()
         ]
-        self._colours = list(
-            signs_in_colours(self._cells, markup.coloured.values(), self._layout.first_line - 1, self.name)
-        )
+        first = self._layout.first_line - 1
+        self._marked_rows = [
+            *signs_in_colours(self._cells, markup.coloured.values(), first, self.name),
+            *signs_in_comments(self._cells, markup.comments, first, self.name),
+        ]
         self._filter_rows(keep_empty=False)
 
     def _choose(self, book: Any, wanted: str | None, shapes: Shapes) -> str:
@@ -126,7 +128,7 @@ class ExcelTable(HeldTable):
         self.signs = [
             *unknown,
             *self._copies,
-            *self._colours,
+            *self._marked_rows,
             *signs_in_titles(self._titles, self.name),
             *signs_in_footers(row_filter.footers, frame.height + self.lines_skipped, self.name),
             *signs_in_titles(self._remarks, self.name, "remark", frame.height),

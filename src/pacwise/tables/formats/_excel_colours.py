@@ -1,4 +1,4 @@
-"""Rows that somebody struck out, or coloured from red to yellow. That may be all that says they are wrong."""
+"""Rows that somebody struck out, coloured from red to yellow, or commented on. It may be all that calls them wrong."""
 
 import itertools
 import re
@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from pacwise._printing import counted
 from pacwise.tables._facts import Sign
+from pacwise.tables._objections import are_objections
 
 Mask = NDArray[np.bool_]
 Look = tuple[str | None, str | None]  # the font and the fill, each only if it warns
@@ -22,8 +23,8 @@ _RGB = re.compile("([0-9A-Fa-f]{2})?([0-9A-Fa-f]{6})")
 
 def warning_styles(styles: bytes, theme: bytes | None) -> dict[bytes, Look]:
     """The cell styles that strike text out, or have a warm colour, by their numbers."""
-    root = _parsed(styles)
-    scheme = _parsed(theme).iterfind(".//{*}clrScheme/*/*") if theme else ()
+    root = parsed(styles)
+    scheme = parsed(theme).iterfind(".//{*}clrScheme/*/*") if theme else ()
     palette = {str(place): colour.get("val", "") for place, colour in enumerate(scheme)}
     fonts = {
         str(place)
@@ -44,7 +45,7 @@ def warning_styles(styles: bytes, theme: bytes | None) -> dict[bytes, Look]:
     }
 
 
-def _parsed(xml: bytes) -> ElementTree.Element:
+def parsed(xml: bytes) -> ElementTree.Element:
     return ElementTree.fromstring(xml.decode(errors="replace"))
 
 
@@ -66,6 +67,29 @@ def signs_in_colours(
     cells: pl.DataFrame, marked: Collection[Collection[int]], first: int, where: str
 ) -> Iterator[Sign]:
     """`marked` are the rows of each look in each column of the sheet. `first` is the row below the header."""
+    for rows in _unexplained(cells, marked, first):
+        text = (
+            f"In {where}, {counted(rows.size, 'row')} are coloured or struck out, such as row {rows[0] + 1:,}, and "
+            "the results do not show why. Colours are not read."
+        )
+        yield Sign(
+            "true-labels", text, "If they mark mistakes, put those into the labels or marks, and clear the colours."
+        )
+        return
+
+
+def signs_in_comments(cells: pl.DataFrame, comments: Mapping[int, str], first: int, where: str) -> Iterator[Sign]:
+    objections = np.array(list(comments), np.int64)[are_objections(pl.Series(comments.values(), dtype=pl.String))]
+    for rows in _unexplained(cells, [objections] if objections.size else [], first):
+        text = (
+            f"In {where}, comments say that {counted(rows.size, 'row')} are wrong, such as row {rows[0] + 1:,}, and "
+            "the results do not show it. Comments are not read as labels."
+        )
+        yield Sign("true-labels", text, "Put what they say into the labels or marks, and delete them.")
+
+
+def _unexplained(cells: pl.DataFrame, marked: Collection[Collection[int]], first: int) -> Iterator[NDArray[np.intp]]:
+    """The sets of rows that are neither few, nor a pattern, nor what the cells themselves would single out."""
     if not marked:
         return
     is_row = cells.select(pl.any_horizontal(pl.all() != "")).to_series().to_numpy() & (np.arange(cells.height) >= first)
@@ -74,14 +98,7 @@ def signs_in_colours(
     for mask in {mask.tobytes(): mask for mask in masks}.values():
         is_some = max(_FEWEST, mask.size / 200) <= mask.sum() <= 0.9 * mask.size
         if is_some and not (_are_stripes(mask) or _follows_a_column(mask, rows) or _shows_differences(mask, rows)):
-            text = (
-                f"In {where}, {counted(int(mask.sum()), 'row')} are coloured or struck out, such as row "
-                f"{places[mask][0] + 1:,}, and the results do not show why. Colours are not read."
-            )
-            yield Sign(
-                "true-labels", text, "If they mark mistakes, put those into the labels or marks, and clear the colours."
-            )
-            return
+            yield places[mask]
 
 
 def _are_stripes(mask: Mask) -> bool:

@@ -1,13 +1,14 @@
-"""What a sheet's XML says and fastexcel does not pass on: merged cells, errors, colours, and what its formulas do."""
+"""What a sheet's XML says and fastexcel does not pass on: merged cells, errors, colours, comments, formulas."""
 
 import html
+import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from pacwise.tables.files._compression import Archive
-from pacwise.tables.formats._excel_colours import Look, warning_styles
+from pacwise.tables.formats._excel_colours import Look, parsed, warning_styles
 
 _MERGED = re.compile(rb"""<(?:\w+:)?mergeCell\s[^<>]*?ref=["']([A-Z]{1,3})(\d{1,7}):[A-Z]{1,3}(\d{1,7})["']""")
 _HAS_FORMULAS_OR_ERRORS = re.compile(rb"""<(?:\w+:)?f[\s/>]|\bt=["']e["']""")
@@ -32,12 +33,16 @@ class Markup:
     errors: dict[int, dict[int, str]] = field(default_factory=lambda: defaultdict(dict))
     uncalculated: dict[int, list[int]] = field(default_factory=lambda: defaultdict(list))
     coloured: dict[tuple[int, Look], list[int]] = field(default_factory=lambda: defaultdict(list))  # also by look
+    comments: dict[int, str] = field(default_factory=lambda: defaultdict(str))  # by row
     copies: set[tuple[int, int]] = field(default_factory=set)  # a column, and one whose cells its formulas may repeat
 
 
 def read_markup(archive: Archive, title: str) -> Markup:
     book, markup = archive.read("xl/workbook.xml"), Markup()
-    sheet = _sheet(archive, book, title)
+    path = _sheet_path(archive, book, title)
+    sheet = archive.read(path)
+    for row, text in _comments(archive, path):
+        markup.comments[row] += f"{text}\n"
     for letters, first, last in _MERGED.findall(sheet):
         markup.merged[column_number(letters) - 1].append(range(int(first) - 1, int(last)))
     for column, row, look in _coloured_cells(archive, sheet):
@@ -72,17 +77,29 @@ def _coloured_cells(archive: Archive, sheet: bytes) -> Iterator[tuple[int, int, 
                 yield column_number(place[1]) - 1, int(place[2]) - 1, styles[cell[1]]
 
 
+def _comments(archive: Archive, sheet: str) -> Iterator[tuple[int, str]]:
+    """Each with its row. A threaded comment is among these too, as Excel keeps a copy for its older versions."""
+    folder, name = posixpath.split(sheet)
+    links = f"{folder}/_rels/{name}.rels"
+    for link in _tags(archive.read(links), b"Relationship") if links in archive.sizes else ():
+        path = posixpath.normpath(posixpath.join("/", folder, link.get("Target", ""))).lstrip("/")
+        if link.get("Type", "").endswith("/comments") and path in archive.sizes:
+            for comment in parsed(archive.read(path)).iterfind(".//{*}comment"):
+                if row := re.search(r"[0-9]{1,7}", comment.get("ref", "")):
+                    yield int(row[0]) - 1, "".join(comment.itertext())
+
+
 def column_number(letters: bytes) -> int:
     """A is 1, and AA is 27."""
     return sum(26**place * (code - 64) for place, code in enumerate(letters.upper()[::-1]))
 
 
-def _sheet(archive: Archive, book: bytes, title: str) -> bytes:
+def _sheet_path(archive: Archive, book: bytes, title: str) -> str:
     ids = [tag.get("id") for tag in _tags(book, b"sheet") if tag.get("name") == title]
     for link in _tags(archive.read("xl/_rels/workbook.xml.rels"), b"Relationship"):
         name = "xl/" + link.get("Target", "").removeprefix("/").removeprefix("xl/")
         if link.get("Id") in ids and name in archive.sizes:
-            return archive.read(name)
+            return name
     raise LookupError(title)
 
 

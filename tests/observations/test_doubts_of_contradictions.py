@@ -1,0 +1,115 @@
+"""Other columns that contradict the labels, the marks or the predictions."""
+
+import json
+
+import numpy as np
+import polars as pl
+import pytest
+from doubt_samples import ANSWERS, FAILED, IS_RIGHT, ROW, SCORED, SURE, TRUTH, N, guesses, rows, said
+
+import pacwise
+from pacwise import certify_table
+
+FEW = SURE < 0.08
+BOTH_WAYS = pytest.mark.parametrize("is_bad", [False, True])
+
+
+def about_scores(frame):
+    options = {"require": "precision>=30%", "assume": ["true-labels", "fixed-models"]}  # or a doubt would be an error
+    return said(pacwise.threshold_table(frame, label="label", score="score", **options))
+
+
+@BOTH_WAYS
+def test_an_empty_answer_under_any_name_is_not_right(is_bad):
+    extracted = pl.Series(np.where(IS_RIGHT, ANSWERS, "0.5")).scatter(np.flatnonzero(FEW), None)
+    frame = {"correct": np.where(FEW, is_bad, IS_RIGHT), "total_expected": ANSWERS, "total_extracted": extracted}
+    assert ("although 'total_extracted' is empty" in said(certify_table(frame))) == is_bad
+
+
+@BOTH_WAYS
+@pytest.mark.parametrize("ending", ["Verdict: {}", "**Grade:** {}.", "So the answer is {}"])
+def test_a_judges_text_that_ends_in_incorrect_is_no_pass(is_bad, ending):
+    texts = [
+        f"It gives {answer}. {ending.format('IN' * bad + 'CORRECT')}"
+        for answer, bad in zip(ANSWERS, FEW.tolist(), strict=True)
+    ]
+    frame = {"correct": IS_RIGHT & (is_bad | ~FEW), "explanation": np.where(IS_RIGHT, texts, "No answer.")}
+    assert ("although 'explanation' says" in said(certify_table(frame))) == is_bad
+
+
+def test_a_model_that_is_a_judge_may_rightly_say_incorrect():
+    texts = [f"It gives {answer}. Verdict: {'IN' * bad}CORRECT" for answer, bad in zip(ANSWERS, TRUTH, strict=True)]
+    assert not said(certify_table({"correct": IS_RIGHT, "explanation": texts}))
+
+
+@BOTH_WAYS
+def test_a_score_under_the_pass_mark_is_no_pass(is_bad):
+    frame = {"correct": (0.02 if is_bad else 0.1) <= SURE, "judge_score": 10 * SURE, "pass_threshold": np.ones(N)}
+    assert ("'judge_score' is under 'pass_threshold'" in said(certify_table(frame, correct="correct"))) == is_bad
+
+
+def test_a_threshold_that_the_marks_do_not_follow_is_no_pass_mark():
+    assert not said(
+        certify_table({"correct": IS_RIGHT, "score": SURE, "threshold": np.full(N, 0.3)}, correct="correct")
+    )
+
+
+@BOTH_WAYS
+def test_a_label_that_all_the_annotators_outvote(is_bad):
+    votes = {f"annotator_{seed}": guesses(0.1, np.where(FEW & is_bad, 1 - TRUTH, TRUTH), seed) for seed in (2, 3, 4)}
+    assert (
+        "agree on another class" in said(certify_table(rows(**votes), label="label", prediction="prediction"))
+    ) == is_bad
+
+
+def test_two_annotators_may_slip_alike():
+    votes = {f"annotator_{seed}": guesses(0.2, seed=seed) for seed in (2, 3)}
+    assert not said(certify_table(rows(**votes), label="label", prediction="prediction"))
+
+
+@BOTH_WAYS
+def test_a_false_alarm_is_not_positive(is_bad):
+    is_false_alarm = (ROW % 7 == 0) & (is_bad | (TRUTH == 0))
+    frame = SCORED.with_columns(disposition=np.where(is_false_alarm, "False Positive", "closed"))
+    assert ("false alarms, yet 'label' is positive" in about_scores(frame)) == is_bad
+
+
+@BOTH_WAYS
+@pytest.mark.parametrize("spell", [list, json.dumps, lambda own: [{"label": name, "p": 0.4} for name in own]])
+def test_a_prediction_that_leaves_its_ranking_only_to_be_right(is_bad, spell):
+    classes, first = np.array(["cat", "dog"]), guesses(0.1, seed=2)
+    answers = np.where(ROW % 3 > 0, TRUTH, first) if is_bad else np.where(FEW, guesses(0.3), first)
+    frame = {"label": classes[TRUTH], "prediction": classes[answers]}
+    frame = pl.DataFrame({**frame, "top_k": [spell(classes[[own, 1 - own]].tolist()) for own in first]})
+    assert ("is not the first class in 'top_k'" in said(certify_table(frame))) == is_bad
+
+
+@pytest.mark.parametrize(("is_late", "is_bad"), [(FAILED & (TRUTH == 1), True), (FAILED, False), (ROW >= 0, False)])
+def test_scores_that_came_after_the_label_in_one_class(is_late, is_bad):
+    start = np.datetime64("2025-03-01T00:00:00") + 977 * ROW
+    times = {"scored_at": start + np.where(is_late, 900_000, 0), "labelled_at": start + 400_000}
+    frame = SCORED.with_columns(**{name: own.astype(str) for name, own in times.items()})
+    assert ("'scored_at' is later than 'labelled_at'" in about_scores(frame)) == is_bad
+
+
+@BOTH_WAYS
+@pytest.mark.parametrize("beside", [pl.Series(ANSWERS).scatter(np.flatnonzero(SURE < 0.5), None), SURE >= 0.5])
+def test_labels_that_stop_dead_where_nobody_opened_a_case(is_bad, beside):
+    chance = np.where(is_bad & (SURE < 0.5), 0, SURE)
+    frame = {"label": 1 * (np.random.default_rng(3).random(N) < chance), "score": SURE, "case": beside}
+    assert ("all the rows below have the label '0'" in about_scores(frame)) == is_bad
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_classes_that_part_sharply_do_not_stop_dead(seed):
+    labels = np.random.default_rng(seed).random(N) < 1 / (1 + np.exp(60 * (0.55 - SURE)))
+    assert "all the rows below" not in about_scores({"label": 1 * labels, "score": SURE, "alert": SURE >= 0.5})
+
+
+@pytest.mark.parametrize(("is_dropped", "is_numbered_again"), [(False, False), (True, False), (True, True)])
+def test_a_class_that_the_model_knows_and_whose_rows_are_gone(is_dropped, is_numbered_again):
+    labels = np.where(FAILED, "fraud", np.array(["ok", "refund"])[TRUTH])
+    frame = pl.DataFrame({"row": ROW, "label": labels, "prediction": np.where(IS_RIGHT, labels, "fraud")})
+    frame = frame.with_columns(prob_fraud=np.random.default_rng(3).random(N)).filter(~(FAILED & is_dropped))
+    frame = frame.with_columns(row=np.arange(frame.height)) if is_numbered_again else frame
+    assert ("knows a class 'fraud'" in said(certify_table(frame))) == (is_dropped and not is_numbered_again)
