@@ -93,7 +93,9 @@ def test_the_best_of_a_series_of_columns_must_be_paid_for(size):
         pacwise.compare_table(frame, models=["baseline", "trial_3"], require="error_difference>=0")
     assert not certify_table(frame, prediction="trial_3", candidates=size).doubts
     assert not certify_table(frame, prediction="trial_2").doubts
-    assert not certify_table(frame.rename({"trial_3": "trial_99"}), prediction="trial_99").doubts
+    last = frame.rename({"trial_3": "trial_99"})
+    assert "does best on these rows" in said(certify_table(last, prediction="trial_99"))
+    assert not certify_table(last.rename(lambda name: name.replace("trial", "epoch")), prediction="epoch_99").doubts
 
 
 def test_rows_of_a_retraining_are_training_rows():

@@ -411,3 +411,19 @@ def test_overruling_a_doubt_about_the_sample_does_not_hide_a_filler():
     frame = {"label": TRUTH, "old": old, "new": guesses(0.09), "source": np.where(is_mined, "regressions", "traffic")}
     with pytest.raises(pacwise.InputError, match="in one long run"):
         pacwise.compare_table(frame, models=["old", "new"], require="error_difference>=0", assume="random-sample")
+
+
+@pytest.mark.parametrize("is_spoiled", [False, True])
+@pytest.mark.parametrize("stop", [{"old_truncated": FAILED}, {"old_finish": np.where(FAILED, "length", "stop")}])
+def test_a_baseline_that_errs_where_it_was_cut_off_flatters_its_rival(stop, is_spoiled):
+    old = np.where(FAILED & is_spoiled, guesses(0.5, seed=3), guesses(0.05, seed=2))
+    assert ("says that it was cut off" in compared(old=old, **stop)) == is_spoiled
+
+
+@pytest.mark.parametrize(
+    ("beside", "error", "is_a_sign"),
+    [({}, 0, True), ({"id": 3 * ROW}, 0, True), ({"id": ROW}, 0, False), ({}, 0.02, False)],
+)
+def test_a_flawless_table_of_accepted_answers_may_lack_the_others(beside, error, is_a_sign):
+    frame = {"label": TRUTH, "prediction": guesses(error), "agent_accepted": ROW >= 0, **beside}
+    assert ("'agent_accepted' is set in every one" in said(certify_table(frame))) == is_a_sign

@@ -95,6 +95,7 @@ from pacwise.observations._doubts._too_right import (
     belied_accuracy,
     filler_at_the_end,
     flawless_past_the_worst,
+    only_accepted_answers,
     only_approved_rows,
     unsure_yet_right,
 )
@@ -126,6 +127,13 @@ _OF_REPEATS_WITHOUT_A_KEY = (
     reworded_copies,
     repeated_times,
     pieces_of_recordings,
+)
+_OF_LOST_ROWS = (
+    running_count_of_failures,
+    stated_losses,
+    belied_running_rate,
+    only_approved_rows,
+    only_accepted_answers,
 )
 _OF_MISREAD_COLUMNS = (swapped_columns, upside_down, shifted_predictions)
 _OF_KEEPING_THE_SUREST = (surest_rows, floor_of_confidence, ceiling_of_loss, top_of_a_ranking)
@@ -204,7 +212,7 @@ def doubts_about(roles: Roles, notes: list[str]) -> list[Doubt]:
         *filtered_files(roles),
         *uncounted_labels(roles),
         *failures_beside(roles),
-        *_first(roles, [running_count_of_failures, stated_losses, belied_running_rate, only_approved_rows]),
+        *_first(roles, _OF_LOST_ROWS),
         *checking_before_a_join(roles),
         *(list(sampling_weights(roles)) or (() if is_told_of_the_draw(roles) else uneven_parts(roles))),
         *cross_validation(roles.table, roles.label),

@@ -21,9 +21,10 @@ from pacwise.observations._doubts._roles import FEW_VALUES, MOST_RESULTS, Roles
 from pacwise.observations._doubts._statistics import rank_correlation
 from pacwise.observations._doubts._sweeps import BEYOND_LUCK, best_of_the_runs
 from pacwise.observations._doubts._vocabulary import is_model_like
-from pacwise.tables import as_text
+from pacwise.tables import as_text, words
 
 _MANY_MODELS = 5
+_OF_UNORDERED_RUNS = re.compile(r"(^|_)(trial|seed|run|prompt|config|variant|candidate)_?\d")
 _NUMBER = re.compile(r"\d+(?:\.\d+)?")
 
 
@@ -68,10 +69,12 @@ def _copies_of_the_best(roles: Roles, others: Sequence[str]) -> Iterator[_Choice
 
 
 def _best_of_its_series(roles: Roles, others: Sequence[str]) -> Iterator[_Choice]:
-    """Such as 'trial_20' beside 'trial_0' to 'trial_29'. The last of a series may be the best as a matter of course."""
+    """Such as 'trial_20' beside 'trial_0' to 'trial_29'. The last epoch may be the best as a matter of course."""
     (model,), columns = roles.results, roles.table.head().columns
     series = [name for name in others if name in columns and _NUMBER.sub("0", name) == _NUMBER.sub("0", model)]
-    if len(series) < _MANY_MODELS - 1 or max(map(_numbers_in, series)) < _numbers_in(model):
+    if len(series) < _MANY_MODELS - 1:
+        return
+    if max(map(_numbers_in, series)) < _numbers_in(model) and not _OF_UNORDERED_RUNS.search(words(model)):
         return
     parts = (series[start : start + MOST_RESULTS] for start in range(0, len(series), MOST_RESULTS))
     rivals = filter(None, (Effects.of(replace(roles, results=part), []) for part in parts))

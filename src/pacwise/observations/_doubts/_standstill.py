@@ -15,7 +15,7 @@ from pacwise.observations._columns import _names as names
 from pacwise.observations._doubts._blanks import blank_numbers, with_blank_numbers
 from pacwise.observations._doubts._chance import counts_of, matches_by_chance
 from pacwise.observations._doubts._effects import Effects
-from pacwise.observations._doubts._roles import Roles
+from pacwise.observations._doubts._roles import TRUE, Roles, has_words
 from pacwise.observations._doubts._spread import is_whole, spread_rows
 from pacwise.observations._doubts._vocabulary import tells_of_difficulty
 from pacwise.tables import as_text, words
@@ -28,7 +28,9 @@ _BY_CHANCE = 1e-6
 
 def answers_that_are_not_its_own(roles: Roles, rival: str) -> Iterator[Doubt]:
     """The first sign of that in the one model in `roles`, whose mistakes count in favour of `rival`."""
-    of_parts = itertools.chain(_filled_in_rival(roles, rival), _cut_off_rival(roles, rival))
+    of_parts = itertools.chain(
+        _filled_in_rival(roles, rival), _cut_off_rival(roles, rival), _stopped_rival(roles, rival)
+    )
     return itertools.islice(itertools.chain(of_parts, _slipped_rival(roles, rival), _echoing_rival(roles)), 1)
 
 
@@ -91,6 +93,32 @@ def _cut_off_rival(roles: Roles, rival: str) -> Iterator[Doubt]:
             )
             yield Doubt(assumption="true-labels", text=text)
             return
+
+
+def _stopped_rival(roles: Roles, rival: str) -> Iterator[Doubt]:
+    """The one model in `roles` errs mostly where 'old_truncated' is set, or its 'finish_reason' is 'length'."""
+    own_columns = (name for name in roles.few_values if _is_named_for(roles.results[0], name) and name in roles.unused)
+    stops = {name: values for name in own_columns if (values := _values_for_a_stop(roles, name))}
+    if not stops or (pair := Effects.of_pair(roles, rival, list(stops))) is None:
+        return
+    own, rivals = pair
+    for column, values in stops.items():
+        if own.crowd_into(part := has_words(own.rows[column], values).to_numpy(), rivals):
+            text = (
+                f"{listed(roles.results)} makes {percent(own.losses[part].sum() / own.losses.sum())} of its mistakes "
+                f"where {listed([column])} says that it was cut off, which flatters the other model. If it would not "
+                "be in use, run those rows again."
+            )
+            yield Doubt(assumption="true-labels", text=text)
+            return
+
+
+def _values_for_a_stop(roles: Roles, column: str) -> set[str]:
+    if _OF_THE_INPUT.search(words(column)):
+        return set()
+    if roles.is_flag(column):
+        return {*TRUE, "true"} if re.search("truncated|cut_off", words(column)) else set()
+    return roles.few_values[column] & {"length", "max_tokens", "truncated"}
 
 
 def _slipped_rival(roles: Roles, rival: str) -> Iterator[Doubt]:

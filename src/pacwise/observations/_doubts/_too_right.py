@@ -13,7 +13,7 @@ from pacwise.certificate import Doubt
 from pacwise.observations._columns import _names as names
 from pacwise.observations._doubts._effects import MANY_DUE, MISTAKES_DUE, Effects
 from pacwise.observations._doubts._opening import is_known_to_end_mixed
-from pacwise.observations._doubts._roles import Roles
+from pacwise.observations._doubts._roles import TRUE, Roles
 from pacwise.observations._doubts._spread import first_rows, glance, glance_in_order
 from pacwise.observations._doubts._vocabulary import NO_MISTAKE_YET, OF_LABELLING, is_best_of_several
 from pacwise.observations._rows._sequences import is_distinctive
@@ -23,6 +23,9 @@ _SHORTEST_TAIL, _ROWS_BEFORE, _FEWEST_GAPS = 30, 100, 5
 _MOST_ROUTES, _MOST_MEASURES, _FEWEST_BEYOND = 5, 10, 50
 _OF_A_VERDICT = re.compile("verdict|result|decision|feedback")
 _APPROVALS = [{word} for word in ("approved", "accepted", "agreed", "agree", "confirmed", "correct", "pass", "passed")]
+_OF_ACCEPTING = re.compile(
+    r"((is|was|agent|user|human|reviewer|operator|suggestion|prediction|answer)_)*(accepted|approved|agreed)(_by_.+)?"
+)
 _OF_A_CONFIDENCE = re.compile(r"(^|_)(conf|confidence|certainty)(_|$)")
 
 
@@ -163,5 +166,21 @@ def only_approved_rows(roles: Roles) -> Iterator[Doubt]:
         text = (
             f"{NO_MISTAKE_YET}, {listed(verdicts[:1])} approves of every one, and {listed(ids)} has gaps. If the rows "
             "that were turned down are missing, export them too."
+        )
+        yield Doubt(assumption="random-sample", text=text)
+
+
+def only_accepted_answers(roles: Roles) -> Iterator[Doubt]:
+    """No mistake, and a flag such as 'agent_accepted' that is always set, unless the ids have no gap."""
+    flags = [name for name in roles.examined if _OF_ACCEPTING.fullmatch(words(name)) and roles.is_constant(name)]
+    flags = [name for name in flags if name in roles.few_values and roles.few_values[name] <= {*TRUE, "true"}]
+    ids = [name for name in roles.others if names.is_id(name) or name in roles.index][:1]
+    if not flags or (effects := Effects.of(roles, [])) is None or effects.losses.any():
+        return
+    numbers = roles.table.try_numbers(roles.table.head()[ids[0]]) if ids else None
+    if numbers is None or np.ptp(numbers) != numbers.size - 1:
+        text = (
+            f"{NO_MISTAKE_YET}, and {listed(flags[:1])} is set in every one. If the answers that were turned down are "
+            "missing, export them too."
         )
         yield Doubt(assumption="random-sample", text=text)
