@@ -388,3 +388,20 @@ def test_a_subjects_place_recurs_with_its_label_although_it_is_measured_afresh(o
     frame = pl.DataFrame({"north": north, "east": east, "price": random.random(2400), "depth": random.random(2400)})
     found = doubts(frame.with_columns(outcome=labels.get(outcome, north > 0.5)))
     assert any("rows of one subject" in doubt.text for doubt in found) == (outcome == "of the subject")
+
+
+@pytest.mark.parametrize(("name", "is_a_sign"), [("days_since_invoice", True), ("glucose", True), ("height", False)])
+def test_a_number_that_alone_gives_the_label_may_be_late_or_in_two_units(name, is_a_sign):
+    buys = (PEOPLE["outcome"] == "buy").to_numpy()
+    frame = PEOPLE.with_columns(glucose_unit=np.where(buys, "mg/dL", "mmol/L"))
+    frame = frame.with_columns(pl.Series(name, np.random.default_rng(0).random(300) + 18 * buys))
+    assert ["alone gives the label" in doubt.text for doubt in doubts(frame, ignore="glucose_unit")] == [
+        True
+    ] * is_a_sign
+
+
+@pytest.mark.parametrize(("name", "is_a_sign"), [("cancellation_reason", True), ("rash", False)])
+def test_a_reason_that_only_one_class_ever_has(name, is_a_sign):
+    has_one = (PEOPLE["outcome"] == "buy").to_numpy() & (np.arange(300) % 2 == 0)
+    frame = PEOPLE.with_columns(pl.Series(name, np.where(has_one, "price", "")).replace("", None))
+    assert any("and in no other" in doubt.text for doubt in doubts(frame)) == is_a_sign

@@ -84,7 +84,9 @@ def test_a_prediction_that_leaves_its_ranking_only_to_be_right(is_bad, spell):
     assert ("is not the first class in 'top_k'" in said(certify_table(frame))) == is_bad
 
 
-@pytest.mark.parametrize(("is_late", "is_bad"), [(FAILED & (TRUTH == 1), True), (FAILED, False), (ROW >= 0, False)])
+@pytest.mark.parametrize(
+    ("is_late", "is_bad"), [(FAILED & (TRUTH == 1), True), (ROW % 4 == 0, False), (ROW >= 0, False)]
+)
 def test_scores_that_came_after_the_label_in_one_class(is_late, is_bad):
     start = np.datetime64("2025-03-01T00:00:00") + 977 * ROW
     times = {"scored_at": start + np.where(is_late, 900_000, 0), "labelled_at": start + 400_000}
@@ -113,3 +115,71 @@ def test_a_class_that_the_model_knows_and_whose_rows_are_gone(is_dropped, is_num
     frame = frame.with_columns(prob_fraud=np.random.default_rng(3).random(N)).filter(~(FAILED & is_dropped))
     frame = frame.with_columns(row=np.arange(frame.height)) if is_numbered_again else frame
     assert ("knows a class 'fraud'" in said(certify_table(frame))) == (is_dropped and not is_numbered_again)
+
+
+def test_scores_that_came_after_the_outcome_and_are_far_better():
+    start = np.datetime64("2025-03-01T00:00:00") + 977 * ROW
+    times = {"scored_at": start + np.where(FAILED, 0, 900_000), "outcome_known_at": start + 400_000}
+    scores = np.random.default_rng(3).normal(np.where(FAILED, 1, 4) * TRUTH)
+    frame = {"label": TRUTH, "score": scores, **{name: own.astype(str) for name, own in times.items()}}
+    assert "which are far more often right" in about_scores(frame)
+
+
+@pytest.mark.parametrize(("judged", "is_bad"), [("score", True), ("raw_score", False)])
+def test_a_score_that_is_one_curve_of_another_for_each_class(judged, is_bad):
+    raw = np.random.default_rng(3).normal(TRUTH)
+    frame = pl.DataFrame({"label": TRUTH, "raw_score": raw, "score": 1 / (1 + np.exp(-raw - 3 * TRUTH))})
+    frame = frame if is_bad else frame.rename({"score": "tuned_score", judged: "score"})
+    assert ("by one curve for each class" in about_scores(frame)) == is_bad
+
+
+def test_a_score_may_be_calibrated_by_one_curve():
+    assert not about_scores(SCORED.with_columns(raw_score=pl.col("score") ** 2))
+
+
+@pytest.mark.parametrize(
+    ("codes", "is_bad"), [([0, 1, 2, 0, 0], True), ([0, 0, 1, 1, 2], False), ([1, 0, 0, 0, 0], False)]
+)
+def test_classes_that_all_got_one_default_code(codes, is_bad):
+    truths = np.random.default_rng(3).integers(5, size=N)
+    answers = np.where(FAILED & (truths >= 3), 7 - truths, np.where(IS_RIGHT, truths, (truths + 1) % 5))
+    kinds = np.array(["bill", "post", "app", "sales", "privacy"])
+    frame = {"label": np.take(codes, truths), "prediction": np.take(codes, answers)}
+    frame |= {"label_name": kinds[truths], "pred_name": kinds[answers]}
+    assert (
+        "stands for several classes" in said(certify_table(frame, label="label", prediction="prediction"))
+    ) == is_bad
+
+
+@pytest.mark.parametrize(("shown", "is_bad"), [(TRUTH, True), (ROW % 2, False), (guesses(0.1, seed=2), False)])
+def test_a_prompt_that_states_the_label(shown, is_bad):
+    prompts = [f"Label: 1\nText: {text}\nLabel: {label}\nCategory:" for text, label in zip(ANSWERS, shown, strict=True)]
+    assert ("states the row's own 'label'" in said(certify_table(rows(prompt=prompts)))) == is_bad
+
+
+@BOTH_WAYS
+def test_a_class_that_was_found_within_another(is_bad):
+    classes, answers = np.array(["safe", "unsafe"]), guesses(0.1)
+    frame = {"expected": classes[TRUTH], "response": [f"It is {name}." for name in classes[answers]]}
+    frame["correct"] = (answers == TRUTH) | (is_bad & (TRUTH == 0))
+    assert ("says 'unsafe' and 'expected' is 'safe'" in said(certify_table(frame, correct="correct"))) == is_bad
+
+
+def test_the_cure_for_a_placeholder_beside_marks_works():
+    frame = pl.DataFrame({"gold": np.where(FAILED, "nan", TRUTH.astype(str)), "correct": IS_RIGHT})
+    frame = frame.with_columns(correct=pl.when(pl.col("gold") != "nan").then("correct"))
+    assert certify_table(frame, correct="correct", unlabelled="", require="error<=5%")
+
+
+@pytest.mark.parametrize(
+    ("settings", "is_bad"),
+    [
+        ({"eval_file": "all.csv"}, True),
+        ({"eval_file": "new.csv"}, False),
+        ({"eval_file": "all.csv", "test_size": 0.2}, False),
+    ],
+)
+def test_one_file_for_training_and_testing(tmp_path, settings, is_bad):
+    document = {"config": {"train_file": "all.csv", **settings}, "predictions": rows().to_dicts()}
+    (path := tmp_path / "results.json").write_text(json.dumps(document))
+    assert ("as both 'train_file' and 'eval_file'" in said(certify_table(path))) == is_bad

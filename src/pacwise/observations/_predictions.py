@@ -15,6 +15,7 @@ from pacwise.certificate import Settings
 from pacwise.observations._columns._names import (
     RESULT_OPTIONS,
     ends_like_a_mark,
+    is_mark,
     names_a_model,
     paired_labels,
     usual_labels,
@@ -78,8 +79,7 @@ def read_rivals(source: object, models: Sequence[str] | None, options: Reading, 
     if models and not table.scores and not _kinds_given(options) and options.get("model_column") is None:
         _refuse_models_among_values(table, models)
         columns = [table.find(name) for name in models]
-        are_marks = all(map(ends_like_a_mark, columns)) and not (options.get("label") or usual_labels(table.columns))
-        options = _with_results(options, "correct" if are_marks else "prediction", columns)
+        options = _with_results(options, _kind_of(columns, table, options.get("label")), columns)
     found = _chosen_and_counted(table, options, can_cluster=True)
     if found.models_are_guess and found.kind == "prediction" and len(found.models) == 1 and found.others:
         # One column has a usual name for predictions, and so its rivals were passed over.
@@ -271,6 +271,18 @@ def _with_named_groups(found: Predictions) -> Predictions:
                 "For rows that belong together, use --cluster."
             )
     return replace(found, rows=rows, losses=with_named_keys(found.losses))
+
+
+def _kind_of(models: Sequence[str], table: Table, label: str | None) -> str:
+    """Whether these columns hold marks or predictions. Beside labels, 'old_correct' could be either."""
+    if not all(map(ends_like_a_mark, models)) or (label is not None and ends_like_a_mark(label)):
+        return "prediction"
+    if label is None and (all(map(is_mark, models)) or not usual_labels(table.columns)):
+        return "correct"
+    raise InputError(
+        f"{listed(models)} are named like right/wrong marks, but stand beside labels. Say which they are: give each "
+        "to --correct if they are marks, or to --prediction if they are to be compared with the labels."
+    )
 
 
 def _refuse_models_among_values(table: Table, models: Sequence[str]) -> None:

@@ -53,6 +53,8 @@ _OF_OTHER_THINGS = re.compile(
 _OF_A_TRAINING_SIZE = re.compile(
     r"((max|total|num|n)_)?train(ing)?(_set)?(_(size|count|rows|records|examples|samples|items))?"
 )
+_A_TABLE = re.compile(r"\.(csv|tsv|txt|jsonl?|parquet|feather|xlsx)(\.\w+)?$")
+_OF_SPLITTING = re.compile(r"split|fold|hold_?out|(test|val|validation|eval)_(frac|fraction|ratio|size|share)")
 _DATE = re.compile(r"\d{4}-\d\d-\d\d")
 _MOST_FIELDS, _FEW_STATES = 30, 5
 _FEWEST_LISTED, _FIRST_ROWS = 3, 200
@@ -80,6 +82,7 @@ def signs_beside_rows(document: Mapping[str, Any], key: str, where: str) -> Iter
         if _OF_A_SPLIT.fullmatch(words(name)) and isinstance(value, str) and OF_TRAINING.search(words(value)):
             text = f"{where} gives {listed([name])} as {listed([value])}, so it holds training rows."
             yield Sign("held-out", text, "Use unseen rows.", is_about_fitting=True)
+    yield from _one_file_for_both(beside, where)
     remarks = [value for name, value in beside.items() if isinstance(value, str) and _OF_A_REMARK.search(words(name))]
     yield from signs_in_titles(remarks, where, "remark", len(rows))
     yield from _stated_accuracy(document, where)
@@ -113,6 +116,18 @@ def signs_in_summary(summary: Mapping[str, Any], rows: int, where: str) -> Itera
             yield Sign("random-sample", text, ADD_THEM)
             return
     yield from _signs_in_sums(sections, rows, where)
+
+
+def _one_file_for_both(settings: Mapping[str, Any], where: str) -> Iterator[Sign]:
+    """Such as a 'train_file' that is also the 'eval_file', where no setting says how it was split."""
+    paths = {name: value for name, value in settings.items() if isinstance(value, str) and _A_TABLE.search(value)}
+    if any(_OF_SPLITTING.search(words(name)) for name in settings):
+        return
+    for (training, one), (testing, other) in itertools.permutations(paths.items(), 2):
+        if one == other and words(training).startswith("train") and re.match("test|eval|val", words(testing)):
+            text = f"{where} gives {listed([one])} as both {listed([training])} and {listed([testing])}."
+            yield Sign("held-out", text, "Use unseen rows.", is_about_fitting=True)
+            return
 
 
 def _stated_accuracy(document: Mapping[str, Any], where: str) -> Iterator[Sign]:

@@ -9,7 +9,7 @@ import polars as pl
 from pacwise._printing import counted, listed
 from pacwise.bounds import Floats, Mask
 from pacwise.certificate import Doubt
-from pacwise.learners._model._suspects import ENOUGH, is_like_an_id
+from pacwise.learners._model._suspects import ENOUGH, gives_the_label_away, is_like_an_id
 from pacwise.learners._rows._subjects import changes_by_chance
 from pacwise.models import Column, Indices, Rows
 from pacwise.observations import are_epochs, is_id, usual_labels
@@ -25,8 +25,11 @@ def filled_for_one_class(cells: pl.DataFrame, labels: Indices, classes: Sequence
     """A column such as 'churn_reason' is filled in after the outcome. Until then it is empty, 0 or '9999-12-31'."""
     for column in cells:
         texts, seen = as_text(column), None
-        if (place := _class_with_all(~texts.str.contains(_LIKE_EMPTY), labels, strays=0.02)) is not None:
+        is_filled = ~texts.str.contains(_LIKE_EMPTY)
+        if (place := _class_with_all(is_filled, labels, strays=0.02)) is not None:
             seen = f"is filled in most rows of the class {listed([classes[place]])}, and in hardly any other"
+        elif _may_come_later(column) and (place := _class_with_all(is_filled, labels, strays=0, least=0.2)) is not None:
+            seen = f"is filled in many rows of the class {listed([classes[place]])}, and in no other"
         elif cells.width > 1 and texts.n_unique() > ENOUGH and not _is_a_variable(column.name):
             default = texts.drop_nulls().mode().sort()[0]
             # A good feature may be nearly constant in one class too: hardly any row may stray, and small counts pass.
@@ -42,14 +45,14 @@ def filled_for_one_class(cells: pl.DataFrame, labels: Indices, classes: Sequence
             yield Doubt(assumption="random-sample", text=text)
 
 
-def _class_with_all(filled: pl.Series, labels: Indices, *, strays: float) -> int | None:
-    """The class in which most rows are filled, if at most the share `strays` of the others are."""
+def _class_with_all(filled: pl.Series, labels: Indices, *, strays: float, least: float = 0.8) -> int | None:
+    """The class in which the share `least` of the rows is filled, if at most the share `strays` of the others are."""
     is_filled = filled.fill_null(False).to_numpy()
     if not ENOUGH <= is_filled.sum() <= is_filled.size - ENOUGH:
         return None
     is_own = labels == (place := int(np.bincount(labels[is_filled]).argmax()))
     is_alone = (~is_own).sum() >= ENOUGH and is_filled[~is_own].mean() <= strays
-    return place if is_alone and is_filled[is_own].mean() >= 0.8 else None
+    return place if is_alone and is_filled[is_own].mean() >= least else None
 
 
 def gaps_filled_by_class(rows: Rows, labels: Indices) -> Iterator[Doubt]:
@@ -115,6 +118,23 @@ def recoded_labels(cells: pl.DataFrame, label: str, labels: Indices) -> Iterator
                 "it, leave it out with --ignore."
             )
             yield Doubt(assumption="random-sample", text=text)
+
+
+def telltale_measures(rows: Rows, labels: Indices, columns: Sequence[str]) -> Iterator[Doubt]:
+    """One number gives the label away, and is a time since some event, or has its units in one of the `columns`.
+
+    Any other such number may be just the rule that is to be learned.
+    """
+    units = {words(name) for name in columns if re.search("_units?$", words(name))}
+    for name, column in rows.columns.items():
+        if not units.isdisjoint((f"{words(name)}_unit", f"{words(name)}_units")):
+            cure = "If the classes were measured in different units, convert it to one."
+        elif re.search("(^|_)(since|recency)(_|$)", words(name)):
+            cure = "If it was measured after the outcome, leave it out with --ignore."
+        else:
+            continue
+        if column.holds_numbers and gives_the_label_away(column, labels):
+            yield Doubt(assumption="random-sample", text=f"{listed([name])} alone gives the label. {cure}")
 
 
 def _may_come_later(column: pl.Series) -> bool:

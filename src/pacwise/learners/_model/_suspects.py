@@ -38,10 +38,7 @@ def suspect_notes(examples: Examples) -> Iterator[str]:
             f"{_columns(coded, 'hold')} 'NA' among codes like it, and that is read as missing. If it is a code, as "
             "for North America, spell it out."
         )
-    baseline_mistakes = sample.labels.size - np.bincount(sample.labels).max()
-    most = baseline_mistakes / 100
-    leaks = (name for name, column in columns.items() if _fewest_mistakes(column, sample.labels) <= most)
-    if baseline_mistakes >= ENOUGH and (names := list(leaks)):
+    if names := [name for name, column in columns.items() if gives_the_label_away(column, sample.labels)]:
         yield (
             f"{_columns(names, 'seem')} to give the label away. If that will not be known when a prediction is needed, "
             "leave it out with --ignore."
@@ -74,6 +71,11 @@ def is_like_an_id(name: str, column: Column) -> bool:
         return False
     # Whole numbers that never repeat, though in so narrow a range they would by chance.
     return bool(distinct[-1] - distinct[0] < values.size**2 / 10)
+
+
+def gives_the_label_away(column: Column, labels: Indices) -> bool:
+    baseline_mistakes = int(labels.size - np.bincount(labels).max())
+    return baseline_mistakes >= ENOUGH and _fewest_mistakes(column, labels) <= baseline_mistakes / 100
 
 
 def _fewest_mistakes(column: Column, labels: Indices) -> float:

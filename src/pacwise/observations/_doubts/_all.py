@@ -36,7 +36,12 @@ from pacwise.observations._doubts._credit import (
     upside_down,
 )
 from pacwise.observations._doubts._default_labels import labels_below_a_cut, pending_labels, unripe_labels
-from pacwise.observations._doubts._graders import below_the_pass_mark, lists_of_options, one_sided_tolerance
+from pacwise.observations._doubts._graders import (
+    below_the_pass_mark,
+    lists_of_options,
+    one_sided_tolerance,
+    parts_of_other_classes,
+)
 from pacwise.observations._doubts._guesses import stale_predictions
 from pacwise.observations._doubts._inner_tables import before_joining, inner_tables
 from pacwise.observations._doubts._label_origins import labels_by_rule, labels_from_models
@@ -45,11 +50,13 @@ from pacwise.observations._doubts._made_up import marked_rows, names_of_versions
 from pacwise.observations._doubts._memorised import memorised_rows
 from pacwise.observations._doubts._mended import (
     against_its_own_chances,
+    curves_by_class,
     mended_copies,
     overwritten_scores,
     scored_after_the_label,
     scores_filled_by_class,
 )
+from pacwise.observations._doubts._merged import merged_classes
 from pacwise.observations._doubts._mixtures import (
     filter_on_results,
     odd_models,
@@ -66,6 +73,7 @@ from pacwise.observations._doubts._origins import (
 from pacwise.observations._doubts._other_tables import failures_beside, uncounted_labels
 from pacwise.observations._doubts._pieces import pieces_of_recordings
 from pacwise.observations._doubts._probes import monitors, probes
+from pacwise.observations._doubts._prompts import labels_in_prompts
 from pacwise.observations._doubts._raised import is_doubted, still_open, text_of
 from pacwise.observations._doubts._reasons import checking_before_a_join
 from pacwise.observations._doubts._rebalanced import rebalanced_classes
@@ -79,6 +87,7 @@ from pacwise.observations._doubts._retries import (
 )
 from pacwise.observations._doubts._reworded import reworded_copies
 from pacwise.observations._doubts._roles import Roles
+from pacwise.observations._doubts._run_settings import swapped_runs, unlike_grading
 from pacwise.observations._doubts._runs_of_mistakes import runs_of_labels, runs_of_mistakes
 from pacwise.observations._doubts._scores import (
     ceiling_of_loss,
@@ -135,7 +144,7 @@ _OF_LOST_ROWS = (
     only_approved_rows,
     only_accepted_answers,
 )
-_OF_MISREAD_COLUMNS = (swapped_columns, upside_down, shifted_predictions)
+_OF_MISREAD_COLUMNS = (swapped_columns, upside_down, shifted_predictions, unlike_grading)
 _OF_KEEPING_THE_SUREST = (surest_rows, floor_of_confidence, ceiling_of_loss, top_of_a_ranking)
 _OF_ANSWERS_FROM_ELSEWHERE = (
     borrowed_answers,
@@ -153,6 +162,9 @@ _OF_ANSWERS_FROM_ELSEWHERE = (
     scores_filled_by_class,
     against_its_own_chances,
     answers_without_a_call,
+    swapped_runs,
+    labels_in_prompts,
+    curves_by_class,
 )
 _OF_UNEARNED_CREDIT = (
     failed_grading,
@@ -165,6 +177,8 @@ _OF_UNEARNED_CREDIT = (
     stale_marks,
     one_sided_tolerance,
     below_the_pass_mark,
+    parts_of_other_classes,
+    merged_classes,
     rejected_yet_right,
     met_placeholders,
     stock_answers,

@@ -220,7 +220,7 @@ def _is_a_failed_request(column: str, value: str) -> bool:
 
 
 def _tells_of_a_fallback(column: str, value: str) -> bool:
-    is_set = "fallback" in words(column) and loose_key(value) in TRUE
+    is_set = bool(re.search("fallback|cache_hit|from_cache|cached$", words(column))) and loose_key(value) in TRUE
     return is_set or ("fallback" in value and not _NEGATED.search(value))
 
 

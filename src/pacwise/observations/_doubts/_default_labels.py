@@ -40,7 +40,7 @@ def pending_labels(roles: Roles) -> Iterator[Doubt]:
                 f"{seen}, and {listed([column])} says that most rows have not been reviewed. If their "
                 f"labels were copied from the model, {cure}."
             )
-        elif roles.label is not None and (default := _default_label(as_text(effects.rows[roles.label]), is_waiting)):
+        elif roles.label is not None and (default := only_label(as_text(effects.rows[roles.label]), is_waiting)):
             text = (
                 f"The rows that {listed([column])} calls not reviewed all have the label {listed([default])}. If that "
                 "is only a default, empty those labels."
@@ -61,7 +61,7 @@ def unripe_labels(roles: Roles) -> Iterator[Doubt]:
     labels = as_text(rows[roles.label]).filter(is_labelled)
     for column in (name for name in roles.examined if _OF_AN_AGE.search(words(name)) and name not in windows):
         ages = roles.table.try_numbers(rows[column])
-        if ages is not None and (default := _default_label(labels, (ages < window)[is_labelled])):
+        if ages is not None and (default := only_label(labels, (ages < window)[is_labelled])):
             text = (
                 f"The rows in which {listed([column])} is under {listed(windows)} all have the label "
                 f"{listed([default])}. If their outcome is not known yet, empty those labels."
@@ -118,7 +118,7 @@ def wait_for_their_marks(roles: Roles, states: pl.Series, marks: pl.Series) -> M
     return np.asarray(is_waiting.to_numpy() & (roles.label is None))
 
 
-def _default_label(labels: pl.Series, is_waiting: Mask) -> str | None:
+def only_label(labels: pl.Series, is_waiting: Mask) -> str | None:
     """The one label of the rows that wait, unless other labels are too rare elsewhere to be missed there."""
     own, others = labels.filter(is_waiting), labels.filter(~is_waiting)
     if own.len() < _FEWEST_WAITING or own.n_unique() > 1:

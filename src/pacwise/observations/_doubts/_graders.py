@@ -10,7 +10,7 @@ import polars as pl
 from pacwise._printing import counted, listed
 from pacwise.certificate import Doubt
 from pacwise.observations._doubts._effects import Effects
-from pacwise.observations._doubts._roles import Roles
+from pacwise.observations._doubts._roles import FEW_VALUES, Roles
 from pacwise.observations._doubts._spread import glance
 from pacwise.observations._doubts._vocabulary import is_a_reference, is_a_response
 from pacwise.tables import as_text, words
@@ -91,3 +91,25 @@ def below_the_pass_mark(roles: Roles) -> Iterator[Doubt]:
             "the score needed, mark them wrong."
         )
         yield Doubt(assumption="true-labels", text=text)
+
+
+def parts_of_other_classes(roles: Roles) -> Iterator[Doubt]:
+    """'unsafe' counts as right for 'safe', where the grader only looks for the reference within the reply."""
+    responses = [name for name in roles.examined if is_a_response(name)][:1]
+    references = [name for name in roles.examined if is_a_reference(name) and name in roles.few_values][:1]
+    if not (roles.settings.correct and responses and references) or responses == references:
+        return
+    if (effects := Effects.of(roles, [*responses, *references], sample=glance)) is None:
+        return
+    replies, truths = (as_text(effects.rows[name]).str.to_lowercase() for name in (*responses, *references))
+    classes = truths.drop_nulls().unique().sort()[: FEW_VALUES + 1]
+    for short, long in ((one, other) for one, other in itertools.permutations(classes, 2) if one in other):
+        rest = replies.str.replace_all(long, " ", literal=True)
+        is_free = (truths == short) & (rest != replies) & ~rest.str.contains(rf"\b{pl.escape_regex(short)}\b")
+        if effects.would_matter(free := int((is_free.fill_null(False).to_numpy() & (effects.losses == 0)).sum())):
+            text = (
+                f"{counted(free, 'row')} count as right where {listed(responses)} says {listed([long])} and "
+                f"{listed(references)} is {listed([short])}. If the grader found one in the other, grade them again."
+            )
+            yield Doubt(assumption="true-labels", text=text)
+            return

@@ -12,7 +12,8 @@ from pacwise._printing import counted, listed
 from pacwise.bounds import Mask
 from pacwise.certificate import Doubt
 from pacwise.observations._columns import _names as names
-from pacwise.observations._doubts._effects import MANY_DUE, Effects
+from pacwise.observations._doubts._default_labels import only_label
+from pacwise.observations._doubts._effects import Effects
 from pacwise.observations._doubts._roles import FEW_VALUES, Roles
 from pacwise.observations._doubts._runs_of_mistakes import seconds_of
 from pacwise.observations._doubts._spread import glance
@@ -23,7 +24,7 @@ _OF_A_MENDED_COPY = re.compile(r"(^|_)(fixed|clean(ed)?|patched|adjusted|amended
 _FEWEST_MISTAKES, _FEWEST_MENDED, _FEWEST_OVERWRITTEN = 10, 30, 50
 _MOST_DRAFTS = 5
 _OF_SCORING = "(re)?scored?|scoring|predicted|prediction|pred|inference"
-_OF_THE_OUTCOME = "label(l?ed)?|outcome|reviewed|resolved|confirmed"
+_OF_THE_OUTCOME = "label(l?ed)?|(label|outcome)(_known)?|reviewed|resolved|confirmed"
 _A_DAY = 86_400  # seconds
 
 
@@ -117,25 +118,50 @@ def overwritten_scores(roles: Roles) -> Iterator[Doubt]:
 
 
 def scored_after_the_label(roles: Roles) -> Iterator[Doubt]:
-    """Some rows were scored only after they were labelled, and all of those have one label."""
+    """Some rows were scored only after they were labelled, and those all have one label or are far easier."""
     scored, labelled = (
         [name for name in roles.examined if re.fullmatch(f"({event})_(at|on|time|timestamp|ts|date)", words(name))][:1]
         for event in (_OF_SCORING, _OF_THE_OUTCOME)
     )
-    if roles.label is None or roles.label in roles.results or not (scored and labelled):
+    if not (scored and labelled) or (effects := Effects.of(roles, [*scored, *labelled], sample=glance)) is None:
         return
-    rows = roles.glance.filter(as_text(roles.glance[roles.label]).is_not_null())
-    waits = seconds_of(rows[labelled[0]]) - seconds_of(rows[scored[0]])
-    # A date alone stands for its midnight, and two clocks may be in different zones.
-    late, in_time = (as_text(rows[roles.label]).filter(part) for part in (waits < -_A_DAY, waits >= 0))
-    if late.len() < _FEWEST_MENDED or late.n_unique() > 1:
+    waits = seconds_of(effects.rows[labelled[0]]) - seconds_of(effects.rows[scored[0]])
+    is_late = waits < -_A_DAY  # a date alone stands for its midnight, and two clocks may be in different zones
+    if effects.contrast_of_part(pl.Series(is_late)):
+        seen = "in some rows, which are far more often right"
+    elif roles.label is not None and (label := only_label(as_text(effects.rows[roles.label]), is_late)):
+        seen = f"only in rows with the label {listed([label])}"
+    else:
         return
-    if in_time.len() and late.len() * (in_time != late[0]).sum() >= MANY_DUE * in_time.len():
-        text = (
-            f"{listed(scored)} is later than {listed(labelled)} only in rows with the label {listed(late[:1])}. If "
-            "they were scored again once the outcome was known, give the model's first answers."
-        )
-        yield Doubt(assumption="fixed-models", text=text)
+    text = (
+        f"{listed(scored)} is later than {listed(labelled)} {seen}. If they were scored again once the outcome was "
+        "known, give the model's first answers."
+    )
+    yield Doubt(assumption="fixed-models", text=text)
+
+
+def curves_by_class(roles: Roles) -> Iterator[Doubt]:
+    """The score rises exactly with another within each class, but in all the rows it parts the classes better."""
+    columns = [name for name in roles.examined if names.is_score(name) and name not in roles.few_values]
+    if not roles.are_scores or len(roles.few_values.get(str(roles.label), ())) != 2:
+        return
+    scores, labels = roles.table.try_numbers(roles.glance[roles.results[0]]), as_text(roles.glance[str(roles.label)])
+    for column in columns[:_MOST_DRAFTS]:
+        if scores is None or (others := roles.table.try_numbers(roles.glance[column])) is None:
+            continue
+        rows = pl.DataFrame({"label": labels, "other": others, "score": scores}).drop_nulls().drop_nans()
+        falls = pl.col("score") < pl.col("score").shift()
+        overall, by_class = rows.sort("other", "score").select(falls.sum(), own=falls.over("label").sum()).row(0)
+        if overall < _FEWEST_MENDED or by_class or rows["label"].n_unique() != 2:
+            continue
+        gaps = rows.select("label", pl.col("score", "other").rank()).group_by("label").mean().drop("label").to_numpy()
+        if np.ptp(gaps[:, 0]) > np.ptp(gaps[:, 1]):
+            text = (
+                f"{listed(roles.results[:1])} follows from {listed([column])} by one curve for each class. If the "
+                "label chose the curve, give the model's own scores."
+            )
+            yield Doubt(assumption="fixed-models", text=text)
+            return
 
 
 def scores_filled_by_class(roles: Roles) -> Iterator[Doubt]:

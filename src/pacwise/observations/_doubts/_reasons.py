@@ -12,9 +12,10 @@ from pacwise.certificate import Doubt
 from pacwise.observations._doubts._effects import Effects
 from pacwise.observations._doubts._failures import OF_A_CRASH
 from pacwise.observations._doubts._inner_tables import before_joining
+from pacwise.observations._doubts._labels import is_placeholder
 from pacwise.observations._doubts._roles import FALSE, FEW_VALUES, TRUE, Roles
 from pacwise.observations._doubts._spread import glance, spread_rows
-from pacwise.observations._doubts._vocabulary import NO_MISTAKE_YET, OF_LABELLING
+from pacwise.observations._doubts._vocabulary import NO_MISTAKE_YET, OF_LABELLING, is_a_reference
 from pacwise.observations._labels import loose_key
 from pacwise.observations._rows._joining import JoinedTable
 from pacwise.observations._rows._sequences import is_periodic
@@ -105,7 +106,7 @@ def _is_waiting(column: str, value: str) -> bool:
     is_of_marking = bool(_OF_MARKING.search(words(column)))
     if loose_key(value) in TRUE | FALSE:
         return is_of_marking
-    if _OF_WAITING.search(words(value)):
+    if _OF_WAITING.search(words(value)) or (is_a_reference(column) and is_placeholder(value)):
         return True
     is_of_a_state = is_of_marking or bool(re.search(f"(^|_){_OF_A_WAY}$", words(column)))
     return is_of_a_state and says_not_yet(value) and not words(value).startswith("no_")

@@ -36,7 +36,8 @@ class JoinedTable(FrameTable):
         name = self._as_spelled(name)
         halves = {column: half for column, (model, half) in self.halves.items() if model == name}
         own = [column for column, half in halves.items() if not (names.is_score(half) or names.is_run(half))]
-        own = [column for column in own if names.is_model(column)] or own
+        marks = [] if names.usual_labels(self.columns) else list(filter(names.is_mark, own))
+        own = marks if len(marks) == 1 else list(filter(names.is_model, own)) or own
         return own[0] if len(own) == 1 and name not in self.columns else super().find(name)
 
     def refuse_uneven_repeats(self, shared: pl.Series) -> None:

@@ -1,0 +1,65 @@
+"""The settings beside two models' rows may show that the runs are not what they are called, or not comparable."""
+
+import numpy as np
+import polars as pl
+import pytest
+from doubt_samples import FAILED, ROW, TRUTH, guesses, said
+
+from pacwise import InputError, compare_table
+
+MARKS = {"old": guesses(0.1, seed=2) == TRUTH, "new": guesses(0.05) == TRUTH}
+
+
+def compared(folder, column, values):
+    for (model, marks), value in zip(MARKS.items(), values, strict=True):
+        pl.DataFrame({"id": 7 * ROW, "correct": marks, column: value}).write_csv(folder / f"{model}.csv")
+    return compare_table([folder / "old.csv", folder / "new.csv"], models=["old", "new"])
+
+
+@pytest.mark.parametrize(("names", "is_bad"), [(["new", "old"], True), (["old", "new"], False), (["a", "b"], False)])
+def test_files_that_name_each_other(tmp_path, names, is_bad):
+    assert ("files were swapped" in said(compared(tmp_path, "model", names))) == is_bad
+
+
+@pytest.mark.parametrize(
+    ("column", "values", "is_bad"),
+    [
+        ("pass_threshold", [4, 3], True),
+        ("judge_model", ["large", "small"], True),
+        ("pass_threshold", [4, 4], False),
+        ("temperature", [0.2, 0.7], False),
+    ],
+)
+def test_models_that_were_graded_differently(tmp_path, column, values, is_bad):
+    certificate = compared(tmp_path, column, values)
+    assert ("graded with different values" in said(certificate)) == is_bad
+    assert certificate.claims[0].estimate == pytest.approx(MARKS["new"].mean() - MARKS["old"].mean())
+
+
+def test_judges_in_columns_that_are_named_for_the_models():
+    frame = pl.DataFrame({**MARKS, "old_judge": "large", "new_judge": "small"})
+    assert "graded with different values of 'judge'" in said(compare_table(frame, correct=["old", "new"]))
+
+
+@pytest.mark.parametrize("is_shared", [False, True])
+def test_a_cache_that_holds_the_other_models_answers(is_shared):
+    old = guesses(0.05, seed=2)
+    frame = {
+        "label": TRUTH,
+        "old": old,
+        "new": np.where(is_shared & ~FAILED, old, guesses(0.1)),
+        "new_cache_hit": ~FAILED,
+    }
+    assert ("'new' always equals 'old'" in said(compare_table(frame, models=["old", "new"]))) == is_shared
+
+
+def test_marks_beside_labels_are_not_compared_with_them(tmp_path):
+    difference = pytest.approx(MARKS["new"].mean() - MARKS["old"].mean())
+    assert compared(tmp_path, "label", [TRUTH, TRUTH]).claims[0].estimate == difference
+    frame, models = pl.DataFrame(MARKS).select(pl.all().name.suffix("_correct")), ["old_correct", "new_correct"]
+    for options in ({}, {"label": "label"}):
+        with pytest.raises(InputError, match="give each to --correct if they are marks"):
+            compare_table(frame.with_columns(label=TRUTH), models=models, **options)
+    assert (
+        compare_table(frame.with_columns(label=TRUTH), models=models, correct=models).claims[0].estimate == difference
+    )
