@@ -405,3 +405,9 @@ def test_a_reason_that_only_one_class_ever_has(name, is_a_sign):
     has_one = (PEOPLE["outcome"] == "buy").to_numpy() & (np.arange(300) % 2 == 0)
     frame = PEOPLE.with_columns(pl.Series(name, np.where(has_one, "price", "")).replace("", None))
     assert any("and in no other" in doubt.text for doubt in doubts(frame)) == is_a_sign
+
+
+def test_towns_are_no_subjects_just_because_a_class_is_rare():
+    random = np.random.default_rng(8)
+    north, east = random.random((2, 60))[:, random.integers(60, size=3000)] + random.normal(0, 0.002, (2, 3000))
+    assert doubts(pl.DataFrame({"lat": north, "lon": east, "outcome": random.random(3000) < 0.005})) == ()

@@ -50,3 +50,17 @@ def test_mined_mistakes_are_doubted_beside_an_overruled_name():
     old = np.where(FAILED, 1 - TRUTH, guesses(0.05, seed=2))
     frame = {"label": TRUTH, "old": old, "new": guesses(0.08), "checkpoint": np.where(FAILED, "a", "b")}
     assert "random-sample" in open_doubts(pacwise.compare_table(frame, models=["old", "new"], assume="fixed-models"))
+
+
+@pytest.mark.parametrize("assume", [None, "fixed-models"])
+def test_the_doubts_that_verify_finds_are_those_under_the_certificates_own_assumptions(assume):
+    old = np.where(FAILED, 1 - TRUTH, guesses(0.05, seed=2))
+    frame = pl.DataFrame({"label": TRUTH, "old": old, "new": guesses(0.08), "checkpoint": np.where(FAILED, "a", "b")})
+    assert pacwise.verify(pacwise.compare_table(frame, models=["old", "new"], assume=assume), data=frame)
+
+
+def test_verify_finds_a_doubt_that_was_left_out_behind_an_overruled_one():
+    frame = pl.DataFrame({**COPIED, "model_version": np.where(FAILED, "v1", "v2")})
+    harmless = frame.with_columns(model_version=np.where(ROW % 2, "v1", "v2"))
+    certificate = certify_table(harmless, assume="fixed-models", require="error<=10%")
+    assert any("a doubt about held-out" in problem for problem in pacwise.verify(certificate, data=frame).problems)

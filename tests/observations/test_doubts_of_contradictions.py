@@ -27,7 +27,7 @@ def test_an_empty_answer_under_any_name_is_not_right(is_bad):
 
 
 @BOTH_WAYS
-@pytest.mark.parametrize("ending", ["Verdict: {}", "**Grade:** {}.", "So the answer is {}"])
+@pytest.mark.parametrize("ending", ["Verdict: {}", "**Grade:** {}.", "So the answer is {}", "<verdict>{}</verdict>"])
 def test_a_judges_text_that_ends_in_incorrect_is_no_pass(is_bad, ending):
     texts = [
         f"It gives {answer}. {ending.format('IN' * bad + 'CORRECT')}"
@@ -57,9 +57,8 @@ def test_a_threshold_that_the_marks_do_not_follow_is_no_pass_mark():
 @BOTH_WAYS
 def test_a_label_that_all_the_annotators_outvote(is_bad):
     votes = {f"annotator_{seed}": guesses(0.1, np.where(FEW & is_bad, 1 - TRUTH, TRUTH), seed) for seed in (2, 3, 4)}
-    assert (
-        "agree on another class" in said(certify_table(rows(**votes), label="label", prediction="prediction"))
-    ) == is_bad
+    frame = rows(**votes).with_columns(prediction=np.where(FEW, TRUTH, guesses(0.02)))
+    assert ("agree on another class" in said(certify_table(frame, label="label", prediction="prediction"))) == is_bad
 
 
 def test_two_annotators_may_slip_alike():
@@ -99,13 +98,13 @@ def test_scores_that_came_after_the_label_in_one_class(is_late, is_bad):
 def test_labels_that_stop_dead_where_nobody_opened_a_case(is_bad, beside):
     chance = np.where(is_bad & (SURE < 0.5), 0, SURE)
     frame = {"label": 1 * (np.random.default_rng(3).random(N) < chance), "score": SURE, "case": beside}
-    assert ("all the rows below have the label '0'" in about_scores(frame)) == is_bad
+    assert ("the rows below have the label '0'" in about_scores(frame)) == is_bad
 
 
 @pytest.mark.parametrize("seed", range(10))
 def test_classes_that_part_sharply_do_not_stop_dead(seed):
     labels = np.random.default_rng(seed).random(N) < 1 / (1 + np.exp(60 * (0.55 - SURE)))
-    assert "all the rows below" not in about_scores({"label": 1 * labels, "score": SURE, "alert": SURE >= 0.5})
+    assert "the rows below" not in about_scores({"label": 1 * labels, "score": SURE, "alert": SURE >= 0.5})
 
 
 @pytest.mark.parametrize(("is_dropped", "is_numbered_again"), [(False, False), (True, False), (True, True)])
@@ -183,3 +182,57 @@ def test_one_file_for_training_and_testing(tmp_path, settings, is_bad):
     document = {"config": {"train_file": "all.csv", **settings}, "predictions": rows().to_dicts()}
     (path := tmp_path / "results.json").write_text(json.dumps(document))
     assert ("as both 'train_file' and 'eval_file'" in said(certify_table(path))) == is_bad
+
+
+@pytest.mark.parametrize(
+    "beside",
+    [
+        {"score": np.where(IS_RIGHT, SURE, 0.1), "threshold": np.full(N, 0.5)},
+        {"confidence_score": np.where(IS_RIGHT, SURE, 0.1), "threshold": np.full(N, 0.5)},
+        {"judge_prompt": [f"Is it {answer}? Reply with CORRECT or INCORRECT." for answer in ANSWERS]},
+        {
+            "question": [
+                f"{answer}: which is {'INCORRECT' if few else 'true'}?"
+                for answer, few in zip(ANSWERS, FEW, strict=True)
+            ]
+        },
+    ],
+)
+def test_a_cut_off_or_a_question_is_no_verdict(beside):
+    assert not said(certify_table({"correct": IS_RIGHT, **beside}, correct="correct"))
+
+
+def test_the_score_under_the_pass_mark_may_have_any_name():
+    frame = {"id": ROW, "correct": SURE >= 0.02, "faithfulness": SURE, "threshold": np.full(N, 0.1)}
+    assert "'faithfulness' is under 'threshold'" in said(certify_table(frame, correct="correct"))
+
+
+def test_rare_flags_beside_a_rare_class_are_no_votes():
+    labels = 1 * FEW
+    flags = {
+        name: 1 * (np.random.default_rng(seed).random(N) < 0.03)
+        for seed, name in enumerate(["is_human", "is_expert"], 5)
+    }
+    frame = {"label": labels, "prediction": guesses(0.005, labels), **flags}
+    assert not said(certify_table(frame, label="label", prediction="prediction"))
+
+
+def test_a_label_may_say_which_alarms_are_false():
+    frame = rows(disposition=np.where((TRUTH == 1) & (ROW % 2 == 0), "false_positive", "closed")).rename(
+        {"label": "is_legit"}
+    )
+    assert "false alarms" not in said(certify_table(frame, label="is_legit", prediction="prediction"))
+
+
+def test_a_backtest_scores_every_row_at_once():
+    dates = np.datetime64("2024-12-31") - np.where(TRUTH, 60 + ROW % 200, 0)
+    frame = rows(scored_at="2024-12-01", outcome_date=dates.astype(str))
+    assert "is later than" not in said(certify_table(frame, label="label", prediction="prediction"))
+
+
+def test_labels_stop_dead_also_with_rounded_scores_and_a_stray():
+    labels = (np.random.default_rng(3).random(N) < np.where(SURE < 0.5, 0, SURE)) | (np.abs(SURE - 0.2).argmin() == ROW)
+    cases = pl.Series(ANSWERS).scatter(np.flatnonzero((SURE < 0.5) | (ROW < 4)), None)
+    assert "the rows below have the label '0'" in about_scores(
+        {"label": 1 * labels, "score": SURE.round(2), "case": cases}
+    )

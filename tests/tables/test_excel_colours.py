@@ -104,7 +104,11 @@ def test_coloured_mistakes_may_have_classes_with_a_point(tmp_path):
     [
         (SCATTERED, "wrong, should be owl", True),
         (SCATTERED, "Reviewer:\nWrong.", True),
+        (SCATTERED, "Reviewer: this is wrong", True),
+        (SCATTERED, "Wrong. Not fixed yet", True),
         (SCATTERED, "checked twice", False),
+        (SCATTERED, "not mislabelled", False),
+        (SCATTERED, "Is the label wrong?\nReply:\nNo, it is a cat", False),
         (SCATTERED, "was wrong, fixed", False),
         (IS_WRONG, "wrong, should be owl", False),
     ],
@@ -119,3 +123,27 @@ def test_a_comment_may_be_all_that_says_that_a_row_is_wrong(tmp_path, is_marked,
             sheet.write_comment(int(row) + 1, 0, comment)
     seen = f"comments say that {is_marked.sum()} rows are wrong, such as row {np.flatnonzero(is_marked)[0] + 2},"
     assert [seen in doubt.text for doubt in certify_table(path).doubts] == [True] * is_a_sign
+
+
+def commented_marks(folder):
+    with xlsxwriter.Workbook(path := folder / "marks.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.write_column(0, 0, ["correct", *(1 * ~SCATTERED)])
+        sheet.write_column(0, 1, ["age", *SURE])
+        for row in np.flatnonzero(SCATTERED)[::3]:
+            sheet.write_comment(int(row) + 1, 0, "wrong, should be owl")
+    return path
+
+
+def test_comments_may_explain_some_of_the_mistakes_that_are_marked(tmp_path):
+    assert certify_table(commented_marks(tmp_path)).doubts == ()
+
+
+def test_damaged_comments_do_not_keep_the_rows_from_being_read(tmp_path):
+    with (
+        zipfile.ZipFile(commented_marks(tmp_path)) as whole,
+        zipfile.ZipFile(path := tmp_path / "cut.xlsx", "w") as cut,
+    ):
+        for name in whole.namelist():
+            cut.writestr(name, whole.read(name)[: 200 if "comments" in name else None])
+    assert certify_table(path).claims[0].count == SCATTERED.sum()

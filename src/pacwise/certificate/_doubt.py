@@ -39,7 +39,7 @@ def settle(doubts: Iterable[Doubt], assume: object, *, refuse: bool) -> tuple[Do
     settled = tuple(replace(doubt, accepted=doubt.assumption in assumed) for doubt in dict.fromkeys(doubts))
     still_open = [doubt for doubt in settled if not doubt.accepted]
     if refuse and still_open:
-        raise OpenDoubtError("\n".join(map(_refusal, still_open)))
+        raise OpenDoubtError("\n".join(map(_refusal, still_open)), still_open)
     return settled
 
 

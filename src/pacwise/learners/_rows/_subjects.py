@@ -1,6 +1,7 @@
 """The sign of several rows for each subject, in a table with no id: what a subject is like recurs with its label."""
 
 import itertools
+import re
 from collections.abc import Iterator
 
 import numpy as np
@@ -9,9 +10,11 @@ import polars as pl
 from pacwise._printing import listed
 from pacwise.certificate import Doubt
 from pacwise.models import Indices, Rows
+from pacwise.tables import words
 
 _MOST_COLUMNS, _MOST_ROWS = 12, 20_000
 _FEWEST_VALUES, _FEWEST_SUBJECTS = 15, 30
+_OF_A_PLACE = re.compile("(^|_)(lat|latitude|lon|lng|longitude)$")
 _STEPS = 200  # of the grid, in each direction
 
 
@@ -22,6 +25,7 @@ def unnamed_subjects(rows: Rows, labels: Indices) -> Iterator[Doubt]:
     """
     order = np.random.default_rng(0).permutation(labels.size)[:_MOST_ROWS]
     numeric = [(name, own.numbers) for name, own in rows.columns.items() if own.holds_numbers]
+    numeric.sort(key=lambda column: not _OF_A_PLACE.search(words(column[0])))
 
     def columns_with(fewest: float, most: float) -> Iterator[pl.Series]:
         sampled = (pl.Series(name, numbers[order]) for name, numbers in numeric)
@@ -57,8 +61,11 @@ def _on_a_grid(cells: pl.Series) -> pl.Series:
 
 
 def _name_subjects(pairs: pl.DataFrame, by_chance: int, *, are_rounded: bool) -> bool:
-    distinct = pairs.unique(["one", "other"])
-    if not _FEWEST_SUBJECTS <= distinct.height <= by_chance / 2 or pairs.n_unique() > 1.05 * distinct.height:
+    distinct = pairs.unique(["one", "other"], keep="first", maintain_order=True)
+    if not _FEWEST_SUBJECTS <= distinct.height <= by_chance / 2:
+        return False
+    strays_by_chance = _strays(pairs.with_columns(pl.col("label").shuffle(seed=0)))
+    if strays_by_chance < max(_FEWEST_SUBJECTS, 8 * _strays(pairs)):
         return False
     if are_rounded:  # a subject that lies across a line of the grid counts once
         for across, down in ((1, -1), (1, 0), (1, 1), (0, 1)):
@@ -70,6 +77,12 @@ def _name_subjects(pairs: pl.DataFrame, by_chance: int, *, are_rounded: bool) ->
         if np.count_nonzero(np.diff(in_order)) < max(_FEWEST_VALUES, 0.6 * changes_by_chance(in_order)):
             return False
     return not abs(distinct.select(pl.corr("one", "other", method="spearman")).item()) > 0.8
+
+
+def _strays(pairs: pl.DataFrame) -> int:
+    """The rows that have another label than most rows with their two values."""
+    counts = pairs.group_by("one", "other", "label").len()
+    return pairs.height - int(counts.group_by("one", "other").agg(pl.max("len"))["len"].sum())
 
 
 def changes_by_chance(labels: Indices) -> float:

@@ -10,7 +10,7 @@ from pacwise._printing import counted, listed
 from pacwise.certificate import Doubt
 from pacwise.observations._columns import _names as names
 from pacwise.observations._doubts._effects import MISTAKES_DUE, Effects
-from pacwise.observations._doubts._guesses import is_mostly_empty, is_named_for_corrections
+from pacwise.observations._doubts._guesses import agree_beyond_chance, is_mostly_empty, is_named_for_corrections
 from pacwise.observations._doubts._roles import MOST_RESULTS, TRUE, Roles, has_words
 from pacwise.observations._doubts._spread import spread_rows
 from pacwise.observations._doubts._vocabulary import OF_LABELLING, is_person_like
@@ -19,11 +19,13 @@ from pacwise.observations._rows._views import Values
 from pacwise.tables import are_objections, as_text, words
 
 _FEWEST, _FEWEST_CHANGED, _MOST_VERSIONS, _MOST_VOTERS = 5, 20, 3, 10
-_OF_A_VOTER = re.compile(r"annot|rater|labell?er|reviewer|reader|coder|worker|expert|human|vote")
+_OF_A_VOTER = re.compile(r"annot|rater|worker|^(label|judge|ann)_?(\d+|[a-z])$")
 _OF_A_VERDICT = re.compile(r"(^|_)(correct|right|verdict|grade|judge?ment|mark|pass(ed)?|result)(_|$)")
 _OF_A_SECOND_CLASS = re.compile(r"(^|_)(second(ary)?|alt(ernat(e|ive))?|runner|also|other|extra|additional|top)|2")
 _OF_REMARKS = re.compile(r"(^|_)(notes?|comments?|remarks?|feedback|review)(_|$)")
-_FALSE_ALARMS = ("false_positive", "false_alarm")
+_A_FALSE_ALARM = re.compile(r"(?<!not_)(?<!not_a_)false_(positive|alarm)$|^fp$")
+_A_HIT = re.compile(r"true_positive$|^tp$|^confirmed")
+_OF_HARMLESS_ROWS = re.compile(r"false|legit|benign|(^|_)(fp|ok|normal|genuine|not|non)(_|$)")
 
 
 def unmerged_corrections(roles: Roles) -> Iterator[Doubt]:
@@ -124,12 +126,13 @@ def corrections_in_remarks(roles: Roles) -> Iterator[Doubt]:
 
 def outvoted_labels(roles: Roles) -> Iterator[Doubt]:
     """All of the columns such as 'annotator_1' agree on another class than the label, where the model is right."""
-    voters = [name for name in roles.examined if _OF_A_VOTER.search(words(name))][:_MOST_VOTERS]
+    voters = [name for name in roles.examined if _OF_A_VOTER.search(words(name)) or is_person_like(name)]
+    voters = voters[:_MOST_VOTERS]
     if roles.label in (None, *roles.results) or len(voters) < 2 or (effects := Effects.of(roles, voters)) is None:
         return
     classes = Classes([], match=roles.settings.match or "loose", decimal_comma=roles.table.decimal_comma)
     labels, *votes = (classes.keys_of(effects.rows[name]) for name in (str(roles.label), *voters))
-    votes = [own for own in votes if 2 * (own == labels).sum() > own.count()]  # and not the names of who voted
+    votes = [own for own in votes if own.count() and agree_beyond_chance(labels, own) and (own == labels).any()]
     if len(votes) < 2:
         return
     given = pl.select(pl.concat_list(votes).list.drop_nulls()).to_series()
@@ -140,7 +143,9 @@ def outvoted_labels(roles: Roles) -> Iterator[Doubt]:
     by_chance = sum(
         math.prod(slips[-size:]) * rows for size, rows in given.list.len().value_counts().rows() if size > 1
     )
-    if (free := int((losses == 0).sum())) >= max(_FEWEST_CHANGED, 0.9 * losses.size, 3 * by_chance):
+    if (free := int((losses == 0).sum())) >= max(_FEWEST_CHANGED, 3 * by_chance) and (
+        4 * losses.mean() <= effects.losses.mean()
+    ):
         text = (
             f"In {counted(free, 'row')} that count as right, {listed([own.name for own in votes])} agree on another "
             f"class than {listed([str(roles.label)])}. If the label was taken from the model there, put theirs back."
@@ -150,13 +155,16 @@ def outvoted_labels(roles: Roles) -> Iterator[Doubt]:
 
 def false_alarms_as_positives(roles: Roles) -> Iterator[Doubt]:
     """Rows that a column calls 'false_positive' have the positive label, as when every closed case was given it."""
-    columns = [name for name in roles.examined if not roles.few_values.get(name, set()).isdisjoint(_FALSE_ALARMS)]
-    if roles.label is None or not columns:
+    if roles.label is None or _OF_HARMLESS_ROWS.search(words(roles.label)):
         return
-    rows = roles.glance
-    is_positive = Values.of(roles.settings.positive or tuple(TRUE)).found_in(rows[roles.label])
-    for column in columns:
-        found = int((has_words(rows[column], _FALSE_ALARMS) & is_positive).sum())
+    for column in (name for name in roles.examined if name in roles.few_values):
+        if not (alarms := set(filter(_A_FALSE_ALARM.search, roles.few_values[column]))):
+            continue
+        cells, labels = roles.glance[column], as_text(roles.glance[roles.label])
+        of_hits = labels.filter(has_words(cells, set(filter(_A_HIT.search, roles.few_values[column])))).drop_nulls()
+        positive = roles.settings.positive or (of_hits[0] if of_hits.n_unique() == 1 else tuple(TRUE))
+        is_positive = Values.of(positive).found_in(labels)
+        found = int((has_words(cells, alarms) & is_positive).sum())
         if found >= max(_FEWEST, int(is_positive.sum()) / 50):
             text = (
                 f"{listed([column])} calls {counted(found, 'row')} false alarms, yet {listed([roles.label])} is "

@@ -9,13 +9,14 @@ import polars as pl
 from pacwise._printing import listed
 from pacwise.bounds import Mask
 from pacwise.certificate import Doubt
+from pacwise.observations._columns import _names as names
 from pacwise.observations._doubts._effects import MISTAKES_DUE, Effects
 from pacwise.observations._doubts._roles import FALSE, Roles, has_words
 from pacwise.observations._doubts._vocabulary import NO_MISTAKE_YET, OF_LABELLING, is_an_advice
 from pacwise.observations._rows._views import Values
 from pacwise.tables import as_text, words
 
-_FEWEST_WAITING, _NEAR_THE_CUT, _MOST_RUNS = 30, 100, 3
+_FEWEST_WAITING, _NEAR_THE_CUT = 30, 100
 _OF_A_WINDOW = re.compile(r"^(?!context)(.+_)?(window|horizon|maturity|follow_?up)(_|$)")
 _OF_AN_AGE = re.compile(r"(^|_)(age|since|elapsed|tenure|observed|hours|days|weeks|months)(_|$)")
 _WAITING = {"pending", "todo", "to_do", "waiting", "queued", "not_started"}
@@ -72,39 +73,40 @@ def unripe_labels(roles: Roles) -> Iterator[Doubt]:
 
 def labels_below_a_cut(roles: Roles) -> Iterator[Doubt]:
     """A column such as 'case_id' is empty just at one end of the score, and the other label stops dead there."""
-    if not roles.are_scores or (model := roles.results[0]) in roles.few_values:
+    columns = roles.results[:1] if roles.are_scores else [name for name in roles.examined if names.is_score(name)][:1]
+    if roles.label in (None, *roles.results) or not columns or (score := columns[0]) in roles.few_values:
         return
     rows = roles.glance.filter(as_text(roles.glance[str(roles.label)]).is_not_null())
-    if (scores := roles.table.try_numbers(rows[model])) is None:
+    if (scores := roles.table.try_numbers(rows[score])) is None or not (known := np.count_nonzero(~np.isnan(scores))):
         return
-    in_order = rows[np.argsort(scores)[: np.count_nonzero(~np.isnan(scores))]]
+    in_order = rows[np.argsort(scores)[:known]]
     labels = as_text(in_order[str(roles.label)])
-    for column in roles.examined:
+    for column in (name for name in roles.examined if name != score):
         cells = as_text(in_order[column])
-        runs = (cells if column in roles.few_values and not cells.has_nulls() else cells.is_null()).rle()
-        ends = runs.struct.field("len").cum_sum()[:-1] if runs.len() <= _MOST_RUNS else ()
-        for end in ends:
-            below, above = labels[:end].reverse(), labels[end:]
-            if default := _stops_dead(below, above):
-                text = (
-                    f"Where {listed([column])} changes with {listed([model])}, all the rows below have the label "
-                    f"{listed([default])}, and many just above have another. If only those above were looked into, "
-                    "the other labels are a default. Label a random sample of all the rows."
-                )
-                yield Doubt(assumption="true-labels", text=text)
-                return
+        parts = cells if column in roles.few_values and not cells.has_nulls() else cells.is_null()
+        is_low = parts == parts[0]
+        end = int(is_low.sum())
+        # Rounded scores mix at the cut, and a few cells may be empty anywhere.
+        if 30 * (~is_low[:end]).sum() <= end and (default := _stops_dead(labels, is_low, end)):
+            text = (
+                f"Where {listed([column])} changes with {listed([score])}, the rows below have the label "
+                f"{listed([default])}, and many just above have another. If only those above were looked into, the "
+                "other labels are a default. Label a random sample of all the rows."
+            )
+            yield Doubt(assumption="true-labels", text=text)
+            return
 
 
-def _stops_dead(inside: pl.Series, outside: pl.Series) -> str | None:
-    """The one label inside, if the nearest rows outside often have another. Both begin at the border between them."""
-    near = outside.head(min(inside.len() // 4, _NEAR_THE_CUT))
-    if inside.n_unique() != 1 or outside.n_unique() < 2:
-        return None
-    is_other = (near != inside[0]).to_numpy()
-    # Where the classes only part sharply, the other label thins out towards the border.
+def _stops_dead(labels: pl.Series, is_low: pl.Series, end: int) -> str | None:
+    """The label of the low rows, which come before the `end`, if the nearest of the others often have another."""
+    inside, near = labels[:end].filter(is_low[:end]), labels.filter(~is_low).head(min(end // 4, _NEAR_THE_CUT))
+    usual = inside.mode().sort()[0]
+    is_other, is_a_stray = (near != usual).to_numpy(), inside != usual
+    # Where the classes only part sharply, the other label thins out towards the cut.
     closer, further = (int(half.sum()) for half in np.array_split(is_other, 2))
-    is_sudden = closer >= MISTAKES_DUE and 2 * closer >= further
-    return str(inside[0]) if is_sudden and 10 * is_other.sum() < 9 * is_other.size else None
+    is_sudden = closer >= MISTAKES_DUE * (1 + is_a_stray.tail(near.len()).sum()) and 2 * closer >= further
+    is_mixed_above = 10 * is_other.sum() < 9 * is_other.size
+    return str(usual) if is_sudden and is_mixed_above and 200 * is_a_stray.sum() <= inside.len() else None
 
 
 def wait_for_their_marks(roles: Roles, states: pl.Series, marks: pl.Series) -> Mask:
@@ -119,11 +121,13 @@ def wait_for_their_marks(roles: Roles, states: pl.Series, marks: pl.Series) -> M
 
 
 def only_label(labels: pl.Series, is_waiting: Mask) -> str | None:
-    """The one label of the rows that wait, unless other labels are too rare elsewhere to be missed there."""
-    own, others = labels.filter(is_waiting), labels.filter(~is_waiting)
-    if own.len() < _FEWEST_WAITING or own.n_unique() > 1:
+    """The label of all but a stray one of the rows that wait, unless others are too rare elsewhere to be missed."""
+    own, others = labels.filter(is_waiting).drop_nulls(), labels.filter(~is_waiting)
+    if own.len() < _FEWEST_WAITING:
         return None
-    return str(own[0]) if own.len() * (others != own[0]).sum() >= MISTAKES_DUE * max(others.len(), 1) else None
+    usual = own.mode().sort()[0]
+    due = own.len() * (others != usual).sum() / max(others.len(), 1)
+    return str(usual) if due >= MISTAKES_DUE + 50 * (own != usual).sum() else None
 
 
 def _states_of_waiting(roles: Roles, column: str) -> set[str]:

@@ -9,6 +9,7 @@ import polars as pl
 
 from pacwise._printing import counted, listed
 from pacwise.certificate import Doubt
+from pacwise.observations._columns import _names as names
 from pacwise.observations._doubts._effects import Effects
 from pacwise.observations._doubts._roles import FEW_VALUES, Roles
 from pacwise.observations._doubts._spread import glance
@@ -17,9 +18,9 @@ from pacwise.tables import as_text, words
 
 _MOST_COLUMNS, _FEWEST = 8, 10
 _OF_A_PASS_MARK = re.compile(
-    r"((pass(ing)?|judge|score|grade)_)?(threshold|cut_?off)|pass(ing)?_(mark|score)|min_score"
+    r"(min_)?pass(ing)?_(threshold|cut_?off|mark|score)|(min|required)_score|(judge|grader?|similarity)_threshold"
 )
-_OF_A_GRADE = re.compile(r"(^|_)(score|rating|grade|similarity)$")
+_OF_A_GRADE = re.compile(r"(judge|grader|rubric)_score|(^|_)(rating|grade|similarity)(_score)?$")
 
 
 def lists_of_options(roles: Roles) -> Iterator[Doubt]:
@@ -73,17 +74,27 @@ def one_sided_tolerance(roles: Roles) -> Iterator[Doubt]:
 
 
 def below_the_pass_mark(roles: Roles) -> Iterator[Doubt]:
-    """Rows count as right although a grader's score is under a column such as 'pass_threshold'."""
-    marks = [name for name in roles.examined if _OF_A_PASS_MARK.fullmatch(words(name))][:1]
-    grades = [name for name in roles.examined if _OF_A_GRADE.search(words(name)) and name not in marks][:_MOST_COLUMNS]
+    """Rows count as right although a grader's score is under a column such as 'pass_threshold'.
+
+    A bare 'threshold' beside a bare 'score' is more likely a classifier's own cut-off.
+    """
+    plain_marks = [name for name in roles.examined if _OF_A_PASS_MARK.fullmatch(words(name))]
+    marks = (plain_marks or names.named(roles.examined, {"threshold", "cutoff"}))[:1]
+    others = [name for name in roles.examined if name not in marks]
+    named = [name for name in others if _OF_A_GRADE.search(words(name)) or (plain_marks and words(name) == "score")]
+    grades = [*named, *(name for name in others if name not in named and not names.is_score(name))][:_MOST_COLUMNS]
     if not (roles.settings.correct and marks and grades) or (effects := Effects.of(roles, [*marks, *grades])) is None:
         return
     limits, is_right = roles.table.try_numbers(effects.rows[marks[0]]), effects.losses == 0
-    numbers = {name: roles.table.try_numbers(effects.rows[name]) for name in grades}
+    mistakes = int((~is_right).sum())
+    # Under any other name, only enough mistakes can show that the marks follow a number.
+    numbers = {
+        name: roles.table.try_numbers(effects.rows[name]) for name in grades if name in named or mistakes >= _FEWEST
+    }
     under = {name: own < limits for name, own in numbers.items() if own is not None and limits is not None}
-    # The marks are about the score that they follow best. One that is nearly always under is on another scale.
-    name = min(under, key=lambda name: np.count_nonzero(under[name] == is_right), default=None)
-    if name is None or under[name].mean() > 0.7 or 10 * (~under[name] & ~is_right).sum() > (~is_right).sum():
+    # One that is nearly always under is on another scale.
+    followed = [name for name, own in under.items() if own.mean() <= 0.7 and 10 * (~own & ~is_right).sum() <= mistakes]
+    if (name := min(followed, key=lambda name: under[name].sum(), default=None)) is None:
         return
     if effects.would_matter(passed := int((under[name] & is_right).sum())):
         text = (

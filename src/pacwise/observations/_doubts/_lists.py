@@ -99,7 +99,8 @@ def _holds_lists(cells: pl.Series) -> bool:
         return cells.dtype.inner in (pl.String, pl.Categorical, pl.Enum, pl.Struct) or cells.dtype.inner.is_integer()
     if cells.dtype != pl.String or not (texts := cells.drop_nulls()).len():
         return False
-    are_joined = texts.str.contains(r"\S([;|]| ?-> ?)\S")
+    comma = "|, ?" if words(cells.name).startswith(("top", "rank", "candidates")) else ""
+    are_joined = texts.str.contains(rf"\S([;|]| ?-> ?{comma})\S")
     is_joined = are_joined.any() if cells.has_nulls() else are_joined.all()
     return is_joined or texts.str.contains(r"(?s)^[\[(].*[\])]$").all()
 

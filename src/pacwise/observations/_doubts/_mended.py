@@ -19,12 +19,13 @@ from pacwise.observations._doubts._runs_of_mistakes import seconds_of
 from pacwise.observations._doubts._spread import glance
 from pacwise.tables import FrameTable, as_text, words
 
-_OF_A_DRAFT = re.compile(r"(^|_)(raw|orig|original|initial|draft|uncorrected)(_|$)")
+_OF_A_DRAFT = re.compile(r"(^|_)(raw|orig|original|initial|draft|uncorrected|top_?1|argmax)(_|$)")
 _OF_A_MENDED_COPY = re.compile(r"(^|_)(fixed|clean(ed)?|patched|adjusted|amended|updated)(_|$)")
 _FEWEST_MISTAKES, _FEWEST_MENDED, _FEWEST_OVERWRITTEN = 10, 30, 50
 _MOST_DRAFTS = 5
 _OF_SCORING = "(re)?scored?|scoring|predicted|prediction|pred|inference"
-_OF_THE_OUTCOME = "label(l?ed)?|(label|outcome)(_known)?|reviewed|resolved|confirmed"
+_OF_THE_OUTCOME = "label(l?ed)?|(label|outcome)(_known)?|reviewed|resolved|confirmed|chargeback"
+_OF_A_TIME = "(at|on|time|timestamp|ts|date)(_utc)?"
 _A_DAY = 86_400  # seconds
 
 
@@ -120,13 +121,16 @@ def overwritten_scores(roles: Roles) -> Iterator[Doubt]:
 def scored_after_the_label(roles: Roles) -> Iterator[Doubt]:
     """Some rows were scored only after they were labelled, and those all have one label or are far easier."""
     scored, labelled = (
-        [name for name in roles.examined if re.fullmatch(f"({event})_(at|on|time|timestamp|ts|date)", words(name))][:1]
+        [name for name in roles.examined if re.fullmatch(f"({event})_{_OF_A_TIME}", words(name))][:1]
         for event in (_OF_SCORING, _OF_THE_OUTCOME)
     )
     if not (scored and labelled) or (effects := Effects.of(roles, [*scored, *labelled], sample=glance)) is None:
         return
-    waits = seconds_of(effects.rows[labelled[0]]) - seconds_of(effects.rows[scored[0]])
-    is_late = waits < -_A_DAY  # a date alone stands for its midnight, and two clocks may be in different zones
+    times, deadlines = (seconds_of(effects.rows[name]) for name in (*scored, *labelled))
+    # A date alone stands for its midnight, and two clocks may be in different zones.
+    is_late = times > deadlines + _A_DAY
+    if not is_late.any() or np.nanmax(times) - np.nanmin(times) < _A_DAY:
+        return  # all the rows were scored in one batch
     if effects.contrast_of_part(pl.Series(is_late)):
         seen = "in some rows, which are far more often right"
     elif roles.label is not None and (label := only_label(as_text(effects.rows[roles.label]), is_late)):

@@ -19,6 +19,7 @@ from pacwise.tables import as_text, words
 
 _OF_RESAMPLING = re.compile(r"(^|_)((re)?balanced|(under|down|over|up)_?sampled|50_50)(_|$)")
 _A_DAY = r"^([0-9]{4}-[0-9]{2}-[0-9]{2})"
+_NO_CLASS = {"other", "unknown", "none", "abstain", "unsure", "background"}
 _FEWEST_OF_A_CLASS = 30
 
 
@@ -118,9 +119,9 @@ def _dropped_class(roles: Roles) -> Iterator[Doubt]:
     if not (labels and roles.settings.prediction):
         return
     chances = [f"_{words(name)}_" for name in roles.examined if names.is_score(name)]
-    absent = sorted(roles.few_values.get(model, set()) - labels)
+    absent = sorted(roles.few_values.get(model, set()) - labels - _NO_CLASS)
     absent = [value for value in absent if value and any(f"_{value}_" in name for name in chances)]
-    for numbering in (name for name in (*roles.index, *roles.examined) if absent and has_gaps(roles, name)):
+    for numbering in (name for name in (*roles.index, *roles.examined) if absent and has_gaps(roles, name, least=0.02)):
         where = "the index" if numbering in roles.index else listed([numbering])
         text = (
             f"{listed([model])} knows a class {listed(absent[:1])} that no row has for its label, and {where} has "

@@ -119,13 +119,13 @@ def ceiling_of_loss(roles: Roles) -> Iterator[Doubt]:
         return
 
 
-def has_gaps(roles: Roles, column: str) -> bool:
+def has_gaps(roles: Roles, column: str, *, least: float = 0.1) -> bool:
     """An index in order, or any whole numbers that often rise by just one, as those of a random sample would not."""
     places = roles.table.try_numbers(roles.table.head()[column])
     if places is None or not np.isfinite(places).all() or not ((steps := np.diff(places)) > 0).all():
         return False
     is_a_numbering = column in roles.index or (steps == 1).mean() > 1 / 3
-    return bool(is_a_numbering and np.ptp(places) >= 1.1 * places.size * roles.step)
+    return bool(is_a_numbering and np.ptp(places) >= (1 + least) * places.size * roles.step)
 
 
 def top_of_a_ranking(roles: Roles) -> Iterator[Doubt]:

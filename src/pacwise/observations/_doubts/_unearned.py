@@ -29,11 +29,12 @@ _WAIVED = (
     r"(?i)\b(marked|counted|treated|forced) (as |to )?(a )?(pass(ed)?|correct)\b"
     r"|^(waived|known (failure|regression))\b"
 )
-_ACCEPTED = r"(?i)([:=.]\W*|\n\W*)(correct|right|pass(ed)?)\W*$"
-_REJECTED = (  # at the end, since a judge may change its mind
-    r"(?i:\b(verdict|grade|judge?ment)[\s*\"']*[:=][\s*\"'\[]*(incorrect|wrong|not correct|fail(ed)?))\W*$"
-    r"|\S\s+\W*\bINCORRECT\W*$"
+_A_VERDICT = (  # at the start, or at the end
+    r"(?i)^\W*((verdict|grade|judge?ment)\W+)?({0})\b[\s*\"']*([.:,;\n<-]|$)"
+    r"|\b((verdict|grade|judge?ment)\W+|(answer|response|output|solution) is )({0})\W*(</\w+>\W*)?$"
 )
+_ACCEPTED = _A_VERDICT.format("correct|right|pass(ed)?") + r"|(?-i:\bCORRECT)\W*$"
+_REJECTED = _A_VERDICT.format("incorrect|wrong|not correct|fail(ed)?") + r"|(?-i:\bINCORRECT)\W*$"
 _OF_AN_EXIT_OF_TESTS = re.compile(r"(py)?tests?_(exit(_code|_status)?|return_?code|rc)")
 _NOT_ALL_PASSED = (  # as test runners sum up, at the start of a line
     r"(?im)^[=\s]*(no tests? (ran|run|found|collected|to run)|collected 0 items|ran 0 tests|(tests run: )0\b"
@@ -64,16 +65,22 @@ def waived_failures(roles: Roles) -> Iterator[Doubt]:
 
 def rejected_yet_right(roles: Roles) -> Iterator[Doubt]:
     """Marks that count as right beside a judge's 'Verdict: INCORRECT', as when 'CORRECT' was looked for in its text."""
-    if roles.label is not None or len(roles.results) > 1:
+    if roles.label is not None or len(roles.results) > 1 or is_person_like(roles.results[0]):
         return
     remarks = [cells.name for cells in roles.worded if cells.str.contains(_REJECTED).any()]
     remarks = [name for name in remarks if not (is_a_response(name) or is_a_reference(name))]
+    remarks = [name for name in remarks if name not in roles.alike or "judge" in words(name)]  # and not a rival's marks
     if not remarks or (effects := Effects.of(roles, remarks)) is None:
         return
-    # Where the judge is itself the model, some of its mistakes are to accept an answer.
-    wrong = effects.rows.filter(effects.losses > 0)
-    remarks = [name for name in remarks if 10 * wrong[name].str.contains(_ACCEPTED).sum() <= wrong.height]
+    remarks = [name for name in remarks if _are_misread_verdicts(effects.rows[name], effects.losses > 0)]
     yield from _right_despite(roles, remarks, _REJECTED, "If that is the verdict, mark them wrong.")
+
+
+def _are_misread_verdicts(texts: pl.Series, is_wrong: Mask) -> bool:
+    """Many right rows are accepted, hardly a wrong one is, and most of the rejected ones count as right."""
+    accepted, rejected = (texts.str.contains(own).fill_null(False).to_numpy() for own in (_ACCEPTED, _REJECTED))
+    is_a_judge = 4 * accepted[~is_wrong].sum() > (~is_wrong).sum() and 10 * accepted[is_wrong].sum() <= is_wrong.sum()
+    return bool(is_a_judge and 2 * rejected[is_wrong].sum() < rejected.sum())
 
 
 def _right_despite(roles: Roles, remarks: list[str], pattern: str, cure: str) -> Iterator[Doubt]:

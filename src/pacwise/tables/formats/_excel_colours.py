@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from pacwise._printing import counted
 from pacwise.tables._facts import Sign
+from pacwise.tables._names import words
 from pacwise.tables._objections import are_objections
 
 Mask = NDArray[np.bool_]
@@ -18,13 +19,14 @@ Look = tuple[str | None, str | None]  # the font and the fill, each only if it w
 
 _FEWEST, _FEW_VALUES, _MOST_COLUMNS = 5, 50, 30
 _WARM_IN_THE_PALETTE = {"2", "5", "10", "13", "29", "43", "45", "47", "51", "52", "53"}
+_OF_MARKS, _MARKED_WRONG = re.compile("(^|_)(correct|right|pass|passed)$"), r"(?i)^(0|false|no?|wrong|fail(ed)?)$"
 _RGB = re.compile("([0-9A-Fa-f]{2})?([0-9A-Fa-f]{6})")
 
 
 def warning_styles(styles: bytes, theme: bytes | None) -> dict[bytes, Look]:
     """The cell styles that strike text out, or have a warm colour, by their numbers."""
-    root = parsed(styles)
-    scheme = parsed(theme).iterfind(".//{*}clrScheme/*/*") if theme else ()
+    root = _parsed(styles)
+    scheme = _parsed(theme).iterfind(".//{*}clrScheme/*/*") if theme else ()
     palette = {str(place): colour.get("val", "") for place, colour in enumerate(scheme)}
     fonts = {
         str(place)
@@ -45,7 +47,7 @@ def warning_styles(styles: bytes, theme: bytes | None) -> dict[bytes, Look]:
     }
 
 
-def parsed(xml: bytes) -> ElementTree.Element:
+def _parsed(xml: bytes) -> ElementTree.Element:
     return ElementTree.fromstring(xml.decode(errors="replace"))
 
 
@@ -80,6 +82,9 @@ def signs_in_colours(
 
 def signs_in_comments(cells: pl.DataFrame, comments: Mapping[int, str], first: int, where: str) -> Iterator[Sign]:
     objections = np.array(list(comments), np.int64)[are_objections(pl.Series(comments.values(), dtype=pl.String))]
+    for column in cells if objections.size and first else ():
+        if _OF_MARKS.search(words(column[first - 1] or "")):  # a comment on a mistake that is counted only explains it
+            objections = np.setdiff1d(objections, column.str.contains(_MARKED_WRONG).arg_true())
     for rows in _unexplained(cells, [objections] if objections.size else [], first):
         text = (
             f"In {where}, comments say that {counted(rows.size, 'row')} are wrong, such as row {rows[0] + 1:,}, and "

@@ -6,9 +6,10 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from xml.etree import ElementTree
 
 from pacwise.tables.files._compression import Archive
-from pacwise.tables.formats._excel_colours import Look, parsed, warning_styles
+from pacwise.tables.formats._excel_colours import Look, warning_styles
 
 _MERGED = re.compile(rb"""<(?:\w+:)?mergeCell\s[^<>]*?ref=["']([A-Z]{1,3})(\d{1,7}):[A-Z]{1,3}(\d{1,7})["']""")
 _HAS_FORMULAS_OR_ERRORS = re.compile(rb"""<(?:\w+:)?f[\s/>]|\bt=["']e["']""")
@@ -84,7 +85,11 @@ def _comments(archive: Archive, sheet: str) -> Iterator[tuple[int, str]]:
     for link in _tags(archive.read(links), b"Relationship") if links in archive.sizes else ():
         path = posixpath.normpath(posixpath.join("/", folder, link.get("Target", ""))).lstrip("/")
         if link.get("Type", "").endswith("/comments") and path in archive.sizes:
-            for comment in parsed(archive.read(path)).iterfind(".//{*}comment"):
+            try:
+                comments = ElementTree.fromstring(archive.read(path)).findall(".//{*}comment")
+            except (ElementTree.ParseError, LookupError, ValueError):
+                continue  # a spreadsheet drops damaged comments too, and opens the rows
+            for comment in comments:
                 if row := re.search(r"[0-9]{1,7}", comment.get("ref", "")):
                     yield int(row[0]) - 1, "".join(comment.itertext())
 

@@ -4,9 +4,10 @@ import contextlib
 import math
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
-from pacwise._errors import InputError
+from pacwise._errors import InputError, OpenDoubtError
 from pacwise._printing import listed
 from pacwise.certificate import ASSUMPTION_IDS, Certificate, Claim, Data, Doubt, build
 from pacwise.verification._consistency import describe
@@ -89,18 +90,24 @@ def _summary(claim: Claim) -> list[object]:
     return [claim.parameters.get(key) for key in _EVIDENCE]
 
 
-def options_of(certificate: Certificate) -> dict[str, Any]:
-    """The keywords that make the certificate again. Every doubt is let through, to be reported as a problem."""
-    options = {name: value for name, value in certificate.settings.items() if name != "by_test"}
-    return {**options, "assume": ASSUMPTION_IDS}
-
-
 def made_again(make: Callable[..., Certificate], sources: Any, certificate: Certificate) -> Certificate:
     """The certificate that the data gives. Columns that were guessed are guessed again, so that their doubts recur."""
-    options = {**options_of(certificate), "delta": certificate.delta}
+    options = {name: value for name, value in certificate.settings.items() if name != "by_test"}
+    options["delta"] = certificate.delta
     if asked := build(dict[str, list[str] | None], certificate.details.get("asked", {}), "details"):
+        as_asked = {name: asked[name] for name in asked.keys() & options.keys()}
         with contextlib.suppress(InputError):  # a later release may guess otherwise, and the settings still stand
-            found = make(sources, **{**options, **{name: asked[name] for name in asked.keys() & options.keys()}})
+            found = _despite_doubts(make, sources, options | as_asked)
             if all(found.settings.get(name) == certificate.settings.get(name) for name in asked):
                 return found
-    return make(sources, **options)
+    return _despite_doubts(make, sources, options)
+
+
+def _despite_doubts(make: Callable[..., Certificate], sources: Any, options: dict[str, Any]) -> Certificate:
+    """Open doubts are let through, to be reported. Some are raised only under the certificate's own --assume."""
+    try:
+        return make(sources, **options)
+    except OpenDoubtError as refusal:
+        found = make(sources, **options | {"assume": ASSUMPTION_IDS})
+        known = {doubt.text for doubt in found.doubts}
+        return replace(found, doubts=(*found.doubts, *(doubt for doubt in refusal.doubts if doubt.text not in known)))
