@@ -411,3 +411,9 @@ def test_towns_are_no_subjects_just_because_a_class_is_rare():
     random = np.random.default_rng(8)
     north, east = random.random((2, 60))[:, random.integers(60, size=3000)] + random.normal(0, 0.002, (2, 3000))
     assert doubts(pl.DataFrame({"lat": north, "lon": east, "outcome": random.random(3000) < 0.005})) == ()
+
+
+def test_a_mean_of_the_label_need_not_spell_its_name():
+    frame = PEOPLE.with_columns(zip=np.random.default_rng(0).integers(600, size=300))
+    frame = frame.with_columns(zip_sales_rate=(pl.col("outcome") == "buy").mean().over("zip")).drop("zip")
+    assert any("seems to be a mean of 'outcome'" in doubt.text for doubt in doubts(frame))

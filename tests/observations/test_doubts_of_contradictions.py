@@ -236,3 +236,89 @@ def test_labels_stop_dead_also_with_rounded_scores_and_a_stray():
     assert "the rows below have the label '0'" in about_scores(
         {"label": 1 * labels, "score": SURE.round(2), "case": cases}
     )
+
+
+@pytest.mark.parametrize("kind", ["of the truth", "of the answer", "margin"])
+def test_a_confidence_that_is_the_chance_of_the_true_class(kind):
+    random = np.random.default_rng(3)
+    labels, weights = random.integers(4, size=N), random.gamma(1, size=(N, 4))
+    weights[ROW, labels] += random.gamma(2, 1.5, N)
+    chances = weights / weights.sum(axis=1, keepdims=True)
+    ranked = np.sort(chances)
+    sure = {
+        "of the truth": chances[ROW, labels],
+        "of the answer": ranked[:, 3],
+        "margin": (ranked[:, 3] - ranked[:, 2]) ** 3,
+    }
+    frame = {"label": labels, "prediction": chances.argmax(axis=1), "confidence": sure[kind]}
+    found = pacwise.threshold_table(
+        frame, prediction="prediction", score="confidence", require="error<=5%", assume="true-labels"
+    )
+    assert ("chance of the true class" in said(found)) == (kind == "of the truth")
+
+
+@pytest.mark.parametrize(
+    ("name", "size", "is_bad"), [("error", np.positive, True), ("error", np.abs, False), ("regret", np.positive, False)]
+)
+def test_residuals_of_both_signs_cancel_out(name, size, is_bad):
+    assert ("cancel out" in said(certify_table({name: size(2 * SURE - 1)}, loss=name, loss_range=(-1, 1)))) == is_bad
+
+
+@BOTH_WAYS
+def test_a_success_that_only_says_that_the_call_returned(is_bad):
+    frame = {"success": is_bad | ~FEW, "verdict": np.where(FEW, "FAIL", "PASS")}
+    assert ("but 'verdict' says no" in said(certify_table(frame, correct="success"))) == is_bad
+
+
+@pytest.mark.parametrize(
+    ("reply", "is_bad"), [("It is {}7.", True), ("It is {}.01", False), ("Of {0}7, {0} are left", False)]
+)
+def test_a_number_that_was_found_within_another(reply, is_bad):
+    targets = ROW % 90 + 1
+    replies = [(reply if few else "It is {}.").format(target) for target, few in zip(targets, FEW, strict=True)]
+    frame = {"correct": IS_RIGHT, "target": targets, "response": replies}
+    assert ("within a longer number" in said(certify_table(frame, correct="correct"))) == is_bad
+
+
+@pytest.mark.parametrize(
+    ("column", "values", "is_bad"), [("http_status", (504, 200), True), ("region", ("west", "east"), False)]
+)
+def test_a_filter_that_drops_the_calls_that_gave_no_score(column, values, is_bad):
+    is_lost = ROW % 5 == 0
+    frame = SCORED.with_columns(
+        pl.Series(column, np.where(is_lost, *values)), score=pl.when(pl.Series(~is_lost)).then("score")
+    )
+    found = certify_table(frame, score="score", cutoff=0.5, where=f"{column}={values[1]}")
+    assert ("is empty after a failure" in said(found)) == is_bad
+
+
+@BOTH_WAYS
+def test_a_judge_that_leaves_its_own_score_to_agree_with_the_labels(is_bad):
+    is_right = ~FAILED if is_bad else SURE > 0.2
+    is_checked = ROW % 10 == 0
+    frame = pl.DataFrame({"judge_score": np.where(is_bad & (ROW % 20 == 0), 1 - SURE, SURE), "judge": is_right})
+    frame = frame.with_columns(human=pl.when(pl.Series(is_checked)).then("judge"))
+    assert ("does not follow 'judge_score'" in said(certify_table(frame, correct="human", judge="judge"))) == is_bad
+
+
+def test_a_backtest_has_the_date_of_an_event_only_where_there_was_one():
+    times = {"scored_at": (np.datetime64("2024-12-01") + ROW // 700).astype(str)}
+    times["chargeback_date"] = pl.Series((np.datetime64("2024-06-01") + ROW % 90).astype(str)).scatter(
+        np.flatnonzero(TRUTH == 0), None
+    )
+    assert "is later than" not in said(certify_table(rows(**times), label="label", prediction="prediction"))
+
+
+@pytest.mark.parametrize(
+    "beside",
+    [np.digitize(SURE, [0.25, 0.5]), pl.Series(ANSWERS).scatter(np.flatnonzero((SURE < 0.5) | (SURE > 0.9)), None)],
+)
+def test_labels_stop_dead_below_a_middle_band_or_a_third_tier(beside):
+    labels = np.random.default_rng(3).random(N) < np.where(SURE < 0.5, 0, SURE)
+    assert "the rows below have the label '0'" in about_scores({"label": 1 * labels, "score": SURE, "case": beside})
+
+
+@pytest.mark.parametrize("accepted", ["Verdict: OK", "It matches."])
+def test_a_rejection_shows_however_the_judge_words_its_approval(accepted):
+    frame = {"final_correct": IS_RIGHT, "reasoning": np.where(FEW, "It differs. Verdict: INCORRECT", accepted)}
+    assert "although 'reasoning' says" in said(certify_table(frame, correct="final_correct"))

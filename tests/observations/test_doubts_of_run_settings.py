@@ -5,7 +5,7 @@ import polars as pl
 import pytest
 from doubt_samples import FAILED, ROW, TRUTH, guesses, said
 
-from pacwise import InputError, compare_table
+from pacwise import InputError, certify_table, compare_table
 
 MARKS = {"old": guesses(0.1, seed=2) == TRUTH, "new": guesses(0.05) == TRUTH}
 
@@ -63,3 +63,47 @@ def test_marks_beside_labels_are_not_compared_with_them(tmp_path):
     assert (
         compare_table(frame.with_columns(label=TRUTH), models=models, correct=models).claims[0].estimate == difference
     )
+
+
+@pytest.mark.parametrize("is_long", [False, True])
+def test_a_models_name_selects_its_predictions_beside_a_label_of_any_name(tmp_path, is_long):
+    base = pl.DataFrame({"id": 7 * ROW, "is_fraud": TRUTH})
+    frames = {
+        model: base.with_columns(prediction=np.where(marks, TRUTH, 1 - TRUTH), correct=1 * marks, model=pl.lit(model))
+        for model, marks in MARKS.items()
+    }
+    for model, frame in frames.items():
+        frame.write_csv(tmp_path / f"{model}.csv")
+    source = pl.concat(frames.values()) if is_long else [tmp_path / "old.csv", tmp_path / "new.csv"]
+    options = {"model_column": "model", "id": "id"} if is_long else {}
+    found = compare_table(source, models=["old", "new"], label="is_fraud", **options)
+    assert found.doubts == ()
+    assert found.claims[0].estimate == pytest.approx(MARKS["new"].mean() - MARKS["old"].mean())
+
+
+@pytest.mark.parametrize("spelling", ["correct_{}", "{}_passed"])
+def test_marks_under_other_names_are_not_compared_with_labels_either(spelling):
+    frame = {spelling.format(model): marks for model, marks in MARKS.items()}
+    with pytest.raises(InputError, match="give each to --correct if they are marks"):
+        compare_table({**frame, "label": TRUTH}, models=list(frame))
+
+
+def test_graders_in_long_format_are_compared_with_the_verdicts_of_people():
+    frames = (
+        pl.DataFrame({"id": ROW, "model": model, "human_correct": TRUTH, "correct": np.where(marks, TRUTH, 1 - TRUTH)})
+        for model, marks in MARKS.items()
+    )
+    found = compare_table(pl.concat(frames), model_column="model", id="id", models=list(MARKS), label="human_correct")
+    assert found.claims[0].estimate == pytest.approx(MARKS["new"].mean() - MARKS["old"].mean())
+
+
+def test_a_models_marks_that_were_given_as_its_predictions(tmp_path):
+    compared(tmp_path, "label", [TRUTH, TRUTH])
+    found = certify_table([tmp_path / "old.csv", tmp_path / "new.csv"], prediction="new")
+    assert "'new/correct' is named like right/wrong marks" in said(found)
+
+
+def test_marks_that_were_guessed_to_be_predictions():
+    frame = {"label": 1 * (ROW % 50 > 0), "model_correct": 1 * MARKS["new"]}
+    assert "'model_correct' is named like right/wrong marks" in said(certify_table(frame))
+    assert "named like right/wrong marks" not in said(certify_table(frame, prediction="model_correct"))

@@ -16,6 +16,7 @@ from pacwise.observations._columns._names import (
     RESULT_OPTIONS,
     ends_like_a_mark,
     is_mark,
+    may_be_a_mark,
     names_a_model,
     paired_labels,
     usual_labels,
@@ -26,6 +27,7 @@ from pacwise.observations._doubts._guesses import (
     label_cut_from_the_score,
     label_follows_score,
     label_of_a_pipeline,
+    marks_as_predictions,
     other_labels,
 )
 from pacwise.observations._doubts._labelling import Labelling
@@ -76,6 +78,7 @@ def read_rivals(source: object, models: Sequence[str] | None, options: Reading, 
     """As `read_predictions`, for a comparison: files without ids are models, and only shared examples count."""
     options = options.copy()
     table = open_rows(source, options, progress, comparing=True)
+    models = models and _with_their_marks(models, table, options)
     if models and not table.scores and not _kinds_given(options) and options.get("model_column") is None:
         _refuse_models_among_values(table, models)
         columns = [table.find(name) for name in models]
@@ -124,7 +127,11 @@ def _chosen_and_counted(table: Table, options: Reading, *, can_cluster: bool) ->
         notes.append(f"Some examples have several rows, so each {listed([given.id])} is one observation: its mean.")
     keys = with_declared_cluster(table, keys, notes, can_cluster=can_cluster)
     if isinstance(table, JoinedTable) and table.outcomes and not _kinds_given(options):
-        options = _with_results(options, "correct" if _are_marks(table) else "prediction", table.outcomes)
+        # Beside a label such as 'human_correct', the verdicts of graders are their predictions.
+        are_marks = _are_marks(table) and not may_be_a_mark(options.get("label") or "")
+        predictions = [name for name in table.outcomes if not is_mark(name)] or table.outcomes
+        kind, columns = ("correct", table.outcomes) if are_marks else ("prediction", predictions)
+        options = _with_results(options, kind, columns)
     found = _counted(table, keys, options)
     refuse_void_rows(table, options.get("label"), given.assume)
     if not found.rows["count"].sum():
@@ -214,6 +221,8 @@ def _with_doubts(found: Predictions, opened: Table, *, can_cluster: bool, may_be
         hints += harder_rows_than_clusters(found.cluster, found.rows, found.losses)
     if label is not None and found.classes is not None:
         doubts += other_labels(table, label, roles.unused, found.classes, is_guess=found.label_is_guess)
+        if found.kind == "prediction":
+            doubts += marks_as_predictions(found.models, label, found.asked or ())
         if found.label_is_guess and found.models_are_guess and len(found.models) == 1:
             doubts += label_follows_score(table, label, found.models[0], roles.unused, found.classes)
         if found.label_is_guess:
@@ -273,14 +282,25 @@ def _with_named_groups(found: Predictions) -> Predictions:
     return replace(found, rows=rows, losses=with_named_keys(found.losses))
 
 
+def _with_their_marks(models: Sequence[str], table: Table, options: Reading) -> Sequence[str]:
+    """'old/correct' for the file 'old', if marks were asked for, or if there are no labels to compare anything with."""
+    joined, kinds = stored(table), _kinds_given(options)
+    has_labels = options.get("label") is not None or usual_labels(table.columns)
+    if not isinstance(joined, JoinedTable) or not (options.get("correct") if kinds else not has_labels):
+        return models
+    return [name if name in table.columns else joined.marks_of(name) or name for name in models]
+
+
 def _kind_of(models: Sequence[str], table: Table, label: str | None) -> str:
     """Whether these columns hold marks or predictions. Beside labels, 'old_correct' could be either."""
-    if not all(map(ends_like_a_mark, models)) or (label is not None and ends_like_a_mark(label)):
+    if not any(map(may_be_a_mark, models)) or (label is not None and may_be_a_mark(label)):
         return "prediction"
-    if label is None and (all(map(is_mark, models)) or not usual_labels(table.columns)):
+    if label is None and not usual_labels(table.columns):
+        return "correct" if all(map(ends_like_a_mark, models)) else "prediction"
+    if label is None and all(map(is_mark, models)):
         return "correct"
     raise InputError(
-        f"{listed(models)} are named like right/wrong marks, but stand beside labels. Say which they are: give each "
+        f"Beside labels, {listed(models)} could be right/wrong marks or predictions. Say which they are: give each "
         "to --correct if they are marks, or to --prediction if they are to be compared with the labels."
     )
 

@@ -54,7 +54,10 @@ _OF_A_TRAINING_SIZE = re.compile(
     r"((max|total|num|n)_)?train(ing)?(_set)?(_(size|count|rows|records|examples|samples|items))?"
 )
 _A_TABLE = re.compile(r"\.(csv|tsv|txt|jsonl?|parquet|feather|xlsx)(\.\w+)?$")
-_OF_SPLITTING = re.compile(r"split|fold|hold_?out|(test|val|validation|eval)_(frac|fraction|ratio|size|share)")
+_OF_SPLITTING = re.compile(
+    r"split|fold|hold_?out|cut_?off|(test|val|validation|eval)_(frac|fraction|ratio|size|share)"
+    r"|(train|test|val|eval)[a-z]*_(.+_)?(start|end|from|until|before|after|range|filter|period|dates?|years?)"
+)
 _DATE = re.compile(r"\d{4}-\d\d-\d\d")
 _MOST_FIELDS, _FEW_STATES = 30, 5
 _FEWEST_LISTED, _FIRST_ROWS = 3, 200
@@ -121,6 +124,7 @@ def signs_in_summary(summary: Mapping[str, Any], rows: int, where: str) -> Itera
 def _one_file_for_both(settings: Mapping[str, Any], where: str) -> Iterator[Sign]:
     """Such as a 'train_file' that is also the 'eval_file', where no setting says how it was split."""
     paths = {name: value for name, value in settings.items() if isinstance(value, str) and _A_TABLE.search(value)}
+    paths = {name: path for name, path in paths.items() if not re.search("map|vocab|class|config|param", words(name))}
     if any(_OF_SPLITTING.search(words(name)) for name in settings):
         return
     for (training, one), (testing, other) in itertools.permutations(paths.items(), 2):

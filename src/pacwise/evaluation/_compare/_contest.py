@@ -181,8 +181,8 @@ def read_contest(source: object, options: CompareOptions, progress: bool) -> Con
 
 
 def _in_table(predictions: Predictions, models: Sequence[str] | None) -> list[str]:
-    chosen = [predictions.table.find(name) for name in models or predictions.models]
     known = set(predictions.models)
+    chosen = [_column_of(name, predictions) for name in models or predictions.models]
     for name in chosen:
         if name not in known:
             raise InputError(
@@ -190,3 +190,13 @@ def _in_table(predictions: Predictions, models: Sequence[str] | None) -> list[st
                 "Name it there too."
             )
     return chosen
+
+
+def _column_of(model: str, predictions: Predictions) -> str:
+    """A model that was joined from a file may have several columns, of which one was counted."""
+    counted = (
+        []
+        if model in predictions.table.columns
+        else [name for name in predictions.models if name.startswith(f"{model}/")]
+    )
+    return counted[0] if len(counted) == 1 else predictions.table.find(model)

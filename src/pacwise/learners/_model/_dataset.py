@@ -105,7 +105,7 @@ def read_dataset(
     leaks = [*filled_for_one_class(cells, labels.places, labels.names), *recoded_labels(cells, label, labels.places)]
     leaks += [*means_of_the_label(rows, label, labels.places), *ids_sorted_by_class(rows, labels.places)]
     leaks += [*gaps_filled_by_class(rows, labels.places), *means_of_other_labels(rows, labels.places)]
-    leaks += [*times_apart_by_class(cells, labels.places), *telltale_measures(rows, labels.places, table.columns)]
+    leaks += [*times_apart_by_class(cells, labels.places), *telltale_measures(rows, labels.places, table)]
     doubts = [*labels.doubts, *copies, *leaks, *_shared_doubts(table, settings, notes, has_copies=bool(copies))]
     return Dataset(
         Examples(rows, labels.places, labels.names, clusters, left_out),

@@ -13,7 +13,7 @@ from pacwise.learners._model._suspects import ENOUGH, gives_the_label_away, is_l
 from pacwise.learners._rows._subjects import changes_by_chance
 from pacwise.models import Column, Indices, Rows
 from pacwise.observations import are_epochs, is_id, usual_labels
-from pacwise.tables import as_text, is_plain, words
+from pacwise.tables import Table, as_text, is_plain, words
 
 _LIKE_EMPTY = r"(?i)^\s*(n/?a|not[ _]applicable|none|null|-+)\s*$"
 _OF_A_VARIABLE = re.compile(r"[a-z]|[a-z]*_?\d+")
@@ -120,12 +120,13 @@ def recoded_labels(cells: pl.DataFrame, label: str, labels: Indices) -> Iterator
             yield Doubt(assumption="random-sample", text=text)
 
 
-def telltale_measures(rows: Rows, labels: Indices, columns: Sequence[str]) -> Iterator[Doubt]:
-    """One number gives the label away, and is a time since some event, or has its units in one of the `columns`.
+def telltale_measures(rows: Rows, labels: Indices, table: Table) -> Iterator[Doubt]:
+    """One number gives the label away, and is a time since some event, or the table gives it several units.
 
     Any other such number may be just the rule that is to be learned.
     """
-    units = {words(name) for name in columns if re.search("_units?$", words(name))}
+    columns = [name for name in table.columns if re.search("_units?$", words(name))]
+    units = {words(cells.name) for cells in (table.collect(columns) if columns else ()) if cells.n_unique() > 1}
     for name, column in rows.columns.items():
         if not units.isdisjoint((f"{words(name)}_unit", f"{words(name)}_units")):
             cure = "If the classes were measured in different units, convert it to one."
@@ -153,7 +154,8 @@ def _is_a_variable(column: str) -> bool:
 def means_of_the_label(rows: Rows, label: str, labels: Indices) -> Iterator[Doubt]:
     """A column such as 'zip_churn_mean' is 0 in one class and 1 in another, since it averages each row's own label."""
     for name, column in rows.columns.items():
-        if not (column.holds_numbers and re.search(f"(^|_)({re.escape(words(label))}|target|te)(_|$)", words(name))):
+        of_a_mean = f"(^|_)({re.escape(words(label))}|target|te|rate|mean|avg|enc|encoded)(_|$)"
+        if not (column.holds_numbers and re.search(of_a_mean, words(name))):
             continue
         low, high = (labels[column.numbers == end] for end in (0, 1))
         if min(low.size, high.size) < ENOUGH or not labels.size / 4 <= low.size + high.size < labels.size:

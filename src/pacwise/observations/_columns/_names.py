@@ -121,6 +121,12 @@ def ends_like_a_mark(name: str) -> bool:
     return words(name).rpartition("_")[2] in RIGHT_OR_WRONG
 
 
+def may_be_a_mark(name: str) -> bool:
+    """Such as 'correct_old' or 'old/passed'."""
+    parts = words(name).split("_")
+    return bool({parts[0], parts[-1]} & {*ENDINGS_OF_MARKS} - {"right"}) and not is_a_prediction(name)
+
+
 def usual_marks(columns: Sequence[str]) -> list[str]:
     """Those that `is_mark`; or 'passed' beside a 'task_id' or the like, if nothing else is named like a result."""
     if marks := list(filter(is_mark, columns)):

@@ -32,15 +32,18 @@ from pacwise.observations._doubts._credit import (
     credited_failures,
     credited_timeouts,
     shifted_predictions,
+    signed_losses,
     swapped_columns,
     upside_down,
 )
 from pacwise.observations._doubts._default_labels import labels_below_a_cut, pending_labels, unripe_labels
+from pacwise.observations._doubts._filters import filter_on_failures, filter_on_results
 from pacwise.observations._doubts._graders import (
     below_the_pass_mark,
     lists_of_options,
     one_sided_tolerance,
     parts_of_other_classes,
+    parts_of_other_numbers,
 )
 from pacwise.observations._doubts._guesses import stale_predictions
 from pacwise.observations._doubts._inner_tables import before_joining, inner_tables
@@ -58,7 +61,6 @@ from pacwise.observations._doubts._mended import (
 )
 from pacwise.observations._doubts._merged import merged_classes
 from pacwise.observations._doubts._mixtures import (
-    filter_on_results,
     odd_models,
     pooled_runs,
     uneven_results,
@@ -144,7 +146,14 @@ _OF_LOST_ROWS = (
     only_approved_rows,
     only_accepted_answers,
 )
-_OF_MISREAD_COLUMNS = (swapped_columns, upside_down, shifted_predictions, unlike_grading)
+_OF_FILTERS = (filter_on_results, filter_on_failures)
+_OF_MISREAD_COLUMNS = (
+    swapped_columns,
+    upside_down,
+    signed_losses,
+    shifted_predictions,
+    unlike_grading,
+)
 _OF_KEEPING_THE_SUREST = (surest_rows, floor_of_confidence, ceiling_of_loss, top_of_a_ranking)
 _OF_ANSWERS_FROM_ELSEWHERE = (
     borrowed_answers,
@@ -178,6 +187,7 @@ _OF_UNEARNED_CREDIT = (
     one_sided_tolerance,
     below_the_pass_mark,
     parts_of_other_classes,
+    parts_of_other_numbers,
     merged_classes,
     rejected_yet_right,
     met_placeholders,
@@ -239,7 +249,7 @@ def doubts_about(roles: Roles, notes: list[str]) -> list[Doubt]:
     repeats = next(filter(None, (_repeats(own, notes) for own in for_repeats(roles))), [])
     doubts += [*_first(roles, _OF_MISREAD_COLUMNS), *_first(roles, _OF_KEEPING_THE_SUREST)]
     doubts += (of_answers := _first(roles, _OF_ANSWERS_FROM_ELSEWHERE))
-    filters = (doubt for own in (roles, *before_joining(roles)) for doubt in filter_on_results(own))
+    filters = (doubt for own in (roles, *before_joining(roles)) for doubt in _first(own, _OF_FILTERS))
     doubts += [*itertools.islice(filters, 1), *odd_models(roles), *pooled_runs(roles, notes), *repeats]
     of_other_evidence = set(doubts) - set(of_answers)  # than how the results differ with a column
     if not is_doubted("true-labels", doubts):  # first, or the second verdict would pass for a flag of checked rows

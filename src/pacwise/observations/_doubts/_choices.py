@@ -86,7 +86,9 @@ def score_of_the_truth(score: str, scores: Floats, is_right: Mask, classes: int 
         return
     # The chance of the class that was predicted is never less than an even share.
     is_too_low = classes is not None and bool(np.quantile(chances[~is_right], 0.2) < 1 / classes)
-    if _OF_THE_TRUTH.search(words(score)) or (is_too_low and _OF_A_CHANCE.search(words(score))):
+    # A margin is low in some right answers too.
+    is_a_chance = _OF_A_CHANCE.search(words(score)) or (classes and (chances[is_right] >= 1 / classes - 1e-3).all())
+    if _OF_THE_TRUTH.search(words(score)) or (is_too_low and is_a_chance):
         text = (
             f"{listed([score])} is never above a half in a mistake, so it may be the chance of the true class, which "
             "is not known when the model answers. Name the model's own confidence with --score."
@@ -119,8 +121,10 @@ def filtered_files(roles: Roles) -> Iterator[Doubt]:
         yield Doubt(assumption="random-sample", text=text)
 
 
-def overwritten_verdicts(table: Table, judge: str, rows: pl.DataFrame, mistakes: pl.DataFrame) -> Iterator[Doubt]:
-    """A judge that never errs on the labelled rows, beside a column that says that a person decided those."""
+def overwritten_verdicts(
+    table: Table, judge: str, strata: str, rows: pl.DataFrame, mistakes: pl.DataFrame
+) -> Iterator[Doubt]:
+    """A judge that never errs on the labelled rows, although a person decided those, or its own score errs."""
     wrong = dict(mistakes.group_by("stratum").agg(pl.sum("count")).iter_rows())
     sizes = dict(rows.group_by("stratum").agg(pl.sum("count")).iter_rows())
     if sum(wrong.values()) < 10 or any(wrong.get(stratum, 0) not in (0, size) for stratum, size in sizes.items()):
@@ -128,9 +132,23 @@ def overwritten_verdicts(table: Table, judge: str, rows: pl.DataFrame, mistakes:
     for cells in table.head():
         values = as_text(cells).unique().to_list() if is_plain(cells.dtype) else []
         if len(values) == 1 and is_person_like(values[0] or ""):
-            text = (
-                f"{listed([judge])} agrees with every label, and {listed([cells.name])} is {listed(values)} in the "
-                "labelled rows. If the labels overwrote the judge's verdicts there, put its own verdicts back."
-            )
-            yield Doubt(assumption="random-sample", text=text)
-            return
+            seen = f"{listed([cells.name])} is {listed(values)}"
+        elif words(cells.name) in (f"{words(judge)}_score", f"{words(judge)}_prob") and _overlap(table, cells, strata):
+            seen = f"does not follow {listed([cells.name])}"
+        else:
+            continue
+        text = (
+            f"{listed([judge])} agrees with every label, and {seen} in the labelled rows. If the labels overwrote the "
+            "judge's verdicts there, put its own verdicts back."
+        )
+        yield Doubt(assumption="random-sample", text=text)
+        return
+
+
+def _overlap(table: Table, cells: pl.Series, strata: str) -> bool:
+    """Whether no cut-off on these scores gives the two strata."""
+    if (scores := table.try_numbers(cells)) is None:
+        return False
+    rows = pl.DataFrame({"score": scores, "verdict": as_text(table.head()[strata])}).drop_nans().drop_nulls()
+    ranges = rows.group_by("verdict").agg(low=pl.min("score"), high=pl.max("score")).sort("low", "high")
+    return ranges.height == 2 and ranges["high"][0] > ranges["low"][1]

@@ -19,13 +19,13 @@ from pacwise.observations._rows._views import Values
 from pacwise.tables import are_objections, as_text, words
 
 _FEWEST, _FEWEST_CHANGED, _MOST_VERSIONS, _MOST_VOTERS = 5, 20, 3, 10
-_OF_A_VOTER = re.compile(r"annot|rater|worker|^(label|judge|ann)_?(\d+|[a-z])$")
+_OF_A_VOTER = re.compile(r"annot|rater|worker|^(label|judge|ann|votes?|experts?)_?(\d+|[a-z])$")
 _OF_A_VERDICT = re.compile(r"(^|_)(correct|right|verdict|grade|judge?ment|mark|pass(ed)?|result)(_|$)")
 _OF_A_SECOND_CLASS = re.compile(r"(^|_)(second(ary)?|alt(ernat(e|ive))?|runner|also|other|extra|additional|top)|2")
 _OF_REMARKS = re.compile(r"(^|_)(notes?|comments?|remarks?|feedback|review)(_|$)")
-_A_FALSE_ALARM = re.compile(r"(?<!not_)(?<!not_a_)false_(positive|alarm)$|^fp$")
+_A_FALSE_ALARM = re.compile(r"(?<!not_)(?<!not_a_)false_(positive|alarm)$")
 _A_HIT = re.compile(r"true_positive$|^tp$|^confirmed")
-_OF_HARMLESS_ROWS = re.compile(r"false|legit|benign|(^|_)(fp|ok|normal|genuine|not|non)(_|$)")
+_OF_HARMLESS_ROWS = re.compile(r"false|legit|benign|(^|(?<!not)_)(fp|ok|normal|genuine|clean|safe)(_|$)")
 
 
 def unmerged_corrections(roles: Roles) -> Iterator[Doubt]:
@@ -158,10 +158,11 @@ def false_alarms_as_positives(roles: Roles) -> Iterator[Doubt]:
     if roles.label is None or _OF_HARMLESS_ROWS.search(words(roles.label)):
         return
     for column in (name for name in roles.examined if name in roles.few_values):
-        if not (alarms := set(filter(_A_FALSE_ALARM.search, roles.few_values[column]))):
+        values = roles.few_values[column]
+        if not (alarms := set(filter(_A_FALSE_ALARM.search, values)) | ({"fp"} if {"fp", "tp"} <= values else set())):
             continue
         cells, labels = roles.glance[column], as_text(roles.glance[roles.label])
-        of_hits = labels.filter(has_words(cells, set(filter(_A_HIT.search, roles.few_values[column])))).drop_nulls()
+        of_hits = labels.filter(has_words(cells, set(filter(_A_HIT.search, values)))).drop_nulls()
         positive = roles.settings.positive or (of_hits[0] if of_hits.n_unique() == 1 else tuple(TRUE))
         is_positive = Values.of(positive).found_in(labels)
         found = int((has_words(cells, alarms) & is_positive).sum())

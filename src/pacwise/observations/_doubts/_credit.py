@@ -18,7 +18,7 @@ from pacwise.observations._doubts._failures import holds_http_codes, ran_out_of_
 from pacwise.observations._doubts._roles import FALSE, FEW_VALUES, MOST_RESULTS, TRUE, Roles, has_words
 from pacwise.observations._doubts._spread import first_rows, glance, spread_rows
 from pacwise.observations._doubts._vocabulary import is_a_response
-from pacwise.observations._labels import ABSENT, Classes, loose_key
+from pacwise.observations._labels import ABSENT, Classes, is_a_mark, is_right, loose_key
 from pacwise.observations._rows._joining import JoinedTable
 from pacwise.observations._rows._views import Values, stored
 from pacwise.tables import Table, as_text, words
@@ -27,6 +27,7 @@ _OF_BAD = re.compile(
     r"(.+_)?(err|errors?|wrong|incorrect|mistakes?|misclassified|fail|fails|failed|failure|hallucinat(ed|ion|es)|toxic"
     r"|unsafe|harmful|violat(ed|ion)|jailbroken|loss)(_(flag|flagged|detected|found))?|(.+_)?([wc]er|mae|r?mse)(_.+)?"
 )
+_OF_A_RESIDUAL = re.compile(r"(^|_)(err|error|resid|residual|deviation)s?(_(?!diff|delta)[a-z]+)?$")
 _OF_GOOD = re.compile(r"(.+_)?(correct|right|pass|passed|success|solved|resolved|acc|accuracy|reward)")
 _OF_FAILING = re.compile(
     r"(^|_)(err|errors?|errored|exception|traceback|crash(ed)?|time_?d?_?out|fail(ed|ure)?|oom)(_|$)"
@@ -73,14 +74,36 @@ def upside_down(roles: Roles) -> Iterator[Doubt]:
             return
 
 
+def signed_losses(roles: Roles) -> Iterator[Doubt]:
+    """A --loss such as 'residual' that has both signs, so that mistakes cancel out."""
+    for column in roles.results[:_MOST_COLUMNS] if roles.settings.loss and not roles.table.scores else ():
+        numbers = roles.table.try_numbers(roles.glance[column]) if _OF_A_RESIDUAL.search(words(column)) else None
+        if numbers is not None and min((numbers < 0).sum(), (numbers > 0).sum()) >= _DIFFERENCES_DUE:
+            text = (
+                f"{listed([column])} is both positive and negative, so mistakes in opposite directions cancel out. If "
+                "their size matters, give its absolute value."
+            )
+            yield Doubt(assumption="true-labels", text=text)
+            return
+
+
 def contradicted_verdicts(roles: Roles) -> Iterator[Doubt]:
     """Marks that are all 'right' beside a grader's verdicts that are not, as when the text 'False' was cast to true."""
-    verdicts = [name for name in roles.unused if _OF_VERDICTS.search(words(name)) and roles.is_flag(name)][:1]
-    if not (verdicts and roles.settings.correct and all(map(names.is_mark, roles.results))):
+    named = (name for name in roles.unused if _OF_VERDICTS.search(words(name)) and name in roles.few_values)
+    verdicts = [name for name in named if roles.is_flag(name) or roles.holds_only(name, is_a_mark)][:1]
+    are_plain_marks = all(
+        names.is_mark(name) or words(name) in (*names.ENDINGS_OF_MARKS, "ok") for name in roles.results
+    )
+    if not (verdicts and roles.settings.correct and are_plain_marks):
         return
     if (effects := Effects.of(roles, verdicts)) is None or effects.losses.any():
         return
-    rejected = Values(tuple(FALSE)).found_in(effects.rows[verdicts[0]]).to_numpy()
+    refusals = {
+        value
+        for value in roles.few_values[verdicts[0]]
+        if is_a_mark(value) and not is_right(value, "", decimal_comma=True)
+    }
+    rejected = has_words(effects.rows[verdicts[0]], refusals).to_numpy()
     if rejected.sum() >= _DIFFERENCES_DUE and 0.05 <= rejected.mean() < 0.9:
         text = (
             f"{listed(roles.results)} marks every row as right, but {listed(verdicts)} says no in "

@@ -17,6 +17,7 @@ from pacwise.observations._rows._views import Values
 from pacwise.tables import as_text, words
 
 _FEWEST_WAITING, _NEAR_THE_CUT = 30, 100
+_OF_ITS_SCORE = {"score", "prob", "proba", "probability", "model_score", "risk_score", "y_score", "y_prob"}
 _OF_A_WINDOW = re.compile(r"^(?!context)(.+_)?(window|horizon|maturity|follow_?up)(_|$)")
 _OF_AN_AGE = re.compile(r"(^|_)(age|since|elapsed|tenure|observed|hours|days|weeks|months)(_|$)")
 _WAITING = {"pending", "todo", "to_do", "waiting", "queued", "not_started"}
@@ -73,21 +74,20 @@ def unripe_labels(roles: Roles) -> Iterator[Doubt]:
 
 def labels_below_a_cut(roles: Roles) -> Iterator[Doubt]:
     """A column such as 'case_id' is empty just at one end of the score, and the other label stops dead there."""
-    columns = roles.results[:1] if roles.are_scores else [name for name in roles.examined if names.is_score(name)][:1]
+    columns = roles.results[:1] if roles.are_scores else names.named(roles.examined, _OF_ITS_SCORE)[:1]
     if roles.label in (None, *roles.results) or not columns or (score := columns[0]) in roles.few_values:
         return
     rows = roles.glance.filter(as_text(roles.glance[str(roles.label)]).is_not_null())
     if (scores := roles.table.try_numbers(rows[score])) is None or not (known := np.count_nonzero(~np.isnan(scores))):
         return
-    in_order = rows[np.argsort(scores)[:known]]
+    in_order, scores = rows[np.argsort(scores)[:known]], np.sort(scores)[:known].clip(-1e100, 1e100)
     labels = as_text(in_order[str(roles.label)])
     for column in (name for name in roles.examined if name != score):
         cells = as_text(in_order[column])
         parts = cells if column in roles.few_values and not cells.has_nulls() else cells.is_null()
-        is_low = parts == parts[0]
-        end = int(is_low.sum())
-        # Rounded scores mix at the cut, and a few cells may be empty anywhere.
-        if 30 * (~is_low[:end]).sum() <= end and (default := _stops_dead(labels, is_low, end)):
+        # Across a wide gap in the scores, the labels may well change at once.
+        cuts = (own for own in _low_rows(parts) if 20 * np.ptp(scores[int(own.sum()) - 1 :][:2]) <= np.ptp(scores))
+        if default := next(filter(None, (_stops_dead(labels, is_low) for is_low in cuts)), None):
             text = (
                 f"Where {listed([column])} changes with {listed([score])}, the rows below have the label "
                 f"{listed([default])}, and many just above have another. If only those above were looked into, the "
@@ -97,8 +97,20 @@ def labels_below_a_cut(roles: Roles) -> Iterator[Doubt]:
             return
 
 
-def _stops_dead(labels: pl.Series, is_low: pl.Series, end: int) -> str | None:
-    """The label of the low rows, which come before the `end`, if the nearest of the others often have another."""
+def _low_rows(parts: pl.Series) -> Iterator[pl.Series]:
+    """The rows with the first value, or with the first two, if those nearly all come before the middle of the rest."""
+    for count in (1, 2):
+        is_low = parts.is_in(parts.unique(maintain_order=True)[:count].implode())
+        if not (others := (~is_low).arg_true()).is_empty():
+            is_low &= pl.Series(np.arange(parts.len()) < others[others.len() // 2])
+            # Rounded scores mix at the cut, and a few cells may be empty anywhere.
+            if 30 * (~is_low[: int(is_low.sum())]).sum() <= is_low.sum():
+                yield is_low
+
+
+def _stops_dead(labels: pl.Series, is_low: pl.Series) -> str | None:
+    """The label of the low rows, if the nearest of the others often have another."""
+    end = int(is_low.sum())
     inside, near = labels[:end].filter(is_low[:end]), labels.filter(~is_low).head(min(end // 4, _NEAR_THE_CUT))
     usual = inside.mode().sort()[0]
     is_other, is_a_stray = (near != usual).to_numpy(), inside != usual

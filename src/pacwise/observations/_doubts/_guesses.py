@@ -116,6 +116,17 @@ def former_model(
         yield Doubt(assumption="fixed-models", text=text)
 
 
+def marks_as_predictions(models: Sequence[str], label: str, asked: Sequence[str]) -> Iterator[Doubt]:
+    """Columns such as 'model_correct' or 'new/correct' that were taken for predictions without being spelled out."""
+    marks = [name for name in models if names.may_be_a_mark(name) and {name, name.rpartition("/")[2]}.isdisjoint(asked)]
+    if marks and not names.may_be_a_mark(label):
+        text = (
+            f"{listed(marks[:1])} is named like right/wrong marks, but was compared with the labels. Give it to "
+            "--correct if it holds marks, or to --prediction if not."
+        )
+        yield Doubt(assumption="true-labels", text=text)
+
+
 def reversed_order(model: str, rival: str) -> Iterator[Doubt]:
     """A gate protects `rival` for coming second, as 'v9' does after 'v10' and 'old' after 'new' in a folder."""
     (one, other), (own, others) = map(words, (model, rival)), (re.findall(r"\d{1,30}", name) for name in (model, rival))
@@ -126,7 +137,8 @@ def reversed_order(model: str, rival: str) -> Iterator[Doubt]:
     if (is_later_version and _OF_A_VERSION.search(one)) or is_called_newer:
         text = (
             f"By their order, the requirement asks that {listed([rival])} do as well as {listed([model])}, which is "
-            "named like its successor. To gate on the successor, name it second: --models OLD NEW."
+            "named like its successor. To gate on the successor, name it second (--models OLD NEW) and face the "
+            "limit its way, as in 'error_difference>=-1%' or 'accuracy_difference<=1%'."
         )
         yield Doubt(assumption="fixed-models", text=text)
 

@@ -27,6 +27,7 @@ _OF_SCORING = "(re)?scored?|scoring|predicted|prediction|pred|inference"
 _OF_THE_OUTCOME = "label(l?ed)?|(label|outcome)(_known)?|reviewed|resolved|confirmed|chargeback"
 _OF_A_TIME = "(at|on|time|timestamp|ts|date)(_utc)?"
 _A_DAY = 86_400  # seconds
+_IN_MILLISECONDS = 1e11  # since 1970. So many seconds would be the year 5138
 
 
 def mended_copies(roles: Roles) -> Iterator[Doubt]:
@@ -126,10 +127,13 @@ def scored_after_the_label(roles: Roles) -> Iterator[Doubt]:
     )
     if not (scored and labelled) or (effects := Effects.of(roles, [*scored, *labelled], sample=glance)) is None:
         return
-    times, deadlines = (seconds_of(effects.rows[name]) for name in (*scored, *labelled))
+    both = np.array([seconds_of(effects.rows[name]) for name in (*scored, *labelled)])
+    both = np.where(both > _IN_MILLISECONDS, both / 1000, both)
+    is_known = ~np.isnan(both[0] + both[1])
+    (times, deadlines), effects = both[:, is_known], Effects(effects.rows.filter(is_known), effects.losses[is_known])
     # A date alone stands for its midnight, and two clocks may be in different zones.
     is_late = times > deadlines + _A_DAY
-    if not is_late.any() or np.nanmax(times) - np.nanmin(times) < _A_DAY:
+    if not is_late.any() or np.ptp(times) < _A_DAY:
         return  # all the rows were scored in one batch
     if effects.contrast_of_part(pl.Series(is_late)):
         seen = "in some rows, which are far more often right"

@@ -24,6 +24,8 @@ def merged_classes(roles: Roles) -> Iterator[Doubt]:
     if not roles.settings.prediction or len(roles.few_values.get(str(roles.label), ())) < 3:
         return
     label, model, rows = str(roles.label), roles.results[0], roles.glance
+    if roles.table.try_numbers(rows[label]) is None:
+        return  # a class with a name, such as 'wildlife', says what it is meant to hold
     others = [name for name in roles.examined[:_MOST_COLUMNS] if _ROWS_OF_A_CLASS * rows[name].n_unique() < rows.height]
     truths = [name for name in others if _splits_one_class(rows, name, label)]
     answers = [name for name in others if truths and _splits_one_class(rows, name, model)]

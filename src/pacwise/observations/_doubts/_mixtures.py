@@ -3,7 +3,6 @@
 import contextlib
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 from pathlib import PurePath
 from shlex import quote
 
@@ -11,7 +10,6 @@ from pacwise._errors import InputError
 from pacwise._printing import listed, percent
 from pacwise.certificate import Doubt
 from pacwise.observations._columns import _names as names
-from pacwise.observations._doubts._default_labels import wait_for_their_marks
 from pacwise.observations._doubts._effects import Contrast, Effects, are_wrong
 from pacwise.observations._doubts._guesses import is_cut_from
 from pacwise.observations._doubts._origins import is_split, is_training, may_be_a_split, split_doubt, tells_of_use
@@ -27,7 +25,7 @@ from pacwise.observations._doubts._vocabulary import (
     is_person_like,
 )
 from pacwise.observations._rows._files import are_several_files, is_named_as_a_part
-from pacwise.observations._rows._views import stored, unfiltered
+from pacwise.observations._rows._views import stored
 from pacwise.tables import FILE, as_text, words
 
 _OF_MODELS = re.compile(
@@ -103,6 +101,8 @@ def uneven_results(roles: Roles, raised: list[Doubt]) -> Iterator[Doubt]:
         or may_be_a_split(roles, name)
     ]
     marks = [name for name in roles.unused if names.is_mark(name)] if len(roles.results) == 1 and roles.label else []
+    owners = ("", roles.results[0].partition("/")[0])  # where models were joined, the others have marks too
+    marks = [name for name in marks if name.rpartition("/")[0] in owners]
     by_file = _files_may_differ(roles) and not is_doubted("independent-rows", raised)
     wanted = [*columns, *marks]
     if not (wanted or by_file) or (effects := Effects.of(roles, wanted)) is None:
@@ -263,31 +263,3 @@ def _contradicting_marks(column: str, effects: Effects) -> Iterator[Doubt]:
                 f"equal there. If the marks are right, give --correct {quote(column)}."
             )
             yield Doubt(assumption="true-labels", text=text)
-
-
-def filter_on_results(roles: Roles) -> Iterator[Doubt]:
-    """A --where that keeps the rows that the model got right, and drops those that it got wrong."""
-    if not (conditions := roles.conditions):
-        return
-    whole = unfiltered(roles.table)
-    with contextlib.suppress(InputError):  # the rows that --where drops may hold anything
-        for model in roles.results[:3]:
-            effects = Effects.of(replace(roles, results=[model]), list(conditions), whole)
-            for column, values in conditions.items() if effects else ():
-                assert effects is not None
-                kept = values.found_in(effects.rows[column]).to_numpy()
-                dropped = ~kept
-                if (
-                    dropped.sum() >= 5
-                    and not wait_for_their_marks(roles, effects.rows[column], effects.rows[model])[dropped].all()
-                    and effects.losses[dropped].mean() > 0.9
-                    and effects.losses[kept].sum() < 0.05 * kept.sum()
-                ):
-                    text = (
-                        f"--where on {listed([column])} drops the mistakes of {listed([model])}. Leave it out, unless "
-                        "those rows were added to the sample for being mistakes."
-                    )
-                    if roles.label is None and effects.rows[model].filter(dropped).is_null().all():
-                        text += " If they only wait for their marks, give --unlabelled '' in its place."
-                    yield Doubt(assumption="random-sample", text=text)
-                    return

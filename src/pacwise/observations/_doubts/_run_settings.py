@@ -8,6 +8,7 @@ from pacwise._printing import listed
 from pacwise.certificate import Doubt
 from pacwise.observations._columns import _names as names
 from pacwise.observations._doubts._roles import Roles
+from pacwise.observations._labels import loose_key
 from pacwise.observations._rows._joining import JoinedTable
 from pacwise.observations._rows._views import stored
 from pacwise.tables import as_text, words
@@ -35,7 +36,7 @@ def swapped_runs(roles: Roles) -> Iterator[Doubt]:
 def unlike_grading(roles: Roles) -> Iterator[Doubt]:
     """The models' marks come from different judges or pass marks."""
     for column, values in _settings(roles).items() if roles.label is None else ():
-        spellings = list(dict.fromkeys(value.removesuffix(".0") for value in values.values()))
+        spellings = list({loose_key(value): value for value in values.values()}.values())
         if _OF_GRADING.fullmatch(words(column)) and len(spellings) > 1:
             text = (
                 f"The models were graded with different values of {listed([column])}: {listed(spellings)}. Grade them "

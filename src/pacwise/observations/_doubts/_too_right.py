@@ -14,7 +14,7 @@ from pacwise.observations._columns import _names as names
 from pacwise.observations._doubts._effects import MANY_DUE, MISTAKES_DUE, Effects
 from pacwise.observations._doubts._opening import is_known_to_end_mixed
 from pacwise.observations._doubts._roles import TRUE, Roles
-from pacwise.observations._doubts._spread import first_rows, glance, glance_in_order
+from pacwise.observations._doubts._spread import first_rows, glance, glance_in_order, row_count
 from pacwise.observations._doubts._vocabulary import NO_MISTAKE_YET, OF_LABELLING, is_best_of_several
 from pacwise.observations._rows._sequences import is_distinctive
 from pacwise.tables import Sign, as_text, words
@@ -177,8 +177,8 @@ def only_accepted_answers(roles: Roles) -> Iterator[Doubt]:
     ids = [name for name in roles.others if names.is_id(name) or name in roles.index][:1]
     if not flags or (effects := Effects.of(roles, [])) is None or effects.losses.any():
         return
-    numbers = roles.table.try_numbers(roles.table.head()[ids[0]]) if ids else None
-    if numbers is None or np.ptp(numbers) != numbers.size - 1:
+    numbers = roles.table.try_numbers(glance(roles.table, ids)[ids[0]]) if ids else None
+    if numbers is None or not np.ptp(numbers.clip(-1e100, 1e100)) < row_count(roles.table, ids[0]) * roles.step:
         text = (
             f"{NO_MISTAKE_YET}, and {listed(flags[:1])} is set in every one. If the answers that were turned down are "
             "missing, export them too."

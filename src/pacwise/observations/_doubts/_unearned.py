@@ -29,6 +29,7 @@ _WAIVED = (
     r"(?i)\b(marked|counted|treated|forced) (as |to )?(a )?(pass(ed)?|correct)\b"
     r"|^(waived|known (failure|regression))\b"
 )
+_OF_A_TASK = re.compile("prompt|question|query|input|instruction|template|^text$")
 _A_VERDICT = (  # at the start, or at the end
     r"(?i)^\W*((verdict|grade|judge?ment)\W+)?({0})\b[\s*\"']*([.:,;\n<-]|$)"
     r"|\b((verdict|grade|judge?ment)\W+|(answer|response|output|solution) is )({0})\W*(</\w+>\W*)?$"
@@ -65,22 +66,23 @@ def waived_failures(roles: Roles) -> Iterator[Doubt]:
 
 def rejected_yet_right(roles: Roles) -> Iterator[Doubt]:
     """Marks that count as right beside a judge's 'Verdict: INCORRECT', as when 'CORRECT' was looked for in its text."""
-    if roles.label is not None or len(roles.results) > 1 or is_person_like(roles.results[0]):
+    if roles.label is not None or len(roles.results) > 1 or re.search("human|manual|expert", words(roles.results[0])):
         return
     remarks = [cells.name for cells in roles.worded if cells.str.contains(_REJECTED).any()]
-    remarks = [name for name in remarks if not (is_a_response(name) or is_a_reference(name))]
+    remarks = [
+        name for name in remarks if not (is_a_response(name) or is_a_reference(name) or _OF_A_TASK.search(words(name)))
+    ]
     remarks = [name for name in remarks if name not in roles.alike or "judge" in words(name)]  # and not a rival's marks
     if not remarks or (effects := Effects.of(roles, remarks)) is None:
         return
-    remarks = [name for name in remarks if _are_misread_verdicts(effects.rows[name], effects.losses > 0)]
+    remarks = [name for name in remarks if _are_misread(effects.rows[name], effects.losses > 0)]
     yield from _right_despite(roles, remarks, _REJECTED, "If that is the verdict, mark them wrong.")
 
 
-def _are_misread_verdicts(texts: pl.Series, is_wrong: Mask) -> bool:
-    """Many right rows are accepted, hardly a wrong one is, and most of the rejected ones count as right."""
+def _are_misread(texts: pl.Series, is_wrong: Mask) -> bool:
+    """A judge that is itself the model also errs by accepting, and a sound one mostly rejects the rows marked wrong."""
     accepted, rejected = (texts.str.contains(own).fill_null(False).to_numpy() for own in (_ACCEPTED, _REJECTED))
-    is_a_judge = 4 * accepted[~is_wrong].sum() > (~is_wrong).sum() and 10 * accepted[is_wrong].sum() <= is_wrong.sum()
-    return bool(is_a_judge and 2 * rejected[is_wrong].sum() < rejected.sum())
+    return bool(10 * accepted[is_wrong].sum() <= is_wrong.sum() and 4 * rejected[~is_wrong].sum() > rejected.sum())
 
 
 def _right_despite(roles: Roles, remarks: list[str], pattern: str, cure: str) -> Iterator[Doubt]:

@@ -36,9 +36,13 @@ class JoinedTable(FrameTable):
         name = self._as_spelled(name)
         halves = {column: half for column, (model, half) in self.halves.items() if model == name}
         own = [column for column, half in halves.items() if not (names.is_score(half) or names.is_run(half))]
-        marks = [] if names.usual_labels(self.columns) else list(filter(names.is_mark, own))
-        own = marks if len(marks) == 1 else list(filter(names.is_model, own)) or own
+        own = [column for column in own if names.is_model(column)] or own
         return own[0] if len(own) == 1 and name not in self.columns else super().find(name)
+
+    def marks_of(self, model: str) -> str | None:
+        """The model's column 'correct', if it has one."""
+        own = (column for column, (owner, _) in self.halves.items() if owner == self._as_spelled(model))
+        return next(filter(names.is_mark, own), None)
 
     def refuse_uneven_repeats(self, shared: pl.Series) -> None:
         """Only the `shared` rows are compared. Of an example's rows, the order of the file must not choose some."""

@@ -83,11 +83,13 @@ def read_stratified(
         weight=weight,
         population=sizes.total if judge is None else population,
     )
-    found = count_labelled(LabelledRows(table, labelling, hidden, splitter), options, given, sizes, notes, pool)
+    labelled = LabelledRows(table, labelling, hidden, splitter)
+    found = count_labelled(labelled, options, given, sizes, notes, pool)
     found = replace(found, weighted_sizes=sizes.weighted)
     if judge is None:
         return found
-    return replace(found, doubts=[*found.doubts, *overwritten_verdicts(found.table, column, found.rows, found.losses)])
+    doubts = overwritten_verdicts(found.table, column, labelled.stratum, found.rows, found.losses)
+    return replace(found, doubts=[*found.doubts, *doubts])
 
 
 def with_pool_doubts(
