@@ -5,7 +5,7 @@ import polars as pl
 import pytest
 from doubt_samples import FAILED, ROW, TRUTH, guesses, said
 
-from pacwise import InputError, certify_table, compare_table
+from pacwise import InputError, certify_table, compare_table, verify
 
 MARKS = {"old": guesses(0.1, seed=2) == TRUTH, "new": guesses(0.05) == TRUTH}
 
@@ -107,3 +107,17 @@ def test_marks_that_were_guessed_to_be_predictions():
     frame = {"label": 1 * (ROW % 50 > 0), "model_correct": 1 * MARKS["new"]}
     assert "'model_correct' is named like right/wrong marks" in said(certify_table(frame))
     assert "named like right/wrong marks" not in said(certify_table(frame, prediction="model_correct"))
+
+
+def test_marks_beside_predictions_in_long_format_are_no_further_models():
+    frame = pl.concat(
+        pl.DataFrame({"id": ROW, "model": model, "label": TRUTH, "prediction": TRUTH ^ ~marks, "correct": 1 * marks})
+        for model, marks in MARKS.items()
+    )
+    certificate = certify_table(frame, model_column="model", id="id")
+    assert {claim.model: claim.count for claim in certificate.claims} == {
+        name: (~own).sum() for name, own in MARKS.items()
+    }
+    assert verify(certificate, data=frame)
+    for own in (frame, frame.drop("correct")):
+        assert verify(certify_table(own, model_column="model", id="id", prediction="new"), data=own)

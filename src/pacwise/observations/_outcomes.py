@@ -116,7 +116,9 @@ class Predictions:
         """The keywords with which the same columns are read again."""
         by, models = [self.keys[role] for role in self.group_roles], list(self.models)
         if isinstance(joined := stored(self.table), JoinedTable) and joined.outcomes:
-            models = list(joined.outcomes)  # in long format, the columns as the file has them
+            owners = {*joined.halves, *(model for model, _ in joined.halves.values())}
+            if not self.asked or not set(self.asked) <= owners - set(joined.outcomes):  # unless models were named
+                models = list(joined.outcomes)  # in long format, the columns as the file has them
         return replace(
             self.given,
             label=self.keys.get("label"),

@@ -129,9 +129,7 @@ def _chosen_and_counted(table: Table, options: Reading, *, can_cluster: bool) ->
     if isinstance(table, JoinedTable) and table.outcomes and not _kinds_given(options):
         # Beside a label such as 'human_correct', the verdicts of graders are their predictions.
         are_marks = _are_marks(table) and not may_be_a_mark(options.get("label") or "")
-        predictions = [name for name in table.outcomes if not is_mark(name)] or table.outcomes
-        kind, columns = ("correct", table.outcomes) if are_marks else ("prediction", predictions)
-        options = _with_results(options, kind, columns)
+        options = _with_results(options, "correct" if are_marks else "prediction", table.outcomes)
     found = _counted(table, keys, options)
     refuse_void_rows(table, options.get("label"), given.assume)
     if not found.rows["count"].sum():

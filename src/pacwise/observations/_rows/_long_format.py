@@ -29,6 +29,8 @@ def side_by_side_models(table: Table, whole: Table, options: Reading) -> JoinedT
         )
     if len(outcomes) > 1 and _goes_by_marks(table, options, model_column):
         outcomes = list(filter(names.is_mark, outcomes)) or outcomes
+    elif not any(options.get(name) is not None for name in names.RESULT_OPTIONS):
+        outcomes = [name for name in outcomes if not names.is_mark(name)] or outcomes  # marks are no predictions
     key = _key(table, options, {model_column, *outcomes})
     refuse_too_large(table)
     rows = table.collect()
