@@ -230,6 +230,7 @@ def doubts_about(roles: Roles, notes: list[str]) -> list[Doubt]:
 
     A hint too weak to stop a gate is added to `notes`.
     """
+    of_weights = list(sampling_weights(roles)) or ([] if is_told_of_the_draw(roles) else list(uneven_parts(roles)))
     doubts = [
         *_signs(roles),
         *unread_columns(roles.table),
@@ -238,7 +239,7 @@ def doubts_about(roles: Roles, notes: list[str]) -> list[Doubt]:
         *failures_beside(roles),
         *_first(roles, _OF_LOST_ROWS),
         *checking_before_a_join(roles),
-        *(list(sampling_weights(roles)) or (() if is_told_of_the_draw(roles) else uneven_parts(roles))),
+        *of_weights,
         *cross_validation(roles.table, roles.label),
     ]
     if roles.label in roles.results:  # before a model is learned. Otherwise the metric decides
@@ -248,10 +249,12 @@ def doubts_about(roles: Roles, notes: list[str]) -> list[Doubt]:
     restated = behind_marks(roles)
     repeats = next(filter(None, (_repeats(own, notes) for own in for_repeats(roles))), [])
     doubts += [*_first(roles, _OF_MISREAD_COLUMNS), *_first(roles, _OF_KEEPING_THE_SUREST)]
-    doubts += (of_answers := _first(roles, _OF_ANSWERS_FROM_ELSEWHERE))
+    of_answers = _first(roles, _OF_ANSWERS_FROM_ELSEWHERE)
+    doubts += of_answers
     filters = (doubt for own in (roles, *before_joining(roles)) for doubt in _first(own, _OF_FILTERS))
     doubts += [*itertools.islice(filters, 1), *odd_models(roles), *pooled_runs(roles, notes), *repeats]
-    of_other_evidence = set(doubts) - set(of_answers)  # than how the results differ with a column
+    # These do not say why the results would differ with a column that they name.
+    by_the_way = set(doubts) - {*of_answers, *of_weights, *repeats}
     if not is_doubted("true-labels", doubts):  # first, or the second verdict would pass for a flag of checked rows
         doubts += _first(roles, [overruled_results])
     # A class on which the model never errs is judged as a class, below.
@@ -268,7 +271,7 @@ def doubts_about(roles: Roles, notes: list[str]) -> list[Doubt]:
     if not is_doubted("held-out", doubts):
         doubts += itertools.islice(memorised_rows(roles, text_of(doubts)), 1)
     if doubts and not still_open(doubts, roles.settings):
-        doubts += _behind_overruled(beside, [doubt for doubt in doubts if doubt not in of_other_evidence])
+        doubts += _behind_overruled(beside, [doubt for doubt in doubts if doubt not in by_the_way])
     for where, own in inner_tables(roles):
         doubts += _further(doubts, where, [*named_corrections(own), *doubts_about(own, [])])
     for own in restated:
