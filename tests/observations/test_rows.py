@@ -195,3 +195,9 @@ def test_a_count_of_batches_is_no_model_that_was_left_out():
     label = [row * 7 % 10 for row in range(300)]
     frame = {"label": label, "prediction": label, "batch": [row // 64 for row in range(300)]}
     assert not any("--candidates" in note for note in certify_table(frame, prediction="prediction").notes)
+
+
+def test_the_rows_may_be_grouped_by_a_label_that_was_not_named():
+    frame = {"label": ["cat", "cat", "dog", "dog"] * 25, "prediction": ["cat", "dog", "dog", "dog"] * 25}
+    counts = {claim.group: claim.count for claim in certify_table(frame, by="label").claims}
+    assert counts == {None: 25, "cat": 25, "dog": 0}

@@ -96,7 +96,8 @@ def read_usual(table: Table, keys: dict[str, str], options: Reading) -> Predicti
         found = read_marks(table, keys, marks, options)
         notes = [f"Took {listed(marks)} for right/wrong marks.", *found.notes]
         return replace(found, notes=notes, doubts=list(answer_key(table, marks[0], free)) if label is None else [])
-    if label is None:
+    groupings = [column for role, column in keys.items() if role.startswith("group")]
+    if (label := label or names.find_label(groupings)) is None:  # as with --by label, for the error in each class
         raise _detection.no_label(table, free)
     found = _read_predicted(table, {**keys, "label": label}, asked, options)
     return replace(found, notes=[f"Took {listed([label])} for the true labels.", *found.notes], label_is_guess=True)
