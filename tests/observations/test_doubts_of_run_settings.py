@@ -81,7 +81,7 @@ def test_a_models_name_selects_its_predictions_beside_a_label_of_any_name(tmp_pa
     assert found.claims[0].estimate == pytest.approx(MARKS["new"].mean() - MARKS["old"].mean())
 
 
-@pytest.mark.parametrize("spelling", ["correct_{}", "{}_passed"])
+@pytest.mark.parametrize("spelling", ["correct_{}", "{}_passed", "{}_pred_correct"])
 def test_marks_under_other_names_are_not_compared_with_labels_either(spelling):
     frame = {spelling.format(model): marks for model, marks in MARKS.items()}
     with pytest.raises(InputError, match="give each to --correct if they are marks"):
@@ -121,3 +121,14 @@ def test_marks_beside_predictions_in_long_format_are_no_further_models():
     assert verify(certificate, data=frame)
     for own in (frame, frame.drop("correct")):
         assert verify(certify_table(own, model_column="model", id="id", prediction="new"), data=own)
+
+
+def test_marks_that_are_named_for_predictions_need_no_label():
+    frame = {f"{model}_pred_correct": marks for model, marks in MARKS.items()}
+    found = compare_table(frame, models=list(frame))
+    assert found.claims[0].estimate == pytest.approx(MARKS["new"].mean() - MARKS["old"].mean())
+
+
+def test_a_slash_in_a_name_does_not_make_marks_another_models():
+    frame = {"label": TRUTH, "prediction": TRUTH, "eval/correct": ~FAILED}
+    assert "'eval/correct' marks" in said(certify_table(frame, label="label", prediction="prediction"))

@@ -122,9 +122,10 @@ def ends_like_a_mark(name: str) -> bool:
 
 
 def may_be_a_mark(name: str) -> bool:
-    """Such as 'correct_old' or 'old/passed'."""
+    """Such as 'correct_old', 'old/passed' or 'pred_correct', but not 'pred_passed'."""
     parts = words(name).split("_")
-    return bool({parts[0], parts[-1]} & {*ENDINGS_OF_MARKS} - {"right"}) and not is_a_prediction(name)
+    is_named = not {parts[0], parts[-1]}.isdisjoint(set(ENDINGS_OF_MARKS) - {"right"})
+    return ends_like_a_mark(name) or (is_named and not is_a_prediction(name))
 
 
 def usual_marks(columns: Sequence[str]) -> list[str]:

@@ -25,6 +25,7 @@ from pacwise.observations._doubts._vocabulary import (
     is_person_like,
 )
 from pacwise.observations._rows._files import are_several_files, is_named_as_a_part
+from pacwise.observations._rows._joining import JoinedTable
 from pacwise.observations._rows._views import stored
 from pacwise.tables import FILE, as_text, words
 
@@ -101,8 +102,7 @@ def uneven_results(roles: Roles, raised: list[Doubt]) -> Iterator[Doubt]:
         or may_be_a_split(roles, name)
     ]
     marks = [name for name in roles.unused if names.is_mark(name)] if len(roles.results) == 1 and roles.label else []
-    owners = ("", roles.results[0].partition("/")[0])  # where models were joined, the others have marks too
-    marks = [name for name in marks if name.rpartition("/")[0] in owners]
+    marks = [name for name in marks if not _is_another_models(roles, name)]
     by_file = _files_may_differ(roles) and not is_doubted("independent-rows", raised)
     wanted = [*columns, *marks]
     if not (wanted or by_file) or (effects := Effects.of(roles, wanted)) is None:
@@ -114,6 +114,12 @@ def uneven_results(roles: Roles, raised: list[Doubt]) -> Iterator[Doubt]:
         yield from _of_files(roles, contrast, is_held_out_doubted=is_doubted("held-out", raised))
     for column in marks:
         yield from _contradicting_marks(column, effects)
+
+
+def _is_another_models(roles: Roles, column: str) -> bool:
+    """Whether it was joined from the rows of another model than the first in `roles`."""
+    halves = joined.halves if isinstance(joined := stored(roles.table), JoinedTable) else {}
+    return column in halves and roles.results[0] in halves and halves[column][0] != halves[roles.results[0]][0]
 
 
 def _hints_at_models(roles: Roles, column: str) -> bool:
