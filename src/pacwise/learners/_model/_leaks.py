@@ -153,8 +153,8 @@ def _is_a_variable(column: str) -> bool:
 
 def means_of_the_label(rows: Rows, label: str, labels: Indices) -> Iterator[Doubt]:
     """A column such as 'zip_churn_mean' is 0 in one class and 1 in another, since it averages each row's own label."""
+    of_a_mean = f"(^|_)({re.escape(words(label))}|target|te|rate|mean|avg|enc|encoded)(_|$)"
     for name, column in rows.columns.items():
-        of_a_mean = f"(^|_)({re.escape(words(label))}|target|te|rate|mean|avg|enc|encoded)(_|$)"
         if not (column.holds_numbers and re.search(of_a_mean, words(name))):
             continue
         low, high = (labels[column.numbers == end] for end in (0, 1))

@@ -254,7 +254,7 @@ def doubts_about(roles: Roles, notes: list[str]) -> list[Doubt]:
     filters = (doubt for own in (roles, *before_joining(roles)) for doubt in _first(own, _OF_FILTERS))
     doubts += [*itertools.islice(filters, 1), *odd_models(roles), *pooled_runs(roles, notes), *repeats]
     # These do not say why the results would differ with a column that they name.
-    by_the_way = set(doubts) - {*of_answers, *of_weights, *repeats}
+    of_other_evidence = set(doubts) - {*of_answers, *of_weights, *repeats}
     if not is_doubted("true-labels", doubts):  # first, or the second verdict would pass for a flag of checked rows
         doubts += _first(roles, [overruled_results])
     # A class on which the model never errs is judged as a class, below.
@@ -271,7 +271,7 @@ def doubts_about(roles: Roles, notes: list[str]) -> list[Doubt]:
     if not is_doubted("held-out", doubts):
         doubts += itertools.islice(memorised_rows(roles, text_of(doubts)), 1)
     if doubts and not still_open(doubts, roles.settings):
-        doubts += _behind_overruled(beside, [doubt for doubt in doubts if doubt not in by_the_way])
+        doubts += _behind_overruled(beside, [doubt for doubt in doubts if doubt not in of_other_evidence])
     for where, own in inner_tables(roles):
         doubts += _further(doubts, where, [*named_corrections(own), *doubts_about(own, [])])
     for own in restated:

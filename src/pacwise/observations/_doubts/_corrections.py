@@ -55,7 +55,7 @@ def one_sided_corrections(roles: Roles) -> Iterator[Doubt]:
     """Labels that differ from an earlier version only where that makes one model right."""
     if roles.label is None or not roles.settings.prediction:
         return
-    classes = Classes([], match=roles.settings.match or "loose", decimal_comma=roles.table.decimal_comma)
+    classes = roles.new_classes()
     columns = [name for name in roles.examined if names.is_another_label(name)][:_MOST_VERSIONS]
     if not columns:
         return
@@ -130,7 +130,7 @@ def outvoted_labels(roles: Roles) -> Iterator[Doubt]:
     voters = voters[:_MOST_VOTERS]
     if roles.label in (None, *roles.results) or len(voters) < 2 or (effects := Effects.of(roles, voters)) is None:
         return
-    classes = Classes([], match=roles.settings.match or "loose", decimal_comma=roles.table.decimal_comma)
+    classes = roles.new_classes()
     labels, *votes = (classes.keys_of(effects.rows[name]) for name in (str(roles.label), *voters))
     votes = [own for own in votes if own.count() and agree_beyond_chance(labels, own) and (own == labels).any()]
     if len(votes) < 2:

@@ -18,7 +18,7 @@ from pacwise.observations._doubts._failures import holds_http_codes, ran_out_of_
 from pacwise.observations._doubts._roles import FALSE, FEW_VALUES, MOST_RESULTS, TRUE, Roles, has_words
 from pacwise.observations._doubts._spread import first_rows, glance, spread_rows
 from pacwise.observations._doubts._vocabulary import is_a_response
-from pacwise.observations._labels import ABSENT, Classes, is_a_mark, is_right, loose_key
+from pacwise.observations._labels import ABSENT, is_a_mark, is_right, loose_key
 from pacwise.observations._rows._joining import JoinedTable
 from pacwise.observations._rows._views import Values, stored
 from pacwise.tables import Table, as_text, words
@@ -304,7 +304,7 @@ def _where_right(roles: Roles, columns: Sequence[str], sample: Callable[[Table, 
     """A row for each column, over the labelled rows of a sample."""
     if roles.label is None:
         return ~np.array([are_wrong(marks).to_numpy() for marks in sample(roles.table, columns)])
-    classes = Classes([], match=roles.settings.match or "loose", decimal_comma=roles.table.decimal_comma)
+    classes = roles.new_classes()
     labels, *answers = map(classes.keys_of, sample(roles.table, [roles.label, *columns]))
     return np.array([(own == labels).fill_null(False).filter(labels.is_not_null()).to_numpy() for own in answers])
 

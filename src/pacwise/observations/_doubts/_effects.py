@@ -13,7 +13,7 @@ from pacwise._errors import InputError
 from pacwise.bounds import Floats, Mask
 from pacwise.observations._doubts._roles import MOST_RESULTS, Roles
 from pacwise.observations._doubts._spread import spread_rows
-from pacwise.observations._labels import Classes, is_right
+from pacwise.observations._labels import is_right
 from pacwise.tables import FILE, Table, as_text, is_plain
 
 _SIGMAS = 3.0
@@ -172,7 +172,7 @@ def _losses(roles: Roles, rows: pl.DataFrame, column: str) -> Floats:
         return np.nan_to_num((roles.table.numbers(rows[column]) - best) / (worst - best), nan=1.0)
     if roles.label is None:
         return are_wrong(rows[column]).to_numpy().astype(np.float64)
-    classes = Classes([], match=roles.settings.match or "loose", decimal_comma=roles.table.decimal_comma)
+    classes = roles.new_classes()
     if not roles.settings.prediction:
         beside = [cells for cells in rows if cells.name not in (roles.label, *roles.results) and is_plain(cells.dtype)]
         return _wrong_at_best_cut(roles.table.numbers(rows[column]), classes.keys_of(rows[roles.label]), beside)

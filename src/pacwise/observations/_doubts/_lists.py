@@ -31,19 +31,21 @@ def lists_of_wrong_classes(roles: Roles) -> Iterator[Doubt]:
     columns = [cells.name for cells in head if cells.name not in (roles.label, *roles.results) and _holds_lists(cells)]
     if not columns or (effects := Effects.of(roles, columns[:_MOST_LISTS], sample=glance)) is None:
         return
-    labels, answers = (as_text(effects.rows[name]).str.to_lowercase() for name in (roles.label, roles.results[0]))
+    texts = (as_text(effects.rows[name]).str.to_lowercase() for name in (roles.label, roles.results[0]))
+    labels, answers = (own.to_list() for own in texts)
     for column in columns[:_MOST_LISTS]:
-        if _are_tries(column, effects, labels.to_list(), answers.to_list()):
+        items = [_items(cell) for cell in effects.rows[column].to_list()]
+        if _are_tries(column, effects, items, labels, answers):
             yield tried_again(f"In some rows that count as right, {listed([column])} lists wrong classes")
             return
-        if _hold_the_picks(effects, column, labels.to_list()):
+        if _hold_the_picks(effects, items, labels):
             text = (
                 f"No row is wrong where {listed([column])} holds the label, even if it does not come first. If the "
                 "label picked the prediction from those, give the one that the model would pick by itself."
             )
             yield Doubt(assumption="fixed-models", text=text)
             return
-        if reranked := _reranked_without_fail(effects, column, labels.to_list(), answers.to_list()):
+        if reranked := _reranked_without_fail(effects, items, labels, answers):
             text = (
                 f"In {counted(reranked, 'row')}, {listed(roles.results[:1])} is not the first class in "
                 f"{listed([column])}, and there it is never wrong. If the label picked it, give the model's own "
@@ -53,18 +55,19 @@ def lists_of_wrong_classes(roles: Roles) -> Iterator[Doubt]:
             return
 
 
-def _reranked_without_fail(effects: Effects, column: str, labels: list[str], answers: list[str | None]) -> int:
+def _reranked_without_fail(
+    effects: Effects, items: list[list[str]], labels: list[str], answers: list[str | None]
+) -> int:
     """In how many rows the answer is not the first of a ranking, if they are many and all right. Otherwise 0."""
     classes = {*labels, *answers}
-    firsts = [next(filter(classes.__contains__, _items(cell)), None) for cell in effects.rows[column].to_list()]
+    firsts = [next(filter(classes.__contains__, own), None) for own in items]
     differs = np.array([first not in (None, answer) for first, answer in zip(firsts, answers, strict=True)])
     is_a_ranking = len(set(firsts) - {None}) > 1 and 3 * differs.sum() <= len(firsts) - firsts.count(None)
     return int(differs.sum()) if is_a_ranking and differs.sum() >= MANY_DUE and not effects.losses[differs].any() else 0
 
 
-def _hold_the_picks(effects: Effects, column: str, labels: list[str]) -> bool:
+def _hold_the_picks(effects: Effects, items: list[list[str]], labels: list[str]) -> bool:
     """A model that chooses by itself sometimes passes over the right one."""
-    items = [_items(cell) for cell in effects.rows[column].to_list()]
     has_label = np.array([label in own for label, own in zip(labels, items, strict=True)])
     comes_later = has_label & np.array([own[:1] != [label] for label, own in zip(labels, items, strict=True)])
     is_wrong, first_picks = effects.losses > 0, has_label.sum() - comes_later.sum()
@@ -72,9 +75,10 @@ def _hold_the_picks(effects: Effects, column: str, labels: list[str]) -> bool:
     return bool(is_ranked and not is_wrong[has_label].any() and is_wrong[~has_label].all() and is_wrong.sum() >= 5)
 
 
-def _are_tries(column: str, effects: Effects, labels: list[str], answers: list[str | None]) -> bool:
+def _are_tries(
+    column: str, effects: Effects, items: list[list[str]], labels: list[str], answers: list[str | None]
+) -> bool:
     classes, is_right = {*labels, *answers}, effects.losses == 0
-    items = [_items(cell) for cell in effects.rows[column].to_list()]
     known = [[item for item in own if item in classes] for own in items]
     if 5 * sum(map(bool, known)) <= 4 * sum(map(bool, items)):
         return False

@@ -11,7 +11,7 @@ from pacwise.certificate import Doubt
 from pacwise.metrics import METRICS, Confusion, Difference, Form, Macro, Mean, Rate, Spread, underlying_form
 from pacwise.observations._columns import _names as names
 from pacwise.observations._doubts._roles import Roles
-from pacwise.observations._doubts._scores import has_gaps
+from pacwise.observations._doubts._scores import numbering_with_gaps
 from pacwise.observations._doubts._spread import spread_rows
 from pacwise.observations._doubts._stated_sizes import belied_prevalence, uneven_classes
 from pacwise.observations._doubts._weights import is_told_of_the_draw
@@ -121,14 +121,12 @@ def _dropped_class(roles: Roles) -> Iterator[Doubt]:
     chances = [f"_{words(name)}_" for name in roles.examined if names.is_score(name)]
     absent = sorted(roles.few_values.get(model, set()) - labels - _NO_CLASS)
     absent = [value for value in absent if value and any(f"_{value}_" in name for name in chances)]
-    for numbering in (name for name in (*roles.index, *roles.examined) if absent and has_gaps(roles, name, least=0.02)):
-        where = "the index" if numbering in roles.index else listed([numbering])
+    if absent and (numbering := numbering_with_gaps(roles, least=0.02)):
         text = (
-            f"{listed([model])} knows a class {listed(absent[:1])} that no row has for its label, and {where} has "
+            f"{listed([model])} knows a class {listed(absent[:1])} that no row has for its label, and {numbering} has "
             "gaps. If the rows of that class were dropped, give all the rows."
         )
         yield Doubt(assumption="random-sample", text=text)
-        return
 
 
 def _longer_window(roles: Roles) -> Iterator[Doubt]:

@@ -14,7 +14,7 @@ from pacwise._errors import InputError
 from pacwise.certificate import Settings
 from pacwise.observations._doubts._spread import glance
 from pacwise.observations._doubts._vocabulary import is_model_family
-from pacwise.observations._labels import ABSENT, loose_key
+from pacwise.observations._labels import ABSENT, Classes, loose_key
 from pacwise.observations._rows._views import Values, conditions_of, unfiltered
 from pacwise.observations._tally._tally import tally_values
 from pacwise.tables import Table, as_text, is_plain, words
@@ -124,6 +124,10 @@ class Roles:
             if few is not None and not holds_objects(few):
                 found[name] = {words(text) for text in as_text(few.unique()).drop_nulls()}
         return {name: values for name, values in found.items() if values}
+
+    def new_classes(self) -> Classes:
+        """With no labels known yet, to match cells as the options say."""
+        return Classes([], match=self.settings.match or "loose", decimal_comma=self.table.decimal_comma)
 
     def is_constant(self, column: str) -> bool:
         """At a glance."""

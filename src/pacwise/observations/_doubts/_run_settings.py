@@ -49,12 +49,13 @@ def unlike_grading(roles: Roles) -> Iterator[Doubt]:
 def _settings(roles: Roles) -> dict[str, dict[str, str]]:
     """By column and model, the values that never change, in joined files or in columns such as 'old_judge'."""
     joined, found = stored(roles.table), defaultdict[str, dict[str, str]](dict)
+    examined = roles.examined
     owners = dict(joined.halves) if isinstance(joined, JoinedTable) else {}
     for model in map(names.own_name, () if owners else roles.results[:2]):
-        for column in roles.examined:
+        for column in examined:
             if (rest := re.sub(f"^{re.escape(model)}_|_{re.escape(model)}$", "", words(column))) != words(column):
                 owners[column] = model, rest
     for column, (model, name) in owners.items():
-        if column in roles.examined and (values := as_text(roles.glance[column].drop_nulls().unique())).len() == 1:
+        if column in examined and (values := as_text(roles.glance[column].drop_nulls().unique())).len() == 1:
             found[name][model] = values[0]
     return found

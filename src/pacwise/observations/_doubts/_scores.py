@@ -86,10 +86,9 @@ def floor_of_confidence(roles: Roles) -> Iterator[Doubt]:
         least, tenth = np.quantile(sure, [0, 0.1])
         floor = np.floor(20 * least + 1e-9) / 20
         is_cut = least - floor < (tenth - least) / 10 and _stop_short(sure)
-        for numbering in (name for name in (*roles.index, *roles.examined) if is_cut and has_gaps(roles, name)):
-            where = "the index" if numbering in roles.index else listed([numbering])
+        if is_cut and (numbering := numbering_with_gaps(roles)):
             text = (
-                f"{listed([column])} begins right at {floor:g}, and {where} has gaps. If the rows below that were "
+                f"{listed([column])} begins right at {floor:g}, and {numbering} has gaps. If the rows below that were "
                 "dropped, give all the rows; `pacwise threshold` bounds the error where the model is sure."
             )
             yield Doubt(assumption="random-sample", text=text)
@@ -110,16 +109,23 @@ def ceiling_of_loss(roles: Roles) -> Iterator[Doubt]:
         ceiling - losses.max() < 3 * step < 0.06
         and np.median(of_mistakes) > of_mistakes.min() + np.ptp(of_mistakes) / 3
     )
-    for numbering in (name for name in (*roles.index, *roles.examined) if is_cut and has_gaps(roles, name)):
+    if is_cut and (numbering := numbering_with_gaps(roles)):
         text = (
-            f"{listed(columns)} ends right at {ceiling:g}, and {listed([numbering])} has gaps. If the rows above that "
+            f"{listed(columns)} ends right at {ceiling:g}, and {numbering} has gaps. If the rows above that "
             "were dropped, give all the rows."
         )
         yield Doubt(assumption="random-sample", text=text)
-        return
 
 
-def has_gaps(roles: Roles, column: str, *, least: float = 0.1) -> bool:
+def numbering_with_gaps(roles: Roles, *, least: float = 0.1) -> str | None:
+    """In words, the first numbering of the rows whose gaps add at least this share to them."""
+    for column in (*roles.index, *roles.examined):
+        if _has_gaps(roles, column, least):
+            return "the index" if column in roles.index else listed([column])
+    return None
+
+
+def _has_gaps(roles: Roles, column: str, least: float) -> bool:
     """An index in order, or any whole numbers that often rise by just one, as those of a random sample would not."""
     places = roles.table.try_numbers(roles.table.head()[column])
     if places is None or not np.isfinite(places).all() or not ((steps := np.diff(places)) > 0).all():

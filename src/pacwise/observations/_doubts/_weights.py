@@ -83,8 +83,8 @@ def sampling_weights(roles: Roles) -> Iterator[Doubt]:
     aside = names.named(roles.others, {"class_weight", "class_weights"})
     if aside := [*aside, *(name for name in roles.examined if _is_the_status_of_a_call(roles, name))]:
         roles = replace(roles, taken=[*roles.taken, *aside])
-    few, taken = roles.few_values, set(roles.settings.groupings)
-    candidates = [name for name in roles.others if name in roles.unused or name in taken]
+    few, unused_or_grouping = roles.few_values, {*roles.unused, *roles.settings.groupings}
+    candidates = [name for name in roles.others if name in unused_or_grouping]
     named = [name for name in candidates if is_about_sampling(name) and _has_strata(roles, name)]
     numeric = [name for name in roles.unused if name in few and not names.is_score(name) and _are_weights(roles, name)]
     named = [name for name in named if not _is_another_rate(roles, name)]

@@ -41,7 +41,8 @@ class JoinedTable(FrameTable):
 
     def marks_of(self, model: str) -> str | None:
         """The model's column 'correct', if it has one."""
-        own = (column for column, (owner, _) in self.halves.items() if owner == self._as_spelled(model))
+        model = self._as_spelled(model)
+        own = (column for column, (owner, _) in self.halves.items() if owner == model)
         return next(filter(names.is_mark, own), None)
 
     def refuse_uneven_repeats(self, shared: pl.Series) -> None:
