@@ -1,4 +1,30 @@
-"""An interval on the difference between two error rates that were measured on the same rows."""
+"""An interval on the difference between two error rates that were measured on the same rows.
+
+Let a and b count the rows where only A and only B is wrong, with true rates p and q. The difference is Δ = p - q, and
+the disagreement rate θ = p + q is a nuisance. The lower limit may fail with chance ε = δ/2, and the upper limit is its
+mirror image. The proof has three steps.
+
+1. Order the outcomes. With t = ln(1/ε), fix z² = max(1, 2t - ln(1 + 4πt)), and let
+
+       S(x) = {(a, b): a - b ≥ x + z √max(a + b - x²/n, z²)}.
+
+   These regions shrink as x grows, and each stays closed when a rises or b falls; the floor z² ensures both. Let S be
+   the smallest that holds the observed outcome. The regions are nested, so P(S) under the true rates is a valid
+   p-value. S is closed in that way and does not depend on the Δ under test, so P(S) rises with p and falls with q. To
+   rule out one difference is therefore to rule out all below it (Buehler's construction), and any search is sound.
+
+2. Confine the nuisance. Exact binomial intervals for p, q and θ spend ε/600 on each of their six ends (Berger and
+   Boos), and the claim stores them as `plausible`. From any rates inside them with Δ ≤ L, one reaches the line Δ = L by
+   raising p or lowering q, at any θ from 2p - L to 2q + L, and P(S) does not fall on the way. That stretch holds
+   2p - L, 2q + L and p + q, so it meets each of the three ranges for θ that the intervals give on the line. Hence it
+   meets their intersection or, if they have none, covers the gap between them. L is ruled out when P(S) ≤ 0.99ε on all
+   of the intersection, or at one point of the gap. So the limit fails only if an interval misses or the p-value is at
+   most 0.99ε, which together have a chance of at most ε.
+
+3. Bound P(S) on the whole segment. Cut it into cells. In a cell with midpoint m, each of the three rates r obeys
+   r ≤ m exp(r/m - 1). With these in place of the rates, P(S) becomes a sum of exponentials of linear functions. That is
+   convex, so its values at the cell's two ends bound all that lies between (`Region.worst_chance`).
+"""
 
 import math
 

@@ -1,7 +1,12 @@
 """Evidence that a rate is below a limit, which may be looked at after every outcome.
 
-Against the limit, each alternative rate has a likelihood ratio. A fixed mixture of these is a supermartingale if the
-true rate is at the limit or above, so by Ville's inequality it ever reaches 1/δ with chance at most δ.
+After k events in n outcomes, an alternative whose odds are u times those of the limit ε has the likelihood ratio
+u^k / (1 - ε + εu)^n. At a true rate p, each outcome multiplies it by (1 - p + pu) / (1 - ε + εu) on average, which is
+at most 1 if u < 1 and p ≥ ε. So it is then a nonnegative supermartingale that starts at 1, and so is any fixed mixture
+over u. By Ville's inequality the mixture ever reaches 1/δ with chance at most δ; when it does, p < ε is proven. The
+mirror image proves p > ε.
+
+The mixture depends on the counts alone, so a batch of outcomes is merely a stretch in which nobody looked.
 """
 
 import bisect

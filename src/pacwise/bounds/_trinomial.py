@@ -1,6 +1,6 @@
 """The chance of a lead at least as convincing as the one seen, at its worst over the unknown disagreement rate.
 
-Each row is one of three: only A is wrong, only B is wrong, or they agree. docs/reference/compare.md has the proofs.
+Each row is one of three: only A is wrong, only B is wrong, or they agree. `_difference` has the proof.
 """
 
 import math

@@ -39,7 +39,10 @@ class _Line(NamedTuple):
 
 
 class _Skipped:
-    """It may be a sign which rows do not count. Of too many, an even share is kept, lest a drift look like one."""
+    """It may be a sign which rows do not count. Of too many, an even share is kept, lest a drift look like one.
+
+    The shares that a doubt then states are too high.
+    """
 
     def __init__(self) -> None:
         self.lines: deque[_Line] = deque()

@@ -103,7 +103,10 @@ def _intervals(
 
 
 def _share_of_a_rank(test: Budget, models: int) -> float:
-    """That of the two tests against each other model. It is rounded down by less than the tests leave unspent."""
+    """That of the two tests against each other model. It is rounded down by less than the tests leave unspent.
+
+    Every test serves two ranks, so these shares add up to twice what is spent.
+    """
     return test.log_delta + math.log(2 * (models - 1)) - 1e-10
 
 

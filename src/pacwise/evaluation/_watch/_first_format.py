@@ -1,4 +1,8 @@
-"""Knowing a file again from the few digests that a state of the format pacwise-watch/1 kept of it."""
+"""Knowing a file again from the few digests that a state of the format pacwise-watch/1 kept of it.
+
+Those digests and a sample of 256 ids can miss an overlap. So each file that is still at its path is read again, and its
+rows are remembered. For one that is gone, `_unseen_overlap` keeps a verdict from resting on rows that may recur.
+"""
 
 import functools
 import hashlib

@@ -2,6 +2,18 @@
 
 A file that holds all the rows of one seen before takes its place, so only the difference in the counts is added.
 Where that cannot be told, it is an error: counting twice and leaving out would both void the verdict.
+
+| the file, under any name                | with ids           | without                                               |
+|-----------------------------------------|--------------------|-------------------------------------------------------|
+| fed again, grown, or in another format  | adds its new rows  | the same; if renamed, refused if it may match by luck |
+| with rows put on top                    | adds its new rows  | the same, but refused if it may match by luck         |
+| with rows put in between, or reordered  | adds its new rows  | refused                                               |
+| merged from counted files               | adds its new rows  | refused                                               |
+| a window that has moved on              | adds its new rows  | refused                                               |
+| overwritten with other rows             | all are new        | refused                                               |
+| edited or cut                           | refused            | refused                                               |
+
+A half-written last line is counted, and mended by the next run. It is held back if that mistake would decide.
 """
 
 import contextlib

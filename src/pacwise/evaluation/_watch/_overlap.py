@@ -1,6 +1,12 @@
 """Whether the rows of a counted file are among those of another: by their ids, or else by their outcomes alone.
 
 Evidence is measured in bits: two unrelated files share something of b bits with a chance of about 2^-b.
+
+Without ids, a file under a new name is taken for new unless it shares too much with a counted one:
+
+- outcomes: it holds the other's rows in a run, is a large part of it, or could be the other in another order;
+- content, even under new ids: whole rows, long texts, fine measurements, several traits together, or a column's codes;
+- numbers, times or subjects whose rows have like outcomes in both, far beyond chance.
 """
 
 import itertools

@@ -1,4 +1,14 @@
-"""Taking lines into a sequential test as they arrive."""
+"""Taking lines into a sequential test as they arrive.
+
+Lines that already wait in the pipe are read before the answer is given. They are not counted past the verdict, but if
+they would turn "proven" into "refuted", the pipe seems sorted, and that is a doubt.
+
+"Proven" is held back while the label or a topic may be sorted (`Order`), and is given once the values mix. If the lines
+end first, and plainly came value by value, all of them together must prove it too. After `_MOST_AHEAD` lines, or at
+--max-labels, the wait ends in a doubt. There is no wait with --assume random-sample, for a column that --where fixes,
+or for the label under a metric of one class. Lines also wait while none is wrong and a column such as 'retries'
+suggests that mistakes are hidden. Lines that are held back are not yet in the state.
+"""
 
 import select
 import sys

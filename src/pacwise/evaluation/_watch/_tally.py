@@ -61,7 +61,10 @@ class Watched:
         return isinstance(self.rate, Mean) or len({cell in (TP, FN) for cell in self.rate.among}) > 1
 
     def rate_at(self, value: float) -> float:
-        """The rate at which the metric has this value."""
+        """The rate at which the metric has this value.
+
+        For F1 it is the share of true positives among the rows that are positive or flagged.
+        """
         return value / (2 - value) if isinstance(self.metric.form, Dice) else value
 
     def estimate(self, events: int, n: int) -> float | None:

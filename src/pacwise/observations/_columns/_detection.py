@@ -1,4 +1,9 @@
-"""Finding the label and the predictions in a table. A wrong guess would be a silent misread, so doubt is an error."""
+"""Finding the label and the predictions in a table. A wrong guess would be a silent misread, so doubt is an error.
+
+A column that is left out only because of its values still gets its share of δ. Otherwise the poor models would be
+dropped by luck, and the bound for the lucky ones would be too tight. A column that holds none of a fixed set of classes
+is of another type, and gets no share.
+"""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence

@@ -1,4 +1,10 @@
-"""The fast way through a text file: Polars parses each block that is proven to hold nothing but regular rows."""
+"""The fast way through a text file: Polars parses each block that is proven to hold nothing but regular rows.
+
+Any other block goes through the slower `Splitter`, which names the faulty line, and tests/tables/test_fuzz.py checks
+that the two agree. `pyarrow.csv` (version 27) is no substitute: it is large and no faster, merges the rows between two
+stray quotes, reads repeated headers and totals as data, drops empty lines uncounted, and refuses rows that end in a
+separator.
+"""
 
 from collections.abc import Collection, Iterable
 

@@ -1,4 +1,9 @@
-"""Sorting the rows below a header into data, rows to skip with a note, and errors."""
+"""Sorting the rows below a header into data, rows to skip with a note, and errors.
+
+Blank rows and the header again are skipped. So is a footer such as 'Total,,,1.7' or '(200 rows)', if no data follows
+and it is unlike the first column's values. A subtotal with data below it is read as data, and so is a row of units. A
+row of separators alone is blank, unless every column holds marks or losses: then it is a row whose marks are missing.
+"""
 
 import itertools
 import re

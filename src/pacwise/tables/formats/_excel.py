@@ -223,7 +223,10 @@ def _columns(book: Any, title: str, markup: Markup) -> dict[int, pl.Series]:
 
 
 def _unmerged(cells: pl.Series, merged: list[range], is_row: NDArray[np.bool_]) -> pl.Series:
-    """A merged cell's value in each row that it spans. A row with nothing of its own would count twice."""
+    """A merged cell's value in each row that it spans. A row with nothing of its own would count twice.
+
+    A cell that is merged sideways gives its value to the first column only.
+    """
     origins = np.arange(len(cells))
     for rows in merged:
         origins[max(rows.start, 0) : rows.stop] = max(rows.start, 0)

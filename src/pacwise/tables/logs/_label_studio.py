@@ -1,4 +1,8 @@
-"""The JSON export of Label Studio, as a table of labels and predictions."""
+"""The JSON export of Label Studio, as a table of labels and predictions.
+
+The label is the annotation that is marked as ground truth, or else the first. One that was skipped, or that a reviewer
+rejected, is passed over.
+"""
 
 from collections import defaultdict
 from typing import Any

@@ -1,4 +1,9 @@
-"""Sample files of lm-evaluation-harness, written with --log_samples: one line for each question and filter."""
+"""Sample files of lm-evaluation-harness, written with --log_samples: one line for each question and filter.
+
+The results_*.json beside the samples gives each metric's direction and total, and the number of questions. A metric
+does not apply to a question that does not list it. Nor does one that is -1, if it is one of RULER's context lengths or
+the run's total shows that the harness left it out.
+"""
 
 import re
 from collections import Counter, defaultdict

@@ -1,4 +1,8 @@
-"""Results of promptfoo, written with --output: one entry for each test, provider and prompt."""
+"""Results of promptfoo, written with --output: one entry for each test, provider and prompt.
+
+Entries with the same variables, assertions, description and given output are repeats of one question. The CSV shows
+only the variables and the description.
+"""
 
 import json
 import re

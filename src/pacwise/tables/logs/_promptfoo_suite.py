@@ -1,4 +1,8 @@
-"""The tests that a run of promptfoo was meant to have. A rerun numbers its own afresh, which hides its gaps."""
+"""The tests that a run of promptfoo was meant to have. A rerun numbers its own afresh, which hides its gaps.
+
+The suite's configuration is the one in a .json result, or else promptfooconfig.yaml in the folder of the results or in
+the two above it.
+"""
 
 import glob
 import json

@@ -26,7 +26,7 @@ class Answer:
     failed: int = 0  # repeats that did not run, although the tool gives them a score
 
     def scores(self, higher_is_better: bool) -> list[float]:
-        """A repeat with no score gets the worst."""
+        """A repeat with no score gets the worst. Leaving it out would flatter a model that fails on hard questions."""
         return [float(not higher_is_better) if score is None else score for score in self.repeats]
 
     def score(self, higher_is_better: bool = True) -> float:

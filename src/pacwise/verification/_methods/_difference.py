@@ -1,4 +1,4 @@
-"""Rechecks a limit on the difference between two rates. docs/reference/compare.md has the proof that this follows."""
+"""Rechecks a limit on the difference between two rates. `bounds/_difference.py` has the proof that this follows."""
 
 import math
 from collections.abc import Sequence
