@@ -1,8 +1,26 @@
 """Bounds on the area under the ROC curve: the chance that a positive outscores a negative, a tie counting half.
 
-Each value of the loss 1 - AUC has one test, chosen from the classes' sizes and δ alone. Small or similar classes use
-the binomial that dominates the U-statistic; others use a pair of e-values that adapt to the variance.
-docs/reference/macro-and-auc.md has both proofs.
+Each value ℓ of the loss 1 - AUC has one test, chosen from the classes' sizes and δ alone, and the bound is the highest
+ℓ that is not rejected. Small or similar classes use the binomial that dominates the U-statistic; others use a pair of
+e-values that adapt to the variance.
+
+Let the classes have m ≤ n rows. Wᵢ and Uⱼ are the shares of misordered pairs that a row of the smaller and of the
+larger class is in. Both average to the observed loss V.
+
+The binomial test. V is an average, over orderings, of means of m independent pairs (Hoeffding, 1963), so mV is below
+Bin(m, ℓ) in convex order. Hence P(mV ≤ x) ≤ E(h - Bin(m, ℓ))₊/(h - x) for every h > x, and ℓ is rejected if some whole
+h makes that at most δ.
+
+The adaptive test. Let c be the lower end of the block that holds ℓ, t the stake that `_adaptive_margins` fixes from c,
+m, n and δ, λ = t/n, and ψ(x) = -ln(1 - x) - x. With D ranging from 1 + λc - λ to 1 + λc, reject ℓ if
+
+    t(ℓ - V) - Σⱼ ψ(λ(Uⱼ - c)) - Σᵢ max over D of ψ((t/m)(Wᵢ/D - c)) ≥ ln(1/δ).
+
+Let uⱼ be row j's share against the smaller class's true distribution, and Dⱼ = 1 - λ(uⱼ - c). Then t(ℓ - c) + Σ ln Dⱼ
+is the logarithm of an e-value. It is concave in that distribution, so putting the sample in its place adds at most the
+tangent, (t/m) Σᵢ (E g - gᵢ), where gᵢ is the mean over j of row i's misordering with row j, divided by Dⱼ. Given the
+larger class, the gᵢ are independent, and that tangent less Σ ψ((t/m)(gᵢ - c)) is the logarithm of a second e-value.
+Each gᵢ is Wᵢ/D for some D in the range above, so the left side is at most the logarithm of the two e-values' product.
 """
 
 import math

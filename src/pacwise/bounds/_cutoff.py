@@ -1,7 +1,8 @@
-"""Which cut-offs on a score provably keep a promise. docs/reference/threshold.md has the proofs.
+"""Which cut-offs on a score provably keep a promise.
 
 Rule i flags the rows that have one of the i highest distinct scores. Each function returns, for every rule, whether
-it is proven; the chance that any proven rule breaks the promise is at most the budget.
+it is proven; the chance that any proven rule breaks the promise is at most the budget. A rule is *bad* if it truly
+breaks the promise. Each function's docstring has its proof.
 """
 
 import bisect
@@ -80,7 +81,10 @@ def proves_below(wrong: ArrayLike, n: ArrayLike, rate: float, budget: Budget) ->
 
 
 def monotone_rules(wrong: Counts, n: int, rate: float, budget: Budget) -> Mask:
-    """For misses among positives, or alarms among negatives. The rules are nested, so trying them all is free."""
+    """For misses among positives, or alarms among negatives. The rules are nested, so trying them all is free.
+
+    If any bad rule passes its test, so does the bad rule nearest to the good ones, which has chance at most δ.
+    """
     too_many = bisect.bisect_left(range(n + 1), True, key=lambda count: not proves_below(count, n, rate, budget))
     return wrong < too_many
 
@@ -89,6 +93,27 @@ def ladder_rules(curve: Curve, rate: float, budget: Budget) -> Mask:
     """For false alarms among the flagged, with no random draw: runs of tests that start at fixed ranks.
 
     A proven rule holds as 'score > the next lower score seen', or if there is none as 'score >= the lowest'.
+
+    The starts are at ranks k₁ < k₂ < ..., down to n - 1, with weights wₛ that add up to 1. k₁ is the fewest rows that
+    prove the rate at its own weight if none is wrong. All of this depends on n, δ and the rate alone. A run starts at
+    the rule 'above the (kₛ + 1)th highest score' and tests every rule in turn, downward, at wₛδ′ until one fails. A run
+    that passes at the next start too adds its share to that one's. δ′ is δ/(1 + δ), or δ if there is one start.
+
+    Proof. Scores take finitely many values, so number the rules 0, 1, ... by what they flag in the population, and let
+    N(j) be the rows of the sample that rule j flags. Start s begins at the rule j with N(j) ≤ kₛ < N(j + 1). For a bad
+    rule b, let g be the rule after the last bad one before it, or 0. If b is the first bad rule to be proven, no run
+    has crossed a bad rule. (Those that lie between two seen scores flag the same rows, which is why a run must pass at
+    the next start too.) So b was tested at a level of at most δ′W, where W adds up the wₛ with N(g) ≤ kₛ < N(b + 1).
+    Each start counts towards one b, so the W add up to at most 1.
+
+    Fix N(b) and N(b + 1). The false alarms e of rule b are then binomial at its true rate, and its p-value p(e) rises
+    with e. Rule g is good or is b itself, so a false alarm of b is no more likely than a hit to be flagged by g. Hence
+    N(g) falls stochastically with e, and W rises. Let V have the distribution of W given p(e) > δ′, independently of e.
+    Given any e with p(e) ≤ δ′, W is stochastically below V, so
+
+        P(p ≤ δ′W) ≤ P(p ≤ δ′V) ≤ δ′ E V ≤ δ′ E W/(1 - δ′) = δ E W.
+
+    Summing over b gives δ. With one start W is 0 or 1, and P(p ≤ δ, W = 1) ≤ δ P(W = 1) by the same ordering.
     """
     rows = curve.positives + curve.negatives
     if not _LEAST_RATE < rate < 1 or (fewest := _fewest(rate, budget)) >= rows:
@@ -105,7 +130,12 @@ def ladder_rules(curve: Curve, rate: float, budget: Budget) -> Mask:
 
 
 def precise_rules(curve: Curve, pilot: Curve, rate: float, budget: Budget) -> tuple[Mask, Mask]:
-    """The same with a random pilot: the rules proven on all rows, and those proven on all but the pilot."""
+    """The same with a random pilot: the rules proven on all rows, and those proven on all but the pilot.
+
+    The pilot picks the starts, and is left out of the runs of tests. Given the pilot, the first bad rule after each
+    start is fixed, and a bad rule is proven only if one of those passes. The δ that can reach them adds up to no more
+    than the runs' share. δ is a chance over both the sample and the draw of the pilot.
+    """
     none = np.zeros(curve.hits.size, dtype=bool)
     if not _LEAST_RATE < rate < 1:
         return none, none
@@ -124,7 +154,11 @@ def precise_rules(curve: Curve, pilot: Curve, rate: float, budget: Budget) -> tu
 
 
 def _at_ranks(curve: Curve, rate: float, budget: Budget, span: float) -> Mask:
-    """Test 'above the (k + 1)th highest score' for a few k that depend on no score, with δ split among them."""
+    """Test 'above the (k + 1)th highest score' for a few k that depend on no score, with δ split among them.
+
+    Given that score and the number of rows above it, those rows are independent draws from all that score above it,
+    ties or not. So each test is an exact binomial one.
+    """
     proven = np.zeros(curve.hits.size, dtype=bool)
     rows, fewest = curve.positives + curve.negatives, _fewest(rate, budget)
     if fewest >= rows:

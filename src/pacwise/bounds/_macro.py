@@ -3,6 +3,17 @@
 A class with n rows, k misses and a true miss rate e has E (1 - q)^k = (1 - qe)^n for any q in [0, 1), so the product
 of (1 - q)^k/(1 - qe)^n over the classes is an e-value. Its logarithm is at least μ Σe + Σφ, where φ is a class's least
 term less μe. So Markov's inequality tests Σe with no knowledge of how it is shared among the classes.
+
+An e-value is never negative and has mean at most 1, so it reaches 1/δ with chance at most δ. In full, with θ the mean
+of the C miss rates, θ is rejected when μCθ + Σ φ(n, k, μ) reaches ln(1/δ), where
+
+    φ(n, k, μ) = k ln(1 - q) + min over e of [-n ln(1 - qe) - μe].
+
+The range of θ is cut into fixed blocks, each with a stake μ and values of q that follow from the sizes and δ alone. So
+the true θ meets one test, fixed in advance. The bound is the highest θ that is not rejected, over all blocks.
+
+In a finite pool the counts are hypergeometric. Such a count is below the binomial in convex order, and is itself a sum
+of independent 0/1 trials. So the bounds here and in `_macro_f1` hold there as they are.
 """
 
 import math

@@ -3,6 +3,9 @@
 For losses x in [0, 1] with mean m, each factor 1 + λ(m - x)/(1 - m) is positive and has mean 1. So has their
 product over independent rows, and so has an average of such products over a fixed set of bets λ. That average grows
 with m, and by Markov's inequality it reaches 1/δ at the true mean with chance at most δ.
+
+The product is a convex function of a sum over the rows, so the bound also holds for a sample without replacement
+(Hoeffding, 1963).
 """
 
 import math

@@ -1,4 +1,30 @@
-"""The bound on the best of several splits of one sample. docs/reference/best-of-splits.md has the proof."""
+"""The bound on the best of several splits of one sample.
+
+Each of K arms runs one learner on equally many rows, and scores its model on n others. With F the distribution
+function of Binomial(n, p), the bound of arm j with k mistakes is the least p for which
+
+    G(k, j, p) = j·F(k) + (K - j)·F(k - 1) ≤ δ.
+
+It rises with k and, for equal k, with j. So the first arm with the fewest mistakes has the least bound.
+
+Proof. Let Rⱼ be the true error of arm j's model, and kⱼ its mistakes. The arm fails if Rⱼ exceeds its bound. G falls as
+p rises, so failing implies G(kⱼ, j, Rⱼ) ≤ δ.
+
+1. The scored rows are independent of the training rows. So given the model, kⱼ is Binomial(n, Rⱼ), and the arm fails
+   with chance at most gⱼ(Rⱼ), where gⱼ(p) is the Binomial(n, p) mass of the k with G(k, j, p) ≤ δ.
+2. Fix p. List the pairs (k, j) in dictionary order, and give each the mass of its k. The pairs up to and including
+   (k, j) weigh K·F(k - 1) + j·(F(k) - F(k - 1)), which is G(k, j, p). So the pairs with G ≤ δ are the beginning of the
+   list, and together they weigh at most δ. That is, Σ gⱼ(p) ≤ δ for every p.
+3. Each arm runs the same learner on equally many independent rows, so all the Rⱼ have one distribution. Hence
+   P(some arm fails) ≤ Σ E gⱼ(Rⱼ) = Σ E gⱼ(R₁) = E Σ gⱼ(R₁) ≤ δ.
+
+The arms share rows, but the proof never needs them to be independent. A random shuffle of a sorted file gives the rows
+the same distribution as a shuffle of an unsorted one, so with a random seed the order of the file does not matter.
+
+The proof does not cover different learners (step 3), or clusters, whose mean loss is not binomial (step 1). Nor does it
+cover recall or precision, for which the number of rows that count differs from arm to arm. The order of the arms serves
+the upper bound only.
+"""
 
 import numpy as np
 from scipy.special import logsumexp

@@ -1,4 +1,32 @@
-"""A bound on the true error of every hypothesis in a class at once. docs/reference/vc-bound.md proves it."""
+"""A bound on the true error of every hypothesis in a class at once.
+
+Let τ be the growth function, or any function above it. Before the examples are seen, fix a whole number g and a
+chance q. For each k, define
+
+    c(k), the least c for which P(Hypergeometric(n + g, k + c, n) ≤ k) ≤ qδ/τ(n + g), and
+    ε(k), the p for which P(Bin(g, p) ≥ c(k)) = q; or 1 if no c up to g will do.
+
+Then the chance that some hypothesis with k mistakes on the n examples has a true error above ε(k) is at most δ.
+
+Proof. Imagine g further examples from the same source, the ghost sample. Call a hypothesis lopsided if it makes k
+mistakes on the real examples and at least c(k) on the ghosts. Bound the chance that one exists from both sides.
+
+1. It is at least q times the chance of failure. Take any real sample on which the bound fails, and pick one hypothesis
+   for which it does. The choice depends on the real sample alone, so its mistakes on the ghosts are binomial, at a rate
+   above ε(k). By the definition of ε(k), they number c(k) or more with a chance of at least q.
+2. It is at most qδ. Draw all n + g examples first, and only then deal them at random into real ones and ghosts.
+   Hypotheses that err on the same examples behave alike, and there are at most τ(n + g) such kinds. Take one kind,
+   with K mistakes in all. The number k that the deal puts among the real examples is hypergeometric; let F be its
+   distribution function. If the kind is lopsided then K ≥ k + c(k), and since more mistakes in all make a low count
+   rarer, F(k) ≤ qδ/τ(n + g). Any random variable has F at or below a level with a chance of at most that level. Adding
+   over the kinds gives qδ.
+
+Dividing by q completes the proof. A lower bound on the error is the same statement about right answers.
+
+Leboeuf, LeBlanc and Marchand (2021) argue in this way with q = 1/4. With a tiny q, a small ghost sample is enough, and
+τ is then taken at barely more than n points. No one pair (g, q) suits every error rate, so those of `RULE` share δ,
+and the least of their bounds is taken.
+"""
 
 import functools
 import math

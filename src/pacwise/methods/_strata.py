@@ -63,7 +63,11 @@ class JudgedDraw(Method):
 
 
 class TwoStrata(Method):
-    """Buehler's limit, where the share is a function of two rates; the exact bound, where it is one rate."""
+    """Buehler's limit, where the share is a function of two rates; the exact bound, where it is one rate.
+
+    With the strata set by the prediction or by the class, each stratum has one rate. With W for the sizes, error is a
+    weighted sum; 1/recall or 1/precision is 1 + W₀p₀/W₁p₁; and 1/Jaccard is (W₁ + W₀p₀)/W₁p₁, which gives F1.
+    """
 
     names = ("two-strata",)
 
@@ -131,7 +135,12 @@ def _relevant(parts: Sequence[_Part]) -> list[_Part]:
 def _limit_also_for_larger_pools(
     sizes: Mapping[str, float], parts: Sequence[_Part], side: Side, log_delta: float
 ) -> Fraction:
-    """A bound on the stated pool, and on every larger one with the same shares."""
+    """A bound on the stated pool, and on every larger one with the same shares.
+
+    The bound for an endless pool does not cover every finite one, so it is taken at δ/ρ₀ρ₁, where ρ is a stratum's
+    tail ratio (`Count.log_tail_ratio`). The outcomes with a small p-value form a staircase, whose chance is then at
+    most ρ₀ρ₁ times the binomial one. The rates are confined as before, since Bernstein's inequality holds in any pool.
+    """
     total = sum(sizes[part.name] for part in _relevant(parts))
     endless = [replace(part, size=sizes[part.name] / total, in_pool=False) for part in parts]
     log_ratio = sum(part.count(None).log_tail_ratio for part in _relevant(parts))

@@ -3,7 +3,26 @@
 A size n works if some count c is low for one limit while n - 1 - c is low for the other. That comes and goes as n
 grows, so bisection would miss the first n. The *lead*, the same question with fractional counts, does not: once it
 has reached 0 or 1 it stays there. Nothing works below a lead of 0 and everything from a lead of 1, which leaves a
-short stretch to look through, at one size for each count. docs/reference/planning.md has the proof.
+short stretch to look through, at one size for each count.
+
+Proof, in the words of an acceptance test. Spread the chance of each count j evenly from j - 1 to j, so that a pass mark
+can be a fraction. At size n, let a(n) be the mark that the bad model passes with a chance of exactly δ, and b(n) the
+one that the good model passes with exactly the power. Size n works when a whole number lies between b(n) and a(n).
+That cannot be if the lead a(n) - b(n) is negative, and must be if it is 1 or more.
+
+Add one example. This moves some chance from every count to the next, and a mark must rise by some s between 0 and 1 to
+keep the same chance below it. Let the mark lie a fraction θ of the way from j - 1 to j, and let o(j) be the odds that
+the new example is a mistake, given j so far. Setting what flows out equal to what is taken in gives
+
+    s = θ o(j) + (1 - s - θ) j/(n - j + 1)                    if θ + s ≤ 1
+    1 - s = (1 - θ)/o(j) + (s + θ - 1)(n - j)/(j + 1)         otherwise
+
+In both, s grows with o(j), and with j at fixed odds. The bad model has the higher odds; in a pool it holds at least one
+more mistake, so they are no lower even one count further on. So if a = b or a = b + 1, then a rises at least as far as
+b; and a higher a stays higher.
+
+Between a lead of 0 and of 1, with the pass mark fixed, a larger n only lowers the power. So the first size that works
+is the least size of some mark, and the last that fails comes just before one.
 """
 
 import math

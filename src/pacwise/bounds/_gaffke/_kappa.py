@@ -3,6 +3,16 @@
 With a label Y and a prediction P, s = E(Y + P) and d = E(Y - P), chance disagreement is s - s²/2 + d²/2, and kappa is
 1 - error/chance. The tangent to chance at (s₀, d₀) is a mean over rows. It is too high by at most (s - s₀)²/2 and too
 low by at most (d - d₀)²/2, so allowing for that on a grid leaves a ratio of means.
+
+In full, for a grid point (s₀, d₀) within h of (s, d) in each coordinate, the tangent is the mean of
+
+    t = (Y + P)(1 - s₀) + s₀²/2 + (Y - P)d₀ - d₀²/2,   and   E t = chance + (s - s₀)²/2 - (d - d₀)²/2.
+
+Then E t - h²/2 ≤ chance, and the score (1 - θ)(t - h²/2) - 1{Y ≠ P} has a mean of at most 0 when kappa is at most θ.
+For the upper limit, add h²/2 and change the sign.
+
+MCC and kappa both have the numerator 2(TP·TN - FP·FN). Kappa's denominator is the sum of two products, and MCC's is
+twice their geometric mean, which is no greater.
 """
 
 import math

@@ -5,7 +5,7 @@ Each model's F-beta is a ratio of means U/V. With f for B's and r = V_A/(V_A + V
     (1 - r₀)(u_A - (f₀ + θ)v_A) - r₀(u_B - f₀v_B)
 
 has a mean of at most (V_A + V_B)(f - f₀)(r - r₀) when the difference is at most θ. So r₀ can be any value near r, as
-long as f is rounded to f₀ in the direction that makes this product negative.
+long as f is rounded to f₀ in the direction that makes this product negative: up if r > r₀, and otherwise down.
 """
 
 import math

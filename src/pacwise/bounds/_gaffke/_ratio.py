@@ -1,4 +1,8 @@
-"""Limits on a ratio of means E u/E v: the values θ at which Gaffke's test rejects "the mean of u - θv is at most 0"."""
+"""Limits on a ratio of means E u/E v: the values θ at which Gaffke's test rejects "the mean of u - θv is at most 0".
+
+With v >= 0, the p-value rises with θ, so the lower limit is the last θ that is rejected. F-beta is such a ratio, with
+u = (1 + β²)·TP and v = (1 + β²)·TP + β²·FN + FP. A mean is one with v = 1.
+"""
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray

@@ -1,9 +1,18 @@
 """Buehler's limit on a weighted sum or a ratio of two rates, from two independent counts.
 
-The outcomes that come no later than the one seen, in an order fixed beforehand, form a staircase. Its chance at the
-true rates is a p-value, and falls as either rate rises. So a value is ruled out once the chance is small all along the
-line on which the target has that value. Only the part of the line within plausible rates is walked, for a 500th of δ
-(Berger and Boos, 1994). docs/reference/strata.md has the proof.
+The counts are binomial, or hypergeometric in a pool. The target g(p₀, p₁) rises in both rates; where it would fall, the
+other outcome is counted.
+
+1. Order the outcomes by T = estimate + √(e₀² + e₁²), where eᵢ is count i's part of the way to its Wilson limit (see
+   `_targets`). T rises in each count, since the estimate and the Wilson limit both do, and eᵢ is at most the root.
+2. So R = {T ≤ T observed} is a staircase, and P(R) falls as either rate rises. At the true rates P(R) is a p-value.
+3. Confine each rate by Bernstein's inequality, at δ/2000 a side. It holds without replacement too (Hoeffding, 1963).
+4. Rule out g > θ if P(R) ≤ 0.998 δ at all those rates with g > θ (Berger and Boos, 1994). Cover the range of p₁ with
+   cells. In a cell from a to b, all such rates lie above the corner (the p₀ with g(p₀, b) = θ, a), so one sum covers
+   the cell. Halve those that fail.
+
+If the true g exceeds the bound, either the rates were not confined or the p-value was small, and the two chances add up
+to δ. The order decides only how tight the bound is.
 """
 
 import math

@@ -45,7 +45,11 @@ class Count:
     def log_tail_ratio(self) -> float:
         """At least ln(a tail's chance / its binomial chance), in this pool and in every larger one.
 
-        docs/reference/strata.md has the sources of the two cases.
+        If n - 1 ≤ N/2, the ratio is at most (1 - 1/N)^(1 - n) (Dümbgen, Samworth and Wellner, 2021). Otherwise it is at
+        most 4. A hypergeometric count is a sum of independent trials (Vatutin and Mikhailov, 1982), so a tail that ends
+        a whole row short of the mean is no likelier than the binomial one (Hoeffding, 1956). Any other binomial tail
+        exceeds 1/4 (Greenberg and Mohri, 2014), unless it is "at least one" with a mean m ≤ 1, where the two chances
+        lie between m(1 - 1/e) and m.
         """
         if self.pool is None or self.n <= 1:
             return 0.0

@@ -1,7 +1,8 @@
 """An interval on the difference between two models' errors, from labels on the rows where they predict differently.
 
 Rows on which they predict alike add nothing, so the difference is the share of rows on which they differ, times the
-difference among those. Each factor is bounded on its own.
+difference among those. Each factor is bounded on its own. For a claim about new examples, rows drawn without
+replacement from the pool's disagreements are independent draws of disagreements.
 """
 
 from dataclasses import dataclass

@@ -1,7 +1,15 @@
 """Bounds on a rate when a judge's verdict on every row splits the pool in two, and a few rows of each are labelled.
 
 Buehler's limit bounds the pool's own count. The pool is in turn a sample of new examples, and the two margins are
-added nearly in quadrature by using many pairs of levels at once. docs/reference/strata.md has the proof.
+added nearly in quadrature by using many pairs of levels at once.
+
+The pool's N rows are independent, so its number of events K is binomial, with a p-value v at the true rate. Take pairs
+of levels, aⱼ rising and bⱼ falling, with a₀ + Σ (aⱼ₊₁ - aⱼ)bⱼ ≤ δ, where the a after the last is 1. Let Kⱼ be the
+pool's bound at level aⱼ. The bound is the greatest of the exact binomial bounds for Kⱼ of N at level bⱼ.
+
+Proof. Given the pool, take the first j with bⱼ < v. The bound fails only if Kⱼ < K, which has chance at most aⱼ, or 1
+if there is no such j. Averaging over v gives the sum above. The levels depend on n, N and δ alone, which is why the
+number n of labelled rows must not depend on the verdicts.
 """
 
 import bisect

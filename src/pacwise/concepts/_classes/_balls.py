@@ -1,4 +1,9 @@
-"""Balls: intervals on the line, discs in the plane."""
+"""Balls: intervals on the line, discs in the plane.
+
+A ball is w · x + b - t |x|² >= 0 with t > 0. If two balls give opposite labellings, the difference of their equations
+is a halfspace that gives one of them. Hence points are shattered exactly when they are affinely independent, and the
+VC dimension is d + 1.
+"""
 
 import itertools
 import math

@@ -1,4 +1,8 @@
-"""Parities: linear algebra modulo 2, on the columns of the sample as bit masks."""
+"""Parities: linear algebra modulo 2, on the columns of the sample as bit masks.
+
+The labellings are the span of those columns. There are 2^rank of them, and points are shattered exactly when they are
+linearly independent.
+"""
 
 from collections.abc import Iterator
 from dataclasses import dataclass

@@ -1,4 +1,9 @@
-"""Convex polygons in the plane, with a limit on their sides or without."""
+"""Convex polygons in the plane, with a limit on their sides or without.
+
+A polygon is bounded, which three halfplanes need not be. With k sides the VC dimension is 2k + 1. Points that are not
+all corners of their hull are not shattered. Round the hull, one side can cut off one run of negative points and no
+more, and alternating labels on 2k + 2 points have k + 1 runs. The corners of a regular polygon reach 2k + 1.
+"""
 
 import itertools
 import math

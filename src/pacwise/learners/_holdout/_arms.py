@@ -1,4 +1,4 @@
-"""One learner on several splits, and the claim about the best. docs/reference/best-of-splits.md has the proof."""
+"""One learner on several splits, and the claim about the best. `bounds._splits` has the proof."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace

@@ -1,4 +1,32 @@
-"""The classic learners' bounds on their own error. docs/reference/classic-learners.md says why each one holds."""
+"""The classic learners' bounds on their own error.
+
+R is the true error, U(k, n, δ) is the exact binomial bound, and k counts the mistakes on all n rows.
+
+Compression (Littlestone and Warmuth). Suppose that the hypothesis is one of m (`choices`) that can be rebuilt from s
+(`kept`) of the rows alone. Fix which s rows, and which of the m. The other n - s rows are then a fair test, on which it
+makes at most k mistakes. There are m·C(n, s) ways to fix them, so R ≤ U(k, n - s, δₛ/(m·C(n, s))) holds for all at
+once. The largest possible size c (`most`) is known beforehand; it gets δₛ = 0.9δ, and each smaller size 0.1δ/c. Size 0
+stands for the two constant predictors, which covers a sample with one label.
+
+Realizable. With support c, P(R > ε) ≤ P(Bin(n, ε) ≤ c - 1), so R ≤ U(c - 1, n, δ).
+
+- Boxes, intervals and thresholds. Push one face of the target inward until it meets a positive example, set that
+  example aside, and go on to the next face. The c slabs swept out cover all of the target that the learned box misses.
+  Break ties by a random number on each example: then the slabs' total mass is distributed as the c-th least of n
+  uniform numbers, or is smaller if the positives run out (Wilks; Tukey). Atoms can therefore only lower the risk.
+- Stumps. Fix a column and a direction. A stump with no mistake errs only on positives below the lowest positive example
+  and on negatives above the highest negative one. Those are two slabs. There are 2d columns and directions.
+- Halfspaces. The learner minimises |w|² subject to a margin of 1 on every row, with the offset as one more weight. That
+  is a convex program in c unknowns with one optimum, which a new example violates with the stated chance (Campi and
+  Garatti, 2008). A mistake is a violation. Their theorem needs every sample to be feasible. Through the origin that
+  fails if examples lie on the target's boundary, so there the d unknowns count as d + 1 (Calafiore, "Random Convex
+  Programs", 2010). The `halfspace` scenario, whose Gaussian points miss the boundary, uses d.
+
+The realizable bounds have no slack, so a billionth of δ is set aside beforehand for the samples that they do not cover:
+one whose only label could be either side, and one whose optimum does not exist or cannot be confirmed in exact
+arithmetic. Those get the default bound at that share. A finite class sets the same share aside for its guess at the
+labels.
+"""
 
 import math
 from collections.abc import Callable

@@ -8,8 +8,9 @@ MOST_VARIABLES = 10_000  # no estimator certifies more
 
 
 def _decision_lists(dim: int) -> arb:
-    """2d, plus the sum over all j >= 0 of (2j + 1)^(d - 1) (2j + 1 - 2d) / 2^j; see docs/reference/concept-classes.md.
+    """2d, plus the sum over all j >= 0 of (2j + 1)^(d - 1) (2j + 1 - 2d) / 2^j.
 
+    `concepts._classes._decision_lists` derives that.
     From j = 4d on, (2j + 1)^d / 2^j bounds the terms and falls by a factor below 2/3, which bounds the tail.
     """
     terms = 4 * dim + 200

@@ -1,4 +1,17 @@
-"""Claims of `certify` that do not follow the groups of --by: those on single classes, and those on gaps."""
+"""Claims of `certify` that do not follow the groups of --by: those on single classes, and those on gaps.
+
+A metric's share of δ is divided equally among its K classes. Without --classes the sample decides K, and the shares
+still add up, for these reasons:
+
+- Recall and the false-negative rate are claimed for the labels seen. K is fixed given the labels.
+- Precision is claimed for those and for all that the model predicts. Given the predictions, K is at least the number
+  of classes that can fail. Taking only the labels seen would pick the lucky classes.
+- F1 and Jaccard are claimed for the same classes, at half the share. Given the rows that do not name class c, K is at
+  least 1 plus the number of classes in them, which is K - v(c). A class vanishes with at most one other, so the v(c)
+  add up to at most K, and Σ 1/(K - v(c)) ≤ 2.
+
+Rates that count true negatives have no such argument, and need --classes.
+"""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence

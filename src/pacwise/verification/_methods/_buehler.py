@@ -1,4 +1,4 @@
-"""Rechecks Buehler's limit on a sum or a ratio of two rates. docs/reference/strata.md has the proof that this follows.
+"""Rechecks Buehler's limit on a sum or a ratio of two rates. It follows the proof in `bounds._strata._buehler`.
 
 Nothing but the counts is taken from a claim: the order of the outcomes and the plausible rates are rebuilt here.
 """

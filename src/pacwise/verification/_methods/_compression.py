@@ -1,4 +1,4 @@
-"""Rechecks the bounds on hypotheses rebuilt from a few rows. docs/reference/classic-learners.md proves both."""
+"""Rechecks the bounds on hypotheses rebuilt from a few rows. `learners._lecture._claims` proves both."""
 
 from flint import arb
 

@@ -1,7 +1,7 @@
-"""Rechecks the VC bound with a ghost sample, as docs/reference/vc-bound.md states it.
+"""Rechecks the VC bound with a ghost sample, as `bounds._vc` states it.
 
 The proof holds only for pairs (g, q) that were fixed before the mistakes were counted, and a file cannot show when
-something was chosen. So there is no choice: the pairs must be those of the published rule, which is restated here.
+something was chosen. So there is no choice: the pairs must be those of its `RULE`, which is restated here.
 """
 
 import bisect

@@ -1,4 +1,4 @@
-"""Rechecks a bound from a judge's two strata, on the pool or on new examples. docs/reference/strata.md proves it."""
+"""Rechecks a bound from a judge's two strata, on the pool or on new examples. `bounds._strata._judge` proves it."""
 
 import bisect
 from collections.abc import Sequence

@@ -1,4 +1,4 @@
-"""Rechecks the bound on the best of several splits. docs/reference/best-of-splits.md has the proof."""
+"""Rechecks the bound on the best of several splits. `bounds._splits` has the proof."""
 
 from flint import arb
 
