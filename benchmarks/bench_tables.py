@@ -114,12 +114,22 @@ def heavier_jobs(folder: Path, rows: int) -> Iterator[Finding]:
     named = [*detected, "--label", "label", "--prediction", "net*"]
     yield beside_itself(f"`--cluster`, {rows:,} x 10 in clusters of 4", detected, "columns named", named)
 
+    features = {name: random.integers(size, size=rows) for name, size in {"age": 90, "ward": 20, "dose": 300}.items()}
+    five_models = pl.read_csv(write(path, rows, 5, words=True))
+    five_models.with_columns(patient=np.arange(rows) // 20, **features).write_csv(path)
+    yield beside_itself(f"`--cluster`, {rows:,} x 5 in 20s, with three features", detected, "columns named", named)
+
     pl.DataFrame({"loss": random.beta(2, 18, rows), "site": random.integers(1000, size=rows)}).write_csv(path)
     losses = ["certify", path, "--loss", "loss"]
     yield beside_itself(f"`--loss --by`, {rows:,} in 1,000 groups", [*losses, "--by", "site"], "no groups", losses)
 
     write(path, 5000, 2000)
     yield beside_itself("`compare`, 5,000 x 2,000", ["compare", path], "`certify`", ["certify", path])
+
+    wide = pl.read_csv(write(plain, 1000, 1000)).with_row_index("id")
+    wide.unpivot(index=["id", "label"], variable_name="model", value_name="prediction").write_csv(path)
+    long = ["certify", path, "--model-column", "model", "--id", "id"]
+    yield beside_itself("1,000 x 1,000 in long format", long, "a column for each model", ["certify", plain])
 
 
 def findings(rows: int = 10**7) -> Iterator[Finding]:
@@ -130,6 +140,8 @@ def findings(rows: int = 10**7) -> Iterator[Finding]:
                 yield from beside_scripts(path, f"{rows:,} x 10, {suffix}, {'words' if words else 'numbers'}")
                 if words and suffix == "csv":
                     yield beside_no_doubts(path, f"{rows:,} x 10, csv, words")
+                    pl.scan_csv(path).with_row_index("id").sink_csv(numbered := Path(folder, "numbered.csv"))
+                    yield beside_no_doubts(numbered, f"{rows:,} x 10, csv, words, with an id column")
         yield from beside_scripts(write(Path(folder, "rows.csv"), 1000, 10, words=True), "1,000 x 10, csv, words")
         yield from heavier_jobs(Path(folder), rows // 5)
 

@@ -308,3 +308,16 @@ def test_further_clusters_are_counted_on_with_their_share_of_mistakes():
 
     more = int(re.search(r"about (\d+) more", " ".join(certified(13, 400).notes))[1])
     assert certified(math.ceil(13 * (400 + more) / 400), 400 + more).passed
+
+
+def test_columns_are_detected_and_counted_alike_beside_clusters():
+    random = np.random.default_rng(0)
+    label = random.choice(["cat", "dog", "eel"], 600)
+    models = {name: np.where(random.random(600) < 0.2, "cat", label) for name in ("net_a", "net_b")}
+    frame = pl.DataFrame({"age": random.integers(90, size=600), "label": label, **models, "ward": np.arange(600) // 3})
+    detected = pacwise.certify_table(frame, cluster="ward")
+    named = pacwise.certify_table(frame, cluster="ward", label="label", prediction=list(models))
+    assert detected.claims == named.claims
+    assert [claim.estimate for claim in detected.claims] == pytest.approx(
+        [(models[claim.model] != label).mean() for claim in detected.claims]
+    )

@@ -133,7 +133,7 @@ def _likeliest(table: Table, models: Sequence[str], keys: Keys) -> Sequence[str]
     if len(models) > MOST_COLUMNS:
         return models
     classes = Classes(as_text(table.head()[keys["label"]]), match="loose")
-    return _detection.look_like_predictions(table, models, classes) or models
+    return _detection.look_like_predictions(table, models, classes)
 
 
 def _read_predicted(table: Table, keys: Keys, asked: list[str] | None, options: Reading) -> Predictions:
@@ -144,10 +144,13 @@ def _read_predicted(table: Table, keys: Keys, asked: list[str] | None, options: 
         )
     if (unlabelled := Values.of(options.get("unlabelled"), options.get("match"))).texts:
         table = emptied(table, [keys["label"]], unlabelled)
-    counted_rows = while_counting(table, keys, _likeliest(table, models, keys) if detect else models, options.get("id"))
-    tally = tally_values(counted_rows, keys, models, _detection.MOST_VALUES if detect else MAX_CLASSES)
+    likely = _likeliest(table, models, keys) if detect else models
+    # A column such as 'age' is unlike the label in every row, so its counts by cluster would be as long as the table.
+    first_keys = {"label": keys["label"]} if "cluster" in keys and len(likely) < len(models) else keys
+    counted_rows = while_counting(table, keys, likely or models, options.get("id"))
+    tally = tally_values(counted_rows, first_keys, models, _detection.MOST_VALUES if detect else MAX_CLASSES)
     if detect and tally.crowded and tally.rows["label"].n_unique() > _detection.MOST_VALUES / 10:
-        tally = tally_values(table, keys, models, MAX_CLASSES)  # among open-ended answers, many wrong ones are normal
+        tally = tally_values(table, first_keys, models)  # among open-ended answers, many wrong ones are normal
     if not tally.rows["count"].sum():
         raise InputError(f"{table.name} has no rows. Give at least one.")
     pairs = Pairs.of(tally, keys["label"], match=options.get("match"), decimal_comma=table.decimal_comma)
@@ -163,7 +166,11 @@ def _read_predicted(table: Table, keys: Keys, asked: list[str] | None, options: 
             f"The column {listed([models[position]])} holds too many different values for classes. If they are "
             "scores, use `pacwise threshold`; otherwise add a right/wrong column and give it with --correct."
         )
-    pairs = pairs.only(kept)
+    if first_keys == keys:
+        pairs = pairs.only(kept)
+    else:
+        tally = tally_values(table, keys, [models[position] for position in kept])
+        pairs = Pairs.of(tally, keys["label"], match=options.get("match"), decimal_comma=table.decimal_comma)
     pairs.refuse_other_vocabularies(chosen, cast("ReadingOfDisagreements", options).get("predicted_by_both", ()))
     taken.update(set_aside)
     labels = pairs.classes.names.values()
