@@ -23,6 +23,7 @@ from pacwise.observations._columns._names import (
     usual_marks,
 )
 from pacwise.observations._doubts._all import doubts_about, refuse_void_rows
+from pacwise.observations._doubts._corrections import verdicts_of_authorities
 from pacwise.observations._doubts._guesses import (
     label_cut_from_the_score,
     label_follows_score,
@@ -226,6 +227,8 @@ def _with_doubts(found: Predictions, opened: Table, *, can_cluster: bool, may_be
         if found.label_is_guess:
             doubts += label_of_a_pipeline(table, label, found.others, found.classes)
             doubts += label_cut_from_the_score(roles, found.classes)
+        if found.label_is_guess and not is_doubted("true-labels", doubts):
+            doubts += verdicts_of_authorities(roles)
     doubts += doubts_about(roles, hints)
     # Any of the models may have chosen which rows were drawn or got a label, however poor it is.
     every_model = replace(roles, results=found.models)

@@ -26,12 +26,14 @@ from pacwise.observations._doubts._choices import (
     raters_score,
     score_of_the_truth,
 )
+from pacwise.observations._doubts._corrections import verdicts_of_authorities
 from pacwise.observations._doubts._first_pass import while_counting
 from pacwise.observations._doubts._flagged import only_flagged_rows
 from pacwise.observations._doubts._guesses import label_cut_from_the_score, other_labels
 from pacwise.observations._doubts._labelling import Labelling
 from pacwise.observations._doubts._labels import LabelCounts, placeholders
 from pacwise.observations._doubts._picked import picked_by_result, scores_beside
+from pacwise.observations._doubts._raised import is_doubted
 from pacwise.observations._doubts._rebalanced import rebalanced_classes
 from pacwise.observations._doubts._roles import Roles
 from pacwise.observations._gate_doubts import settled_doubts, with_choice_of
@@ -134,6 +136,8 @@ def _beside_labels(table: Table, options: ScoreOptions, metrics: Collection[str]
             doubts += of_gaps
             break
     doubts += other_labels(table, label, roles.unused, classes, is_guess=options.get("label") is None)
+    if options.get("label") is None and not is_doubted("true-labels", doubts):
+        doubts += verdicts_of_authorities(roles)
     doubts += [*only_flagged_rows(roles, metrics, are_scores=True), *rebalanced_classes(roles, metrics)]
     doubts += picked_by_result(roles, scores_beside(roles), candidates)
     if options.get("label") is None:

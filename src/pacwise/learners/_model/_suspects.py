@@ -13,7 +13,7 @@ from pacwise.observations import is_id
 _SAMPLE = 4000
 # A date or a time, or a number with a currency or a short unit.
 _QUANTITY = re.compile(
-    r"\d{1,4}([-/.])\d\d?\1\d{1,4}([ T].*)?|\d\d?:\d\d.*|-?[$€£¥] ?-?[\d.,]+|-?[\d.,]+ ?[^\d\s]{1,3}"
+    r"\d{1,4}([-/.])\d\d?\1\d{1,4}([ T].*)?|\d\d?:\d\d.*|-?[$€£¥] ?-?[\d.,]+|-?[\d.,]+ ?[^\d\s_-]{1,3}"
 )
 _CODE = re.compile("[A-Z]{2,5}")
 ENOUGH = 10  # with fewer rows outside the commonest class, any column may fit by chance

@@ -73,6 +73,7 @@ from pacwise.observations._doubts._origins import (
     unnamed_folds,
 )
 from pacwise.observations._doubts._other_tables import failures_beside, uncounted_labels
+from pacwise.observations._doubts._overlap import shared_with_training
 from pacwise.observations._doubts._pieces import pieces_of_recordings
 from pacwise.observations._doubts._probes import monitors, probes
 from pacwise.observations._doubts._prompts import labels_in_prompts
@@ -245,7 +246,7 @@ def doubts_about(roles: Roles, notes: list[str]) -> list[Doubt]:
     if roles.label in roles.results:  # before a model is learned. Otherwise the metric decides
         doubts += rebalanced_classes(roles, ())
     if not roles.may_be_training_rows:
-        doubts += [*unnamed_folds(roles), *training_rows(roles)]
+        doubts += [*unnamed_folds(roles), *training_rows(roles), *shared_with_training(roles)]
     restated = behind_marks(roles)
     repeats = next(filter(None, (_repeats(own, notes) for own in for_repeats(roles))), [])
     doubts += [*_first(roles, _OF_MISREAD_COLUMNS), *_first(roles, _OF_KEEPING_THE_SUREST)]

@@ -13,13 +13,18 @@ from pacwise.observations._doubts._effects import MISTAKES_DUE, Effects
 from pacwise.observations._doubts._guesses import agree_beyond_chance, is_mostly_empty, is_named_for_corrections
 from pacwise.observations._doubts._roles import MOST_RESULTS, TRUE, Roles, has_words
 from pacwise.observations._doubts._spread import spread_rows
-from pacwise.observations._doubts._vocabulary import OF_LABELLING, is_person_like
+from pacwise.observations._doubts._vocabulary import OF_LABELLING, is_an_advice, is_model_family, is_person_like
 from pacwise.observations._labels import ABSENT, Classes, is_a_mark, is_right
 from pacwise.observations._rows._views import Values
 from pacwise.tables import are_objections, as_text, words
 
 _FEWEST, _FEWEST_CHANGED, _MOST_VERSIONS, _MOST_VOTERS = 5, 20, 3, 10
 _OF_A_VOTER = re.compile(r"annot|rater|worker|^(label|judge|ann|votes?|experts?)_?(\d+|[a-z])$")
+_OF_AN_AUTHORITY = re.compile(
+    r"(^|_)(expert|adjudicat\w+|consensus|panel|doctor|\w+(logist|ician)|second_(review|opinion|read)"
+    r"|(final|human|manual|qa|qc|audit(or)?|appeal|review(er)?)_(verdict|decision|result|outcome))(_|$)"
+)
+_OF_THE_TRUTH = re.compile("true|truth|gold|actual|final")
 _OF_A_VERDICT = re.compile(r"(^|_)(correct|right|verdict|grade|judge?ment|mark|pass(ed)?|result)(_|$)")
 _OF_A_SECOND_CLASS = re.compile(r"(^|_)(second(ary)?|alt(ernat(e|ive))?|runner|also|other|extra|additional|top)|2")
 _OF_REMARKS = re.compile(r"(^|_)(notes?|comments?|remarks?|feedback|review)(_|$)")
@@ -46,6 +51,35 @@ def unmerged_corrections(roles: Roles) -> Iterator[Doubt]:
                 f"The model seldom differs from {listed([roles.label])}, yet {listed([column])} gives another "
                 f"class in {counted(found, 'row')}. If those are corrections, merge them into the labels. If they are "
                 "what the model said before it was corrected, put them back among the predictions."
+            )
+            yield Doubt(assumption="true-labels", text=text)
+            return
+
+
+def verdicts_of_authorities(roles: Roles) -> Iterator[Doubt]:
+    """Beside a label that was guessed, a column such as 'expert' with its classes, by which the model is far worse.
+
+    The values cannot tell that from a rival of the model. A label that is named like 'gold' outranks it.
+    """
+    if roles.label is None or _OF_THE_TRUTH.search(words(roles.label)):
+        return
+    columns = [name for name in roles.examined if _OF_AN_AUTHORITY.search(words(name))]
+    columns = [name for name in columns if not (is_model_family(name) or names.is_model(name) or is_an_advice(name))]
+    if len(columns) > 1 and all(words(name)[-1].isdecimal() for name in columns):
+        return  # the experts behind one agreed label
+    if not columns or (effects := Effects.of(roles, columns)) is None:
+        return
+    classes = roles.new_classes()
+    labels = classes.keys_of(effects.rows[roles.label])
+    for column in columns:
+        verdicts = classes.keys_of(effects.rows[column])
+        differs = ((verdicts != labels) & verdicts.is_in(labels.unique().implode())).fill_null(False).to_numpy()
+        lowered, raised = (int((differs & among).sum()) for among in (effects.losses == 0, effects.losses > 0))
+        is_much = lowered - raised >= max(_FEWEST, effects.losses.sum() / 2)
+        if is_much and agree_beyond_chance(labels, verdicts):
+            text = (
+                f"{listed([roles.label])} was taken for the true labels, but {listed([column])} could hold them too, "
+                f"and differs in {counted(lowered, 'row')} that count as right. Choose with --label."
             )
             yield Doubt(assumption="true-labels", text=text)
             return

@@ -8,6 +8,7 @@ import polars as pl
 
 from pacwise.observations._doubts._key_samples import Survey, sample_keys
 from pacwise.observations._doubts._spread import (
+    affordable_batches,
     batches_with_files,
     first_rows,
     glance,
@@ -44,6 +45,11 @@ def _in_engine(table: EngineTable, survey: Survey) -> dict[str, pl.DataFrame]:
 @batches_with_files.register
 def _first_rows(table: EngineTable, columns: Sequence[str]) -> Iterator[pl.DataFrame]:
     yield in_one_file(table.head()[list(columns)])
+
+
+@affordable_batches.register
+def _sample_as_a_batch(table: EngineTable, columns: Sequence[str]) -> Iterator[pl.DataFrame]:
+    yield spread_rows(table, columns)
 
 
 @glance.register

@@ -99,7 +99,7 @@ class KeyEvidence:
         return (repeats.is_designed or is_mostly_copies) and not any(key.is_sentences for key in self.own)
 
     def _repeats_ids(self, name: str, repeats: Repeats) -> bool:
-        is_called_so = repeats.distinct >= FEWEST_KEYS and _OF_AN_EXAMPLE.fullmatch(words(name))
+        is_called_so = repeats.distinct >= FEWEST_KEYS and names_an_example(name)
         is_only_id = not self.has_own_ids and not repeats.labels_differ
         if repeats.are_revisions or (is_only_id and (repeats.distinct > repeats.extra_rows or is_called_so)):
             return True
@@ -120,7 +120,9 @@ class KeyEvidence:
             return False
         if repeats.labels_differ:
             return (key.is_code or repeats.is_designed) and _are_subjects_with_several_labels(repeats)
-        if repeats.is_sorted_by_label or any(own.is_sentences for own in self.own):
+        # Texts that all differ are different examples, unless they go together as translations of many questions do.
+        are_subjects = repeats.repeated_keys >= _MANY_SUBJECTS and repeats.mistakes_go_together
+        if repeats.is_sorted_by_label or (any(own.is_sentences for own in self.own) and not are_subjects):
             return repeats.is_designed and repeats.mistakes_go_together and not self.has_own_ids
         is_all_there_is = not self.has_own_ids and repeats.distinct >= 2 * FEWEST_KEYS
         if repeats.is_designed:
@@ -185,6 +187,11 @@ class KeyEvidence:
         folders = as_text(paths).str.replace(r"[^/\\]*$", "")
         pairs = pl.DataFrame([folders, labels]).drop_nulls()
         return pairs.n_unique() == folders.drop_nulls().n_unique() <= 3 * labels.n_unique()
+
+
+def names_an_example(column: str) -> bool:
+    """Such as 'sample_id', and not 'user_id'."""
+    return bool(_OF_AN_EXAMPLE.fullmatch(words(column)))
 
 
 def _are_tiles(paths: pl.Series, labels: pl.Series | None = None) -> bool:

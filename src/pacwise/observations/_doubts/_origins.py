@@ -158,6 +158,10 @@ def is_training(value: str) -> bool:
     return bool(_TRAINING.fullmatch(words(value))) and not re.search("train_test|test_train", words(value))
 
 
+def is_a_training_flag(column: str) -> bool:
+    return bool(_TRAINING_FLAG.fullmatch(words(column)))
+
+
 def _is_testing(value: str) -> bool:
     return bool(_TESTING.fullmatch(words(value)))
 
@@ -253,7 +257,7 @@ def _copies_of_training_rows(roles: Roles) -> Iterator[Doubt]:
         columns += [
             name for name in roles.unused if re.search(r"(^|_)(dist|distance|sim|similarity)(_|$)", words(name))
         ]
-    columns = [name for name in columns if not _TRAINING_FLAG.fullmatch(words(name))][:3]
+    columns = [name for name in columns if not is_a_training_flag(name)][:3]
     ids = [name for name in roles.others if names.is_id(name) and name not in neighbours][:1]
     found_ids = [name for name in neighbours if ids and names.is_id(name)][:1]
     if not (columns or found_ids) or (effects := Effects.of(roles, [*columns, *found_ids, *ids])) is None:

@@ -120,6 +120,12 @@ def batches_with_files(table: Table, columns: Sequence[str]) -> Iterator[pl.Data
     return map(in_one_file, table.batches(columns))
 
 
+@functools.singledispatch
+def affordable_batches(table: Table, columns: Sequence[str]) -> Iterator[pl.DataFrame]:
+    """All the rows, but of a query engine only a sample."""
+    return table.batches(columns)
+
+
 def in_one_file(rows: pl.DataFrame) -> pl.DataFrame:
     return rows.hstack([pl.Series(FILE, np.zeros(rows.height, np.int32))])
 
