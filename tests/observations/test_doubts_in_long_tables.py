@@ -110,6 +110,19 @@ def test_repeats_are_counted_exactly_when_they_do_not_fit_in_memory(batches):
     assert finder.repeated().extra_rows == found.extra_rows
 
 
+@settings(max_examples=60)
+@given(st.lists(st.tuples(st.none() | st.integers(0, 30), st.integers(0, 9)), max_size=5), st.booleans())
+def test_a_numbering_that_starts_again_or_jumps_is_compared_like_any_ids(stretches, are_text):
+    ids, finder = [], _repeated.RepeatFinder()
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(_repeated, "_RUN", 4)
+        for start, length in stretches:
+            start = (ids[-1] + 1 if ids else 1) if start is None else start
+            ids += (batch := list(range(start, start + length)))
+            finder.add_ids(pl.Series(batch, dtype=pl.Int32).cast(pl.String if are_text else pl.Int32))
+        assert finder.repeated().extra_rows == len(ids) - len(set(ids))
+
+
 @pytest.mark.parametrize("slots", [4, 2**23])
 def test_repeats_are_counted_exactly_when_different_hashes_claim_one_slot(slots, monkeypatch):
     monkeypatch.setattr(_repeated, "_MOST_SLOTS", slots)

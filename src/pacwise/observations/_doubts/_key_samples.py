@@ -203,7 +203,7 @@ class KeyReader:
 
     def add_ids(self, batch: pl.DataFrame) -> None:
         for key, finder in self.finders.items():
-            finder.add(self.survey.hashes(batch, key))
+            finder.add_ids(batch[key])
 
     def add_samples(self, batch: pl.DataFrame) -> None:
         for key, sample in self.samples.items():

@@ -83,9 +83,23 @@ class RepeatFinder:
         self._runs: list[NDArray[np.intp]] = []  # for each, where every group begins and ends in the store
         self._store = tempfile.SpooledTemporaryFile(8 * _KEPT_IN_MEMORY)  # noqa: SIM115 - lives as long as the finder
         self._comparing: Future[Repeated] | None = None
+        self._numbering: range | None = range(0)  # the ids so far, for as long as they only count up
         weakref.finalize(self, self._store.close)
 
+    def add_ids(self, cells: pl.Series) -> None:
+        """Numbers that only count up cannot repeat, so they are hashed only once some id does otherwise."""
+        if self._numbering is not None and (longer := _counted_on(self._numbering, cells)) is not None:
+            self._numbering = longer
+        else:
+            self.add(id_hashes(cells))
+
     def add(self, hashes: pl.Series) -> None:
+        numbering, self._numbering = self._numbering or range(0), None
+        for start in numbering[::_RUN]:
+            self._keep(id_hashes(pl.int_range(start, min(start + _RUN, numbering.stop), eager=True)))
+        self._keep(hashes)
+
+    def _keep(self, hashes: pl.Series) -> None:
         self._waiting.append(hashes.drop_nulls().to_numpy())
         if sum(map(len, self._waiting)) > _RUN:
             self._store_run()
@@ -138,6 +152,18 @@ class RepeatFinder:
         return self._store.read(8 * (end - start))
 
 
+def _counted_on(numbering: range, cells: pl.Series) -> range | None:
+    """The numbering with these cells at its end, if they continue it."""
+    if cells.is_empty():
+        return numbering
+    if not (cells.dtype.is_integer() or cells.dtype == pl.String) or (numbers := _whole_numbers(cells)).has_nulls():
+        return None
+    start = numbering.stop if numbering else numbers[0]
+    if not 0 <= start < 2**62 or not np.array_equal(numbers.to_numpy(), np.arange(start, start + numbers.len())):
+        return None
+    return range(numbering.start if numbering else start, start + numbers.len())
+
+
 def _that_may_repeat(hashes: Hashes) -> Hashes:
     """Those whose last bits are also another's. Each claims the slot of those bits, and only one can keep it."""
     size = min(8 << hashes.size.bit_length(), _MOST_SLOTS)
@@ -156,5 +182,5 @@ def has_repeats(table: Table, column: str) -> bool:
     finder = RepeatFinder()
     for batch in table.batches([column]):
         if is_plain(batch[column].dtype):
-            finder.add(id_hashes(batch[column]))
+            finder.add_ids(batch[column])
     return finder.repeated().extra_rows > 0
