@@ -30,7 +30,9 @@ def test_the_pass_mark_of_every_rate_is_the_gates_own(name, population):
     for n, mistakes, passes in ((plan.n, 0, True), (plan.n, 1, False), (plan.n - 1, 0, False)):
         mistakes += plan.max_errors
         y, p = zip(*[PAIRS[bad]] * mistakes, *[PAIRS[good]] * (n - mistakes), strict=True)
-        certificate = pacwise.certify(y, p, require=shlex.split(plan.command)[-1], population=population)
+        # Only the rows that count are made, so for F1 every one of them is flagged.
+        gate = shlex.split(plan.command)[-1]
+        certificate = pacwise.certify(y, p, require=gate, population=population, assume="random-sample")
         assert certificate.passed == passes
 
 

@@ -217,7 +217,7 @@ def _with_doubts(found: Predictions, opened: Table, *, can_cluster: bool, may_be
         doubts += catch_all_cluster(found.cluster, found.rows, found.as_mistakes)
     if found.cluster is not None and not found.has_losses:
         doubts += tried_until_right(found.cluster, found.rows, found.losses)
-        hints += harder_rows_than_clusters(found.cluster, found.rows, found.losses)
+        hints += harder_rows_than_clusters(found.cluster, found.models, found.rows, found.losses)
     if label is not None and found.classes is not None:
         doubts += other_labels(table, label, roles.unused, found.classes, is_guess=found.label_is_guess)
         if found.kind == "prediction":

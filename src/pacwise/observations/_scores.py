@@ -23,6 +23,7 @@ from pacwise.observations._doubts._choices import (
     graders_score,
     harmless_positives,
     outliers_as_negatives,
+    persons_score,
     raters_score,
     score_of_the_truth,
 )
@@ -143,7 +144,7 @@ def _beside_labels(table: Table, options: ScoreOptions, metrics: Collection[str]
     if options.get("label") is None:
         doubts += label_cut_from_the_score(roles, classes)
     if options.get("score") is None:
-        doubts += raters_score(table, score, values, is_positive)
+        doubts += [*raters_score(table, score, values, is_positive), *persons_score(score, roles.unused)]
     if positive is None:
         doubts += [*outliers_as_negatives(rows), *harmless_positives(table, label, key)]
     return Scores(

@@ -27,6 +27,7 @@ from pacwise.observations._doubts._counters import belied_running_rate, running_
 from pacwise.observations._doubts._credit import (
     best_of_the_others,
     borrowed_answers,
+    codes_for_no_result,
     contradicted_verdicts,
     copied_results,
     credited_failures,
@@ -152,6 +153,7 @@ _OF_MISREAD_COLUMNS = (
     swapped_columns,
     upside_down,
     signed_losses,
+    codes_for_no_result,
     shifted_predictions,
     unlike_grading,
 )

@@ -1,7 +1,7 @@
 """Signs that an option, or the default for one, makes the claim about something easier than was meant."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 import polars as pl
@@ -12,7 +12,7 @@ from pacwise.certificate import Doubt
 from pacwise.observations._columns import _names as names
 from pacwise.observations._doubts._roles import FEW_VALUES, MOST_COLUMNS, Roles
 from pacwise.observations._doubts._spread import glance
-from pacwise.observations._doubts._vocabulary import is_a_response, is_person_like
+from pacwise.observations._doubts._vocabulary import is_a_response, is_model_family, is_person_like
 from pacwise.observations._labels import loose_key
 from pacwise.observations._rows._views import Values
 from pacwise.tables import Table, as_text, is_plain, words
@@ -107,6 +107,18 @@ def raters_score(table: Table, score: str, scores: Floats, is_positive: Mask) ->
             f"the model's scores may be in {listed(others)}. Choose with --score."
         )
         yield Doubt(assumption="true-labels", text=text)
+
+
+def persons_score(score: str, columns: Sequence[str]) -> Iterator[Doubt]:
+    """A score that was only guessed, and is named like 'analyst_score'.
+
+    A 'human_score' may tell people from bots, so it counts only beside another of the `columns` that may be a model's.
+    """
+    whose = re.sub("(^|_)(final|corrected|majority|vote|consensus)(?=_|$)", "", words(score))
+    has_a_rival = any(is_model_family(name) or names.is_model(name) for name in columns)
+    if is_person_like(whose) and (has_a_rival or is_person_like(whose.replace("human", ""))):
+        text = f"{listed([score])} was only guessed to be a model's score, and is named like a person's. Give --score."
+        yield Doubt(assumption="fixed-models", text=text)
 
 
 def _is_a_cut(scores: Floats, is_above: Mask) -> bool:

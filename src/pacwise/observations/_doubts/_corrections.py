@@ -13,7 +13,13 @@ from pacwise.observations._doubts._effects import MISTAKES_DUE, Effects
 from pacwise.observations._doubts._guesses import agree_beyond_chance, is_mostly_empty, is_named_for_corrections
 from pacwise.observations._doubts._roles import MOST_RESULTS, TRUE, Roles, has_words
 from pacwise.observations._doubts._spread import spread_rows
-from pacwise.observations._doubts._vocabulary import OF_LABELLING, is_an_advice, is_model_family, is_person_like
+from pacwise.observations._doubts._vocabulary import (
+    OF_LABELLING,
+    holds_remarks,
+    is_an_advice,
+    is_model_family,
+    is_person_like,
+)
 from pacwise.observations._labels import ABSENT, Classes, is_a_mark, is_right
 from pacwise.observations._rows._views import Values
 from pacwise.tables import are_objections, as_text, words
@@ -22,12 +28,12 @@ _FEWEST, _FEWEST_CHANGED, _MOST_VERSIONS, _MOST_VOTERS = 5, 20, 3, 10
 _OF_A_VOTER = re.compile(r"annot|rater|worker|^(label|judge|ann|votes?|experts?)_?(\d+|[a-z])$")
 _OF_AN_AUTHORITY = re.compile(
     r"(^|_)(expert|adjudicat\w+|consensus|panel|doctor|\w+(logist|ician)|second_(review|opinion|read)"
+    r"|biopsy|histology|pathology|confirmed_(diagnosis|class|category|outcome)"
     r"|(final|human|manual|qa|qc|audit(or)?|appeal|review(er)?)_(verdict|decision|result|outcome))(_|$)"
 )
 _OF_THE_TRUTH = re.compile("true|truth|gold|actual|final")
 _OF_A_VERDICT = re.compile(r"(^|_)(correct|right|verdict|grade|judge?ment|mark|pass(ed)?|result)(_|$)")
 _OF_A_SECOND_CLASS = re.compile(r"(^|_)(second(ary)?|alt(ernat(e|ive))?|runner|also|other|extra|additional|top)|2")
-_OF_REMARKS = re.compile(r"(^|_)(notes?|comments?|remarks?|feedback|review)(_|$)")
 _A_FALSE_ALARM = re.compile(r"(?<!not_)(?<!not_a_)false_(positive|alarm)$")
 _A_HIT = re.compile(r"true_positive$|^tp$|^confirmed")
 _OF_HARMLESS_ROWS = re.compile(r"false|legit|benign|(^|(?<!not)_)(fp|ok|normal|genuine|clean|safe)(_|$)")
@@ -63,16 +69,16 @@ def verdicts_of_authorities(roles: Roles) -> Iterator[Doubt]:
     """
     if roles.label is None or _OF_THE_TRUTH.search(words(roles.label)):
         return
-    columns = [name for name in roles.examined if _OF_AN_AUTHORITY.search(words(name))]
+    columns = [name for name in roles.examined if _OF_AN_AUTHORITY.search(words(name)) or names.is_another_label(name)]
     columns = [name for name in columns if not (is_model_family(name) or names.is_model(name) or is_an_advice(name))]
-    if len(columns) > 1 and all(words(name)[-1].isdecimal() for name in columns):
-        return  # the experts behind one agreed label
+    if len(numbered := [name for name in columns if words(name)[-1].isdecimal()]) > 1:  # those behind an agreed label
+        columns = [name for name in columns if name not in numbered]
     if not columns or (effects := Effects.of(roles, columns)) is None:
         return
     classes = roles.new_classes()
     labels = classes.keys_of(effects.rows[roles.label])
     for column in columns:
-        verdicts = classes.keys_of(effects.rows[column])
+        verdicts = _in_the_labels_words(classes.keys_of(effects.rows[column]), labels)
         differs = ((verdicts != labels) & verdicts.is_in(labels.unique().implode())).fill_null(False).to_numpy()
         lowered, raised = (int((differs & among).sum()) for among in (effects.losses == 0, effects.losses > 0))
         is_much = lowered - raised >= max(_FEWEST, effects.losses.sum() / 2)
@@ -83,6 +89,17 @@ def verdicts_of_authorities(roles: Roles) -> Iterator[Doubt]:
             )
             yield Doubt(assumption="true-labels", text=text)
             return
+
+
+def _in_the_labels_words(verdicts: pl.Series, labels: pl.Series) -> pl.Series:
+    """Such as 'malignant' for 1, where each class has one word of its own that mostly stands beside it."""
+    pairs = pl.DataFrame({"verdict": verdicts, "label": labels}).drop_nulls()
+    if pairs["verdict"].is_in(labels.implode()).any() or pairs["verdict"].n_unique() != labels.n_unique():
+        return verdicts
+    usual = pairs.group_by("verdict", "label").len().filter(3 * pl.col("len") > 2 * pl.sum("len").over("verdict"))
+    if not usual.height == usual["label"].n_unique() == labels.n_unique():
+        return verdicts
+    return verdicts.replace_strict(usual["verdict"], usual["label"], default=None)
 
 
 def one_sided_corrections(roles: Roles) -> Iterator[Doubt]:
@@ -141,9 +158,7 @@ def overruled_results(roles: Roles) -> Iterator[Doubt]:
 
 def corrections_in_remarks(roles: Roles) -> Iterator[Doubt]:
     """Remarks such as 'wrong, should be cat' on rows that count as right."""
-    columns = [
-        name for name in roles.examined if _OF_REMARKS.search(words(name)) and is_mostly_empty(roles.glance[name])
-    ]
+    columns = [name for name in roles.examined if holds_remarks(name) and is_mostly_empty(roles.glance[name])]
     if not columns or roles.settings.loss or roles.settings.reward or (effects := Effects.of(roles, columns)) is None:
         return
     for column in columns:

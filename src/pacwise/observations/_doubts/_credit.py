@@ -43,6 +43,8 @@ _NEGATED = re.compile(r"(^|_)(no|not|non|without|avoids?|avoided|never|minus)_")
 _MOST_COLUMNS, _DIFFERENCES_DUE, _MISTAKES_DUE = 10, 5, 3
 _FEWEST_LENT, _FEWEST_AHEAD = 10, 10  # rows
 _FEWEST_TO_SHIFT = 150  # rows. In fewer, a model that only guesses may gain as much by chance
+_A_CODE_FOR_NONE = re.compile(r"-1|-100|-?9+|9+8")
+_FEWEST_LEVELS = 3  # beside such a code
 
 
 def swapped_columns(roles: Roles) -> Iterator[Doubt]:
@@ -82,6 +84,26 @@ def signed_losses(roles: Roles) -> Iterator[Doubt]:
             text = (
                 f"{listed([column])} is both positive and negative, so mistakes in opposite directions cancel out. If "
                 "their size matters, give its absolute value."
+            )
+            yield Doubt(assumption="true-labels", text=text)
+            return
+
+
+def codes_for_no_result(roles: Roles) -> Iterator[Doubt]:
+    """A loss of -1 or a reward of 9, far beyond all the others on the good side, as a code for a missing one is."""
+    is_numeric = (roles.settings.loss or roles.settings.reward) and not roles.table.scores
+    for column in roles.results[:_MOST_COLUMNS] if is_numeric else ():
+        if (numbers := roles.table.try_numbers(roles.glance[column])) is None:
+            continue
+        sign = -1 if roles.settings.loss else 1
+        levels, counts = np.unique(sign * numbers[np.isfinite(numbers)], return_counts=True)  # the best is last
+        if levels.size <= _FEWEST_LEVELS or counts[-1] < _DIFFERENCES_DUE:
+            continue
+        is_apart = levels[-1] - levels[-2] >= 0.75 * (levels[-2] - levels[0])
+        if is_apart and _A_CODE_FOR_NONE.fullmatch(code := f"{sign * levels[-1]:g}"):
+            text = (
+                f"{listed([column])} is often {code}, far better than any of its other values. If that means that "
+                "there is no result, leave those cells empty, and narrow the --range."
             )
             yield Doubt(assumption="true-labels", text=text)
             return

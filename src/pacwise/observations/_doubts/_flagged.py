@@ -9,7 +9,7 @@ import polars as pl
 
 from pacwise._printing import listed
 from pacwise.certificate import Doubt
-from pacwise.metrics import PRECISION
+from pacwise.metrics import FALSE_NEGATIVE_RATE, PRECISION
 from pacwise.observations._columns import _names as names
 from pacwise.observations._doubts._nested import of_nested_fields
 from pacwise.observations._doubts._roles import TRUE, Roles
@@ -20,13 +20,16 @@ from pacwise.tables import as_text, words
 
 _OF_A_CUTOFF = re.compile(r"(.+_)?(threshold|cut_?off)")
 _OF_AN_ALERT = re.compile(r"((is|was)_)?(alert(ed)?|flagged|triggered|blocked)")
-_FEWEST_ROWS = 50
+_OF_A_QUEUE = re.compile(r"(^|_)(flagged|alert(s|ed)?|blocked|triggered|detections|hits|queue|escalated)(_|$)")
+_OF_MISSES = {"recall", FALSE_NEGATIVE_RATE.name, "f1", "fbeta", "jaccard", "cost"}
+_FEWEST_ROWS, _FEWEST_FALSE = 50, 5
 
 
 def only_flagged_rows(roles: Roles, metrics: Collection[str], *, are_scores: bool) -> Iterator[Doubt]:
     """`are_scores` says whether the results are scores, or else predictions."""
     if roles.label is None or set(metrics) <= {PRECISION.name}:
         return
+    of_all_rows = None if are_scores else _no_row_was_cleared(roles, metrics)
     if not are_scores and roles.table.head()[roles.results[0]].n_unique() > 1:
         # The rows that another model flagged are no sample either.
         if (rival := next((name for name in roles.results if _always_flags(roles, name)), None)) is None:
@@ -38,13 +41,30 @@ def only_flagged_rows(roles: Roles, metrics: Collection[str], *, are_scores: boo
         roles = replace(roles, results=[rival], taken=[*roles.taken, *roles.results, *confidences])
     for own in (roles, *(own for _, own in of_nested_fields(roles))):
         columns = [own.results[0], *(name for name in own.unused if _may_show_it(name))]
-        if seen := _evidence(own, spread_rows(own.table, columns), are_scores):
+        if seen := _evidence(own, spread_rows(own.table, columns), are_scores) or of_all_rows:
             text = (
                 f"{seen}, so these may be only the rows that the model flagged, without the positives that it missed. "
                 "Those prove precision alone. For anything else, label a sample of all the rows."
             )
             yield Doubt(assumption="random-sample", text=text)
             return
+
+
+def _no_row_was_cleared(roles: Roles, metrics: Collection[str]) -> str | None:
+    """A model that flags every row, negatives too, has no misses.
+
+    Where most rows are negative and no name speaks of alerts, it is taken for one that always says yes.
+    """
+    model = roles.results[0]
+    if roles.label is None or _OF_MISSES.isdisjoint(metrics) or not _always_flags(roles, model):
+        return None
+    labels, answers = map(roles.new_classes().keys_of, spread_rows(roles.table, [roles.label, model])[:, :2])
+    rows, false_alarms = labels.count(), (labels != answers).sum()
+    if rows < _FEWEST_ROWS or answers.n_unique() > 1 or false_alarms < _FEWEST_FALSE:
+        return None
+    titles = [*(file.path.stem for file in roles.table.sources), str(roles.settings.sheet)]
+    is_named = any(_OF_A_QUEUE.search(words(title)) for title in titles)
+    return f"{listed([model])} flags every row" if is_named or false_alarms < 0.4 * rows else None
 
 
 def _always_flags(roles: Roles, model: str) -> bool:

@@ -37,6 +37,7 @@ _OF_THE_KEY = re.compile(
 _FEWEST_VOTERS = 3
 _OF_A_VOTE = re.compile("((hard|soft|majority)_)?vote|majority")
 _CORRECTIONS = re.compile(r"(^|_)(corrected|fixed|revised|amended|override)(_|$)")
+_OF_A_CHECKED_COPY = re.compile("qc|qa|qced|checked|audited|curated|validated|approved|fixed|revised")
 _FLAG_LIKE = re.compile(
     r"(?!is_correct_)(is|has|was|needs|should)_.+|valid|active|done|complete|(?!.*(tun|train|quantiz|prun|distill))\w{3,}ed"
 )
@@ -153,6 +154,8 @@ def _without_common_words(models: Sequence[str]) -> dict[str, str]:
 def _reason(model: str, name: str, mistakes: int, next_best: int | None, rows: int, *, is_alone: bool) -> str | None:
     if is_person_like(name):
         return "is named like a person's verdict or a label"
+    if _OF_A_CHECKED_COPY.fullmatch(name) and _is_far_ahead(mistakes, next_best):
+        return "is far ahead, and named as if people had checked its answers"
     if re.search(r"(^|_)train(ing)?(_|$)", name):
         return "is named as if it came from training"
     if is_best_of_several(model) and not is_alone:

@@ -129,7 +129,7 @@ class Labelling:
         rows = spread_rows(table, wanted)
         is_unlabelled = Values.of(settings.unlabelled, settings.match).found_in(rows[label])
         # What only fills a sentence up is no example that lacks a label.
-        is_example = ~(is_unlabelled & as_text(rows[label]).str.contains(PADDING).fill_null(False))
+        is_example = ~(is_unlabelled & as_text(rows[label]).str.contains(f"{PADDING}|^pad$").fill_null(False))
         rows, is_unlabelled = rows.filter(is_example), is_unlabelled.filter(is_example)
         if roles.label is not None:
             is_unlabelled |= as_text(rows[label]).is_null()

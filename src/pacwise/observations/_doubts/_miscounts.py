@@ -3,7 +3,7 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 
 import numpy as np
 import polars as pl
@@ -54,21 +54,24 @@ def catch_all_cluster(column: str, rows: pl.DataFrame, mistakes: pl.DataFrame) -
         yield Doubt(assumption="independent-rows", text=text)
 
 
-def harder_rows_than_clusters(column: str, rows: pl.DataFrame, mistakes: pl.DataFrame) -> Iterator[str]:
+def harder_rows_than_clusters(
+    column: str, models: Sequence[str], rows: pl.DataFrame, mistakes: pl.DataFrame
+) -> Iterator[str]:
     """A note where the claim, which is about the average cluster, could be taken for a far better one about rows."""
     sizes = rows.group_by("cluster").agg(size=pl.sum("count"))
     if sizes["size"].to_numpy().max() <= 1.5 * sizes["size"].to_numpy().mean():
         return  # then no weighting by size raises the error by half
     wrong = _mistakes_of_clusters(mistakes, sizes)
-    models = wrong.group_by("column").agg(
+    errors = wrong.group_by("column").agg(
         of_rows=pl.sum("wrong") / sizes["size"].sum(),
         of_clusters=(pl.col("wrong") / pl.col("size")).sum() / sizes.height,
     )
-    for _, of_rows, of_clusters in models.sort("of_clusters", "column").head(1).iter_rows():
+    for position, of_rows, of_clusters in errors.sort("of_clusters", "column").head(1).iter_rows():
         if of_rows > 1.5 * of_clusters:
             yield (
-                f"Large clusters go worse: {percent(of_rows)} of all rows are wrong, against {percent(of_clusters)} in "
-                f"the average value of {listed([column])}. The claim is about that average."
+                f"Large clusters go worse for {listed([models[position]])}: {percent(of_rows)} of all rows are wrong, "
+                f"against {percent(of_clusters)} in the average value of {listed([column])}. The claim is about "
+                "that average."
             )
 
 

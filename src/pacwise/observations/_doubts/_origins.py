@@ -21,7 +21,10 @@ _FOLD_NAME = re.compile(
     r"((cv|k|test|val|validation|outer|inner)_?)?folds?(_?(id|idx|index|num|number|no))?|resample|cv_split"
 )
 _FOLD_VALUE = re.compile(r"(cv_?|k_?)?fold_?\d+(_?rep_?\d+)?|(cv|split)_?\d+")
-_SHORT_FOR_FOLD = re.compile(r"(^|_)((k|cv)_?fo?ld|fld_(no|nr|num)$|(cv|xval)(_(no|nr|num|id|idx|grp|group))?$)")
+_SHORT_FOR_FOLD = re.compile(
+    r"(^|_)((k|cv)_?fo?ld|fld_(no|nr|num)$"
+    r"|(cv|xval|^outer)(_(no|nr|num|id|idx|index|grp|group|iter|iteration|loop|round|run|split))?$)"
+)
 _OUT_OF_FOLD = re.compile(
     r"(^|_)(oof|oob|out_of_(fold|bag)|cross_?val(idat(ed|ion))?|loocv|cv_pred[a-z]*|pred[a-z]*_cv)(_|$)"
 )

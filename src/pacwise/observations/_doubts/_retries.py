@@ -28,6 +28,7 @@ _OF_FAILED_TRIES = re.compile(
 )
 _RETRIED = r"(?i)^\S+[-_#:./ ](re-?(try|tried|run|do)[-_]?\d*|(attempt|try)[-_]?[2-9])$"
 _FEWEST_RETRIED = 10  # rows
+_FAILURES_DUE = 5  # that none of so many happens by chance is about 1 in 150
 _MOST_IDS = 3
 
 
@@ -42,6 +43,8 @@ def doubt_of_tries(column: str, effects: Effects) -> Doubt | None:
         return tried_again(f"Where {listed([column])} is under {last}, no row is wrong")
     if not (_OF_OTHER_TRIES.search(words(column)) or effects.losses.any()) and _were_tried_again(cells):
         return tried_again(f"{NO_MISTAKE_YET}, whatever {listed([column])} is")
+    if not _OF_OTHER_TRIES.search(words(column)) and _later_tries_never_fail(cells, effects):
+        return tried_again(f"Where {listed([column])} tells of a further try, no row is wrong")
     return None
 
 
@@ -137,6 +140,15 @@ def _last_try_of_all_mistakes(cells: pl.Series, effects: Effects) -> int | None:
     tries, is_wrong = cells.cast(pl.Int64, strict=False).fill_null(0).to_numpy(), effects.losses > 0
     is_last = tries == tries.max()
     return int(tries.max()) if is_last[is_wrong].all() and is_last.mean() ** is_wrong.sum() < 0.1 else None
+
+
+def _later_tries_never_fail(cells: pl.Series, effects: Effects) -> bool:
+    """As when the failures were run again, and only the successes were written back."""
+    tries = cells.cast(pl.Int64, strict=False)
+    is_later = (tries > tries.min()).fill_null(False).to_numpy() if tries.count() else np.zeros(tries.len(), bool)
+    if not is_later.any() or effects.losses[is_later].any():
+        return False
+    return bool(is_later.sum() * effects.losses[~is_later].mean() >= _FAILURES_DUE)
 
 
 def _were_tried_again(cells: pl.Series) -> bool:

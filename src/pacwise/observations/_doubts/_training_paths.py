@@ -26,6 +26,8 @@ _TRAINED_ON_TESTS = re.compile(
     r"(?i)train(ing)?[\W_]?((val|dev)[\W_]?)?(\+|&|plus|and)[\W_]?((val|dev)[\W_]+)?test|trainvaltest"
     r"|(trained|fit|tuned)[\W_]on[\W_](test|all)(?![a-z])"
 )
+_OF_FOLDS = re.compile(r"(^|_)(cross_?val(idat(ed|ion))?|loocv|(k|\d+)_?fold|\d+_?x_?\d+_?cv|pred[a-z]*_cv)(_|$)")
+_OF_FITTED_ROWS = re.compile(r"(^|_)(in_?sample|resubstitution|train(ing)?pred[a-z]*)(_|$)")
 _TRAINING_FOLDER = re.compile(
     r"train(_?(19|20)\d\d)?|(split|set|subset|phase|stage|partition)_train(ing)?|train(ing)?_(preds?|predictions|set|split|data|results|scores)"
 )
@@ -76,7 +78,7 @@ def _are_in_a_training_folder(cells: pl.Series, classes: set[str | None]) -> pl.
 def training_files(table: Table) -> Iterator[Doubt]:
     paths = [PurePath(file.name) for file in table.sources]
     folds = [path for path in paths if re.search(r"(^|_)fold_?\d+(_|$)", words(path.stem))]
-    merged = [path for path in paths if re.search(r"(^|_)(oof|out_of_fold)(_|$)", words(path.stem))]
+    merged = [path for path in paths if _is_of_merged_folds(words(path.stem))]
     if len(folds) > 1 or merged:
         text = f"The name of {[*merged, *folds][0]} says that it is cross-validated. Predict a hold-out set."
         yield Doubt(assumption="held-out", text=text)
@@ -87,7 +89,14 @@ def training_files(table: Table) -> Iterator[Doubt]:
         stem = re.sub("(after|post|pre|re)_train(ing)?", "", words(path.stem))
         in_folder = any(_TRAINING_FOLDER.fullmatch(words(folder)) for folder in path.parent.parts[-3:])
         is_named = re.fullmatch(rf"(.+_)?({TRAINING_WORDS})(set|data|split)?(_?\d+|_.+)?", stem) or in_folder
-        if is_named and not re.search(r"(^|_)(test|val|valid|validation|dev|hold_?out|held_?out)(_|\d|$)", stem):
+        is_tested = re.search(r"(^|_)(test|val|valid|validation|dev|hold_?out|held_?out)(_|\d|$)", stem)
+        if (is_named or _OF_FITTED_ROWS.search(stem)) and not is_tested:
             text = f"The name of {path} says that it holds training rows. Use unseen rows."
             yield Doubt(assumption="held-out", text=text)
             return
+
+
+def _is_of_merged_folds(stem: str) -> bool:
+    """'5fold_test' holds what the models of five folds said together about a test set."""
+    is_tested = re.search(r"(^|_)(test|hold_?out|held_?out|ensemble|submission)(_|$)", stem)
+    return bool(re.search(r"(^|_)(oof|out_of_fold)(_|$)", stem) or (_OF_FOLDS.search(stem) and not is_tested))

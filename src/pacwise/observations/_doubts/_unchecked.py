@@ -19,6 +19,8 @@ from pacwise.observations._doubts._spread import glance
 from pacwise.observations._doubts._vocabulary import (
     OF_LABELLING,
     holds_complaints,
+    holds_remarks,
+    is_a_machine,
     is_an_advice,
     is_person_like,
 )
@@ -39,6 +41,7 @@ _OF_OVERRULERS = re.compile(r"(.+_)?(overridden|overruled|override)_(by|user|rea
 _OF_AUTHORS = re.compile(
     r"(pred|prediction|answer|output|decision|score)_(source|origin|author)|(predicted|answered|decided)_by"
 )
+_OF_A_CHECKER = re.compile(r"tester|reviewer|grader|rater|annotator|(tested|checked|reviewed|graded)_by")
 _FEWEST_MENDED = 10
 
 
@@ -85,11 +88,22 @@ def _of_empty_cells(roles: Roles, column: str, effects: Effects) -> Doubt | None
     # Where most of the filled cells stand beside a mistake, they are remarks on the mistakes.
     if contrast is None or contrast.easy or not contrast.is_all_but_flawless or contrast.other_rate >= 0.5:
         return None
+    if contrast.other_rate >= 0.2 and holds_remarks(column) and _each_row_names_its_checker(roles):
+        return None
     is_empty = as_text(effects.rows[column]).is_null().to_numpy()
     if not (_OF_REVIEW.search(words(column)) or lacks_due_mistakes(roles, effects, is_empty)):
         return None
     cure = "empty those labels" if roles.label else "mark them afresh, or remove the rows if they hold no example"
     return _doubt(f"Where {listed([column])} is empty", contrast, cure)
+
+
+def _each_row_names_its_checker(roles: Roles) -> bool:
+    columns = (name for name in roles.few_values if _OF_A_CHECKER.fullmatch(words(name)))
+    return any(
+        not as_text(roles.glance[name]).has_nulls()
+        and not any(is_a_machine(value) or value in map(words, ABSENT) for value in roles.few_values[name])
+        for name in columns
+    )
 
 
 def _is_an_effort(roles: Roles, column: str) -> bool:

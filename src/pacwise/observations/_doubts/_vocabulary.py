@@ -90,6 +90,10 @@ def holds_complaints(column: str) -> bool:
     return words(column) in ("stderr", "warning", "warnings")
 
 
+def holds_remarks(column: str) -> bool:
+    return bool(re.search(r"(^|_)(notes?|comments?|remarks?|feedback|review)(_|$)", words(column)))
+
+
 def is_a_reference(column: str) -> bool:
     return bool(_OF_A_REFERENCE.search(words(column)))
 

@@ -118,7 +118,7 @@ def _cure(roles: Roles, column: str) -> str:
         return "`pacwise compare` takes such a sample, given the --pool that it was drawn from."
     cure = (
         "`pacwise certify` takes the predictions or marks of such a sample (not scores), given --strata with --weight "
-        "or --pool. Other commands need rows that were all drawn with one chance."
+        "or --pool, if each stratum has one weight. Other commands need rows that were all drawn with one chance."
     )
     may_count_rows = roles.table.try_numbers(roles.table.head()[column]) is not None
     return f"{cure} If it counts rows, give each of them a row and an id of its own." if may_count_rows else cure

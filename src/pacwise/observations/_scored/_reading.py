@@ -9,6 +9,7 @@ from pacwise._printing import listed
 from pacwise.certificate import Settings
 from pacwise.observations._columns import _detection
 from pacwise.observations._columns import _names as names
+from pacwise.observations._doubts._choices import persons_score
 from pacwise.observations._doubts._first_pass import while_counting
 from pacwise.observations._matching import Pairs
 from pacwise.observations._outcomes import Predictions
@@ -57,6 +58,7 @@ def read_score_columns(table: Table, keys: Keys, options: ScoredReading) -> Pred
         unlabelled=pairs.unlabelled,
         others=[column for column in free_columns(table, keys) if names.is_score(column) and column not in models],
         label_is_guess=label_is_guess,
+        doubts=[] if asked else list(persons_score(models[0], free_columns(table, keys))),
         notes=notes,
     )
     if options.get("classes") is not None:

@@ -1,0 +1,113 @@
+"""A person's verdict, a code or a part of the rows that stands in for the model's result."""
+
+import numpy as np
+import polars as pl
+import pytest
+from doubt_samples import IS_RIGHT, ROW, SCORED, SURE, TRUTH, N, guesses, rows, said
+
+import pacwise
+from pacwise import InputError, certify_table
+
+
+@pytest.mark.parametrize(("metric", "is_doubted"), [("recall", True), ("f1", True), ("precision", False)])
+def test_a_table_in_which_every_row_is_flagged_shows_no_misses(metric, is_doubted):
+    flagged = pl.DataFrame({"label": TRUTH, "prediction": guesses(0.2)}).filter(prediction=1)
+    assert ("flags every row" in said(certify_table(flagged, metric=metric))) == is_doubted
+
+
+@pytest.mark.parametrize(("name", "is_doubted"), [("flagged_in_may", True), ("always_yes", False)])
+def test_among_mostly_false_alarms_only_the_name_tells_a_queue_from_a_model_that_says_yes(tmp_path, name, is_doubted):
+    pl.DataFrame({"label": SURE < 0.2, "prediction": True}).write_csv(path := tmp_path / f"{name}.csv")
+    assert ("flags every row" in said(certify_table(path, metric="recall"))) == is_doubted
+
+
+def test_a_sample_of_positives_may_be_found_without_a_miss():
+    assert certify_table(pl.DataFrame({"label": [1] * 300, "prediction": [1] * 300}), require="recall>=98%")
+
+
+@pytest.mark.parametrize(
+    ("score", "beside", "is_doubted"),
+    [
+        ("analyst_score", "amount", True),
+        ("human_score", "xgb", True),
+        ("human_score", "amount", False),
+        ("final_score", "xgb", False),
+    ],
+)
+def test_a_guessed_score_that_is_named_for_a_person(score, beside, is_doubted):
+    frame = SCORED.rename({"score": score}).with_columns(pl.Series(beside, np.roll(SURE, 1)))
+    assert ("like a person's" in said(certify_table(frame, metric="roc_auc"))) == is_doubted
+    assert not certify_table(frame, score=score).doubts
+    if is_doubted:
+        with pytest.raises(InputError, match="like a person's"):
+            pacwise.threshold_table(frame, require="recall>=50%")
+
+
+@pytest.mark.parametrize(("error", "is_doubted"), [(0.1, True), (0, False)])
+def test_a_second_label_in_other_words(error, is_doubted):
+    frame = rows(corrected_label=np.array(["benign", "malignant"])[guesses(error, seed=5)])
+    assert ("'corrected_label' could hold them too" in said(certify_table(frame))) == is_doubted
+
+
+@pytest.mark.parametrize(("name", "is_doubted"), [("prediction_qc", True), ("prediction_v2", False)])
+def test_a_checked_copy_that_wins_by_far(name, is_doubted):
+    frame = pl.DataFrame({"label": TRUTH, "prediction": guesses(0.15, seed=4), name: guesses(0.01)})
+    assert ("checked its answers" in said(certify_table(frame))) == is_doubted
+
+
+@pytest.mark.parametrize("are_all_right", [True, False])
+def test_second_tries_that_never_fail(are_all_right):
+    is_second = (SURE < 0.15) & (IS_RIGHT | (not are_all_right))
+    assert ("a further try" in said(certify_table(rows(attempt=1 + is_second)))) == are_all_right
+
+
+@pytest.mark.parametrize(
+    ("name", "is_doubted"),
+    [
+        *((name, True) for name in ("rf_resubstitution", "in_sample", "trainpreds", "preds_10x10cv", "rf_5fold")),
+        *((name, False) for name in ("cv_screening", "5fold_ensemble_test", "domain_sample")),
+    ],
+)
+def test_names_of_files_of_fitted_or_cross_validated_rows(tmp_path, name, is_doubted):
+    rows().write_csv(path := tmp_path / f"{name}.csv")
+    assert [doubt.assumption for doubt in certify_table(path).doubts] == ["held-out"] * is_doubted
+
+
+@pytest.mark.parametrize(("column", "is_doubted"), [("outer_loop", True), ("cv_iter", True), ("router", False)])
+def test_the_outer_loop_of_a_nested_cross_validation(column, is_doubted):
+    assert ("cross-validated" in said(certify_table(rows(**{column: ROW // (N // 5)})))) == is_doubted
+
+
+@pytest.mark.parametrize(
+    ("kind", "values", "ends", "is_doubted"),
+    [
+        ("loss", np.where(ROW % 5, SURE, -1), (-1, 1), True),
+        ("reward", np.where(ROW % 7, 1 + ROW % 5, 9), (1, 9), True),
+        ("reward", 1 + ROW % 9, (1, 9), False),
+        ("loss", ROW % 3 - 1, (-1, 1), False),
+    ],
+)
+def test_a_code_for_no_result_at_the_good_end_of_the_range(kind, values, ends, is_doubted):
+    frame = pl.DataFrame({"value": np.random.default_rng(0).permutation(values)})
+    assert ("there is no result" in said(certify_table(frame, loss_range=ends, **{kind: "value"}))) == is_doubted
+
+
+def test_an_amount_that_is_zero_in_one_class_is_no_health_check(tmp_path):
+    truth = (SURE < 0.3).astype(int)
+    prediction = np.where((truth == 1) & (ROW % 5 == 0), 0, truth)
+    frame = pl.DataFrame({"label": truth, "prediction": prediction, "recovered": truth * (1000 * SURE).round(2)})
+    frame.write_csv(path := tmp_path / "claims.csv")
+    assert "test message" not in said(certify_table(path))
+
+
+@pytest.mark.parametrize(("tester", "is_doubted"), [("AK", False), ("auto", True), (None, True)])
+def test_notes_on_every_failure_are_fine_where_each_row_names_its_tester(tester, is_doubted):
+    notes = np.where(~IS_RIGHT, "wrong date", np.where(SURE < 0.03, "a bit wordy", ""))
+    frame = pl.DataFrame({"correct": IS_RIGHT, "notes": notes}).with_columns(tester=pl.lit(tester, pl.String))
+    assert ("'notes' is empty" in said(certify_table(frame))) == is_doubted
+
+
+def test_padding_that_is_called_unlabelled_is_no_gap_in_the_labels():
+    tags = np.array(["O", "PER"])
+    label, prediction = (np.where(SURE < 0.4, "PAD", tags[each]) for each in (TRUTH, guesses(0.02)))
+    assert not certify_table(pl.DataFrame({"label": label, "prediction": prediction}), unlabelled="PAD").doubts
