@@ -391,7 +391,11 @@ def test_empty_labels_that_stand_for_a_class_prove_no_precision(frame, monkeypat
     for run, source in ((certify_table, frame), (pacwise.watch, frame), (pacwise.watch, "-")):
         with pytest.raises(InputError, match="If an empty cell stands for a class"):
             run(source, **gate)
-    assert certify_table(frame, unlabelled="", **gate).passed
+    if frame.filter(label="fraud", prediction="ok").is_empty() or frame["label"].n_unique() > 2:
+        assert certify_table(frame, unlabelled="", **gate).passed
+    else:  # people looked at rows that were not flagged too, so they must have seen negatives
+        with pytest.raises(InputError, match="If an empty cell stands for a class, fill that in\\."):
+            certify_table(frame, unlabelled="", **gate)
     assert not certify_table(frame.fill_null("ok"), **gate).passed
 
 

@@ -65,7 +65,7 @@ def test_second_tries_that_never_fail(are_all_right):
     ("name", "is_doubted"),
     [
         *((name, True) for name in ("rf_resubstitution", "in_sample", "trainpreds", "preds_10x10cv", "rf_5fold")),
-        *((name, False) for name in ("cv_screening", "5fold_ensemble_test", "domain_sample")),
+        *((name, False) for name in ("cv_screening", "5fold_ensemble_test", "opt_in_sample")),
     ],
 )
 def test_names_of_files_of_fitted_or_cross_validated_rows(tmp_path, name, is_doubted):
@@ -84,6 +84,7 @@ def test_the_outer_loop_of_a_nested_cross_validation(column, is_doubted):
         ("loss", np.where(ROW % 5, SURE, -1), (-1, 1), True),
         ("reward", np.where(ROW % 7, 1 + ROW % 5, 9), (1, 9), True),
         ("reward", 1 + ROW % 9, (1, 9), False),
+        ("reward", np.where(ROW % 7, 9, 1 + ROW % 3), (1, 9), False),
         ("loss", ROW % 3 - 1, (-1, 1), False),
     ],
 )
@@ -92,18 +93,23 @@ def test_a_code_for_no_result_at_the_good_end_of_the_range(kind, values, ends, i
     assert ("there is no result" in said(certify_table(frame, loss_range=ends, **{kind: "value"}))) == is_doubted
 
 
-def test_an_amount_that_is_zero_in_one_class_is_no_health_check(tmp_path):
+@pytest.mark.parametrize("usual", [0, 1])
+def test_an_amount_that_is_zero_in_one_class_is_no_health_check(tmp_path, usual):
     truth = (SURE < 0.3).astype(int)
     prediction = np.where((truth == 1) & (ROW % 5 == 0), 0, truth)
-    frame = pl.DataFrame({"label": truth, "prediction": prediction, "recovered": truth * (1000 * SURE).round(2)})
+    frame = pl.DataFrame({"label": truth, "prediction": prediction, "amount": usual + truth * (1000 * SURE).round(2)})
     frame.write_csv(path := tmp_path / "claims.csv")
-    assert "test message" not in said(certify_table(path))
+    assert ("test message" in said(certify_table(path))) == bool(usual)
 
 
-@pytest.mark.parametrize(("tester", "is_doubted"), [("AK", False), ("auto", True), (None, True)])
+@pytest.mark.parametrize(
+    ("tester", "is_doubted"), [("MB", False), ("AK", True), ("TODO", True), ("gpt-4o", True), (None, True)]
+)
 def test_notes_on_every_failure_are_fine_where_each_row_names_its_tester(tester, is_doubted):
     notes = np.where(~IS_RIGHT, "wrong date", np.where(SURE < 0.03, "a bit wordy", ""))
-    frame = pl.DataFrame({"correct": IS_RIGHT, "notes": notes}).with_columns(tester=pl.lit(tester, pl.String))
+    frame = pl.DataFrame({"correct": IS_RIGHT, "notes": notes}).with_columns(
+        tester=pl.Series(["AK", tester] * (N // 2))
+    )
     assert ("'notes' is empty" in said(certify_table(frame))) == is_doubted
 
 
@@ -111,3 +117,67 @@ def test_padding_that_is_called_unlabelled_is_no_gap_in_the_labels():
     tags = np.array(["O", "PER"])
     label, prediction = (np.where(SURE < 0.4, "PAD", tags[each]) for each in (TRUTH, guesses(0.02)))
     assert not certify_table(pl.DataFrame({"label": label, "prediction": prediction}), unlabelled="PAD").doubts
+
+
+@pytest.mark.parametrize("runs", [10, 40, 230])
+def test_the_cure_for_a_chosen_score_pays_for_every_column_like_it(runs):
+    random = np.random.default_rng(3)
+    scores = {f"score_seed{seed}": 0.3 * TRUTH + 0.5 * SURE + 0.2 * random.random(N) for seed in range(runs)}
+    best = scores["score_seed0"] + 0.03 * TRUTH
+    frame = pl.DataFrame({"label": TRUTH, **scores, "score": best, "score_seed0": best})
+    with pytest.raises(InputError, match=f"--candidates {runs}\\."):
+        pacwise.threshold_table(frame, score="score", require="recall>=50%")
+
+
+def test_the_cure_for_a_chosen_field_pays_for_all_of_them():
+    fields = {f"run_{seed}": guesses(0.1 if seed else 0.08, seed=seed) for seed in range(35)}
+    frame = pl.DataFrame({"label": TRUTH, "prediction": fields["run_0"], "runs": pl.DataFrame(fields).to_struct()})
+    assert "--candidates 35" in said(certify_table(frame))
+
+
+@pytest.mark.parametrize(("column", "is_doubted"), [("sampled_1_in", True), ("sla_hours", False)])
+def test_weights_that_say_one_row_in_how_many_was_drawn(column, is_doubted):
+    frame = rows(prediction=np.where(SURE < 0.2, guesses(0.25), guesses(0.02)), **{column: np.where(SURE < 0.2, 40, 5)})
+    assert ("drawn more often" in said(certify_table(frame))) == is_doubted
+
+
+@pytest.mark.parametrize(("column", "is_doubted"), [("exclude", True), ("foreign", False)])
+def test_a_flag_of_exclusion_that_drops_mostly_mistakes(column, is_doubted):
+    frame = rows(prediction=np.where(SURE < 0.15, guesses(0.8), guesses(0.02)), **{column: SURE < 0.15})
+    assert ("drops the mistakes" in said(certify_table(frame, where=f"{column}=false"))) == is_doubted
+
+
+def test_a_column_of_where_is_no_model_that_was_left_out():
+    assert "Left out" not in " ".join(certify_table(rows(is_holdout=ROW % 2), where="is_holdout=1").notes)
+
+
+def test_labels_from_a_program_are_doubted_beside_those_of_people_although_they_were_named():
+    frame = rows(human_label=guesses(0.2, seed=5)).rename({"label": "pseudo_label"})
+    assert "'human_label' could hold them too" in said(certify_table(frame, label="pseudo_label"))
+
+
+@pytest.mark.parametrize(("beside", "is_doubted"), [("edited_by", True), ("region", False)])
+def test_a_prediction_that_differs_from_the_models_output_only_to_be_right(beside, is_doubted):
+    output = guesses(0.15)
+    is_edited = (output != TRUTH) & (SURE < 0.9)
+    frame = rows(
+        prediction=np.where(is_edited, TRUTH, output), model_output=output, **{beside: np.where(is_edited, "ak", "")}
+    )
+    assert ("equals 'model_output' but for" in said(certify_table(frame))) == is_doubted
+
+
+@pytest.mark.parametrize("are_misses_labelled", [True, False])
+def test_empty_labels_cannot_be_called_unseen_where_people_found_only_positives_everywhere(are_misses_labelled):
+    prediction = guesses(0.2)
+    is_labelled = (TRUTH == 1) & ((prediction == 1) | are_misses_labelled)
+    frame = pl.DataFrame({"label": pl.Series(TRUTH).set(pl.Series(~is_labelled), None), "prediction": prediction})
+    assert ("Every label" in said(certify_table(frame, metric="precision", unlabelled=""))) == are_misses_labelled
+
+
+def test_a_kind_of_the_positive_class_is_not_offered_as_unlabelled():
+    classes = np.array(["legit", "fraud"])
+    labels = np.where((TRUTH == 1) & (SURE < 0.2), "fraud (chargeback)", classes[TRUTH])
+    frame = pl.DataFrame({"label": labels, "prediction": classes[guesses(0.02)]})
+    text = said(certify_table(frame, metric="recall", positive="fraud"))
+    assert "reads like 'fraud'" in text
+    assert "--unlabelled" not in text

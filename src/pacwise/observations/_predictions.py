@@ -35,6 +35,7 @@ from pacwise.observations._doubts._labelling import Labelling
 from pacwise.observations._doubts._labels import blank_marks
 from pacwise.observations._doubts._miscounts import catch_all_cluster, harder_rows_than_clusters, tried_until_right
 from pacwise.observations._doubts._raised import is_doubted
+from pacwise.observations._doubts._vocabulary import is_a_guessed_label
 from pacwise.observations._doubts._weights import sampling_weights
 from pacwise.observations._labels import with_named_keys
 from pacwise.observations._logs import for_comparison, read_scores, rivals_in_logs, with_declared_cluster
@@ -227,7 +228,7 @@ def _with_doubts(found: Predictions, opened: Table, *, can_cluster: bool, may_be
         if found.label_is_guess:
             doubts += label_of_a_pipeline(table, label, found.others, found.classes)
             doubts += label_cut_from_the_score(roles, found.classes)
-        if found.label_is_guess and not is_doubted("true-labels", doubts):
+        if (found.label_is_guess or is_a_guessed_label(label)) and not is_doubted("true-labels", doubts):
             doubts += verdicts_of_authorities(roles)
     doubts += doubts_about(roles, hints)
     # Any of the models may have chosen which rows were drawn or got a label, however poor it is.

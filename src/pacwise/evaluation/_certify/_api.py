@@ -192,10 +192,11 @@ def _choice_note(settings: Settings, found: "Predictions") -> list[str]:
             f"--where leaves out other values of {listed(columns)}. If the choice was made by looking at these rows, "
             f"the bound needs --candidates {models * len(found.models)}."
         ]
-    if not found.others:
+    conditions = found.roles_for(found.models).conditions
+    if not (others := [name for name in found.others if name not in conditions]):
         return []
-    tried = len(found.models) + len(found.set_aside) + len(found.others)
+    tried = len(found.models) + len(found.set_aside) + len(others)
     return [
-        f"Left out {counted(len(found.others), 'column')} of the same kind ({listed(found.others, 3)}). If the choice "
+        f"Left out {counted(len(others), 'column')} of the same kind ({listed(others, 3)}). If the choice "
         f"was made by looking at these rows, the bound needs --candidates {tried}."
     ]

@@ -16,6 +16,7 @@ from pacwise.observations._doubts._spread import spread_rows
 from pacwise.observations._doubts._vocabulary import (
     OF_LABELLING,
     holds_remarks,
+    is_a_machine,
     is_an_advice,
     is_model_family,
     is_person_like,
@@ -63,14 +64,15 @@ def unmerged_corrections(roles: Roles) -> Iterator[Doubt]:
 
 
 def verdicts_of_authorities(roles: Roles) -> Iterator[Doubt]:
-    """Beside a label that was guessed, a column such as 'expert' with its classes, by which the model is far worse.
+    """Beside a label that is in doubt, a column such as 'expert' with its classes, by which the model is far worse.
 
     The values cannot tell that from a rival of the model. A label that is named like 'gold' outranks it.
     """
     if roles.label is None or _OF_THE_TRUTH.search(words(roles.label)):
         return
     columns = [name for name in roles.examined if _OF_AN_AUTHORITY.search(words(name)) or names.is_another_label(name)]
-    columns = [name for name in columns if not (is_model_family(name) or names.is_model(name) or is_an_advice(name))]
+    columns = [name for name in columns if not (is_model_family(name) or is_a_machine(name) or is_an_advice(name))]
+    columns = [name for name in columns if not names.is_model(name)]
     if len(numbered := [name for name in columns if words(name)[-1].isdecimal()]) > 1:  # those behind an agreed label
         columns = [name for name in columns if name not in numbered]
     if not columns or (effects := Effects.of(roles, columns)) is None:
@@ -96,7 +98,7 @@ def _in_the_labels_words(verdicts: pl.Series, labels: pl.Series) -> pl.Series:
     pairs = pl.DataFrame({"verdict": verdicts, "label": labels}).drop_nulls()
     if pairs["verdict"].is_in(labels.implode()).any() or pairs["verdict"].n_unique() != labels.n_unique():
         return verdicts
-    usual = pairs.group_by("verdict", "label").len().filter(3 * pl.col("len") > 2 * pl.sum("len").over("verdict"))
+    usual = pairs.group_by("verdict", "label").len().filter(pl.col("len") > 0.8 * pl.sum("len").over("verdict"))
     if not usual.height == usual["label"].n_unique() == labels.n_unique():
         return verdicts
     return verdicts.replace_strict(usual["verdict"], usual["label"], default=None)

@@ -1,6 +1,7 @@
 """Signs that a --where drops the rows on which the model did badly."""
 
 import contextlib
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -13,7 +14,9 @@ from pacwise.observations._doubts._failures import may_tell_of_failures, tell_of
 from pacwise.observations._doubts._roles import Roles
 from pacwise.observations._doubts._spread import spread_rows
 from pacwise.observations._rows._views import unfiltered
-from pacwise.tables import as_text
+from pacwise.tables import as_text, words
+
+_OF_EXCLUSION = re.compile(r"(^|_)((ex|in)cluded?|drop(ped)?|ignored?|skip(ped)?|keep|omit(ted)?|outlier)(_|$)")
 
 
 def filter_on_results(roles: Roles) -> Iterator[Doubt]:
@@ -31,7 +34,7 @@ def filter_on_results(roles: Roles) -> Iterator[Doubt]:
                 if (
                     dropped.sum() >= 5
                     and not wait_for_their_marks(roles, effects.rows[column], effects.rows[model])[dropped].all()
-                    and effects.losses[dropped].mean() > 0.9
+                    and effects.losses[dropped].mean() > (0.5 if _OF_EXCLUSION.search(words(column)) else 0.9)
                     and effects.losses[kept].sum() < 0.05 * kept.sum()
                 ):
                     text = (

@@ -37,7 +37,7 @@ _OF_THE_KEY = re.compile(
 _FEWEST_VOTERS = 3
 _OF_A_VOTE = re.compile("((hard|soft|majority)_)?vote|majority")
 _CORRECTIONS = re.compile(r"(^|_)(corrected|fixed|revised|amended|override)(_|$)")
-_OF_A_CHECKED_COPY = re.compile("qc|qa|qced|checked|audited|curated|validated|approved|fixed|revised")
+_OF_A_CHECKED_COPY = re.compile("qc|qa|qced|checked|audited|validated|approved")
 _FLAG_LIKE = re.compile(
     r"(?!is_correct_)(is|has|was|needs|should)_.+|valid|active|done|complete|(?!.*(tun|train|quantiz|prun|distill))\w{3,}ed"
 )

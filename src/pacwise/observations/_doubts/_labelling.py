@@ -203,7 +203,12 @@ class Labelling:
         """
         is_constant = bool(self.predictions) and all(cells.drop_nulls().n_unique() == 1 for cells in self.predictions)
         is_stated = Values.of(settings.unlabelled, settings.match).holds("")
-        if self.labels is None or is_stated or not (PRECISION.name in metrics or is_constant):
+        if self.labels is None or not (PRECISION.name in metrics or is_constant):
+            return
+        # Had people looked at rows that were not flagged, they would have found negatives there.
+        has_misses = not is_constant and (self.is_labelled & ~self._flagged(settings)).sum() >= _FEWEST_REMARKED
+        has_only_positives = has_misses and self.labels.filter(self.is_labelled).n_unique() == 1
+        if is_stated and not has_only_positives:
             return
         is_counted = np.ones_like(self.is_labelled) if is_constant else self._flagged(settings)
         if (self.labels.is_null().to_numpy() & is_counted).sum() < _FEWEST_REMARKED:
@@ -215,11 +220,9 @@ class Labelling:
             seen = f"No label is {listed(lost[:1])}, and where that is predicted the label is mostly empty"
         else:
             return
-        yield Doubt(
-            assumption="random-sample",
-            text=f"{seen}. Rows without a label are skipped. If an empty cell stands for a class, fill that in; if "
-            "those rows were not looked at, give --unlabelled ''.",
-        )
+        cure = "." if has_only_positives else "; if those rows were not looked at, give --unlabelled ''."
+        text = f"{seen}. Rows without a label are skipped. If an empty cell stands for a class, fill that in{cure}"
+        yield Doubt(assumption="random-sample", text=text)
 
     def _lost_classes(self, predictions: pl.Series, classes: Values) -> Iterator[str]:
         """The commonest prediction that is never a label, if its rows were looked at and yet seldom have one."""

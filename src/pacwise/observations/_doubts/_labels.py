@@ -79,6 +79,9 @@ def placeholders(classes: Classes, counts: LabelCounts, positive: str | None = N
     found = [key for key in found if not _is_a_number_like_others(key, counts)]
     if not found and positive is not None:
         found = _third_labels(keys, counts)
+        if of_kinds := [doubt for doubt in _kinds_of_positive(classes, keys, positive) if found]:
+            yield from of_kinds
+            return
     if found:
         values, rows = [classes.names[key] for key in found], sum(counts.rows[key] for key in found)
         cures = [f"If it means 'not labelled', give --unlabelled={quote(values[0])}"]

@@ -21,6 +21,7 @@ from pacwise.tables import FrameTable, as_text, words
 
 _OF_A_DRAFT = re.compile(r"(^|_)(raw|orig|original|initial|draft|uncorrected|top_?1|argmax)(_|$)")
 _OF_A_MENDED_COPY = re.compile(r"(^|_)(fixed|clean(ed)?|patched|adjusted|amended|updated)(_|$)")
+_OF_EDITORS = {"edited_by", "corrected_by", "fixed_by", "changed_by", "modified_by", "editor"}
 _FEWEST_MISTAKES, _FEWEST_MENDED, _FEWEST_OVERWRITTEN = 10, 30, 50
 _MOST_DRAFTS = 5
 _OF_SCORING = "(re)?scored?|scoring|predicted|prediction|pred|inference"
@@ -80,6 +81,8 @@ def _may_be_a_copy(roles: Roles, model: str, draft: str) -> bool:
         return _share_scores(roles.glance[model], roles.glance[draft])
     if _OF_A_MENDED_COPY.search(words(model)):
         return draft in roles.results or draft in roles.alike
+    if (draft in roles.results or draft in roles.alike) and names.named(roles.unused, _OF_EDITORS):
+        return True
     return bool(_OF_A_DRAFT.search(words(draft)))
 
 

@@ -163,6 +163,8 @@ def _of_files(roles: Roles, contrast: Contrast, *, is_held_out_doubted: bool) ->
             yield Doubt(assumption="held-out", text=f"{seen} That looks like a file of training rows. Leave it out.")
     elif _may_be_models(roles):
         cure = "Give --files models if each file is a model, or --files parts if they are the parts of one test set."
+        if contrast.other_rate >= 0.9:  # no model, but the mistakes that were put aside
+            cure = "Give --files parts if they are the parts of one test set."
         yield Doubt(assumption="fixed-models", text=f"{seen} {cure}")
 
 

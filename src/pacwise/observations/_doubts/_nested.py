@@ -73,6 +73,12 @@ def of_nested_fields(roles: Roles) -> Iterator[tuple[str, Roles]]:
             yield where, replace(roles.within(table, results), step=row_count(roles.table, nest) / rows.height)
 
 
+def unexamined_fields(roles: Roles) -> int:
+    """How many fields `of_nested_fields` leaves out for being too many."""
+    nests = (_Cells.of(roles.table, roles.table.head()[[nest]]) for nest in nests_of(roles))
+    return sum(max(0, len(cells.paths) - _MOST_FIELDS) for cells in nests)
+
+
 def fields_called(name: str, table: Table, nests: pl.DataFrame) -> list[pl.Series]:
     """The fields of this name in some rows of nested columns, such as the 'payload.label' of a dead letter."""
     texts = (cells.str.contains(name, literal=True).any() for cells in nests if cells.dtype == pl.String)

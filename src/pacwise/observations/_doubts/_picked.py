@@ -16,7 +16,7 @@ from pacwise.observations._doubts._behind_marks import behind_marks
 from pacwise.observations._doubts._effects import Effects
 from pacwise.observations._doubts._guesses import agree_beyond_chance
 from pacwise.observations._doubts._inner_tables import before_joining
-from pacwise.observations._doubts._nested import nests_of, of_nested_fields
+from pacwise.observations._doubts._nested import nests_of, of_nested_fields, unexamined_fields
 from pacwise.observations._doubts._roles import FEW_VALUES, MOST_RESULTS, Roles
 from pacwise.observations._doubts._statistics import rank_correlation
 from pacwise.observations._doubts._sweeps import BEYOND_LUCK, best_of_the_runs
@@ -65,7 +65,7 @@ def _copies_of_the_best(roles: Roles, others: Sequence[str]) -> Iterator[_Choice
     for own in (roles, *(behind_marks(roles) if may_have_runs else ())):
         yield from _copy_among(own, [name for name in others if name not in (own.label, *own.results)])
         for _, fields in of_nested_fields(own):
-            yield from _copy_among(fields, _like_the_results(fields))
+            yield from _copy_among(fields, _like_the_results(fields), unexamined_fields(own))
 
 
 def _best_of_its_series(roles: Roles, others: Sequence[str]) -> Iterator[_Choice]:
@@ -90,7 +90,8 @@ def _numbers_in(name: str) -> list[float]:
     return [float(number) for number in _NUMBER.findall(name)]
 
 
-def _copy_among(roles: Roles, others: Sequence[str]) -> Iterator[_Choice]:
+def _copy_among(roles: Roles, others: Sequence[str], unexamined: int = 0) -> Iterator[_Choice]:
+    """So many more columns were `unexamined`, and may have been tried too."""
     (model,), head = roles.results, roles.table.head()
     others = [name for name in others if name in head.columns]
     if len(others) < 2 or model not in head.columns:
@@ -102,13 +103,25 @@ def _copy_among(roles: Roles, others: Sequence[str]) -> Iterator[_Choice]:
     own, best = Effects.of(roles, []), Effects.of(replace(roles, results=rest), [])
     if own and best and own.losses.sum() <= best.losses.sum():
         seen = f"{listed([model])} repeats {listed(copies[:1])}, the best of {len(others):,} columns on these rows"
-        yield _Choice(len(others), seen)
+        yield _Choice(len(others) + unexamined, seen)
 
 
 def scores_beside(roles: Roles) -> list[str]:
-    """The columns of numbers that rise and fall with the one score in `roles` and on its scale, as other runs do."""
-    rows = roles.glance
-    numbers = {name: roles.table.try_numbers(rows[name]) for name in (*roles.results, *roles.examined)}
+    """The columns of numbers that rise and fall with the one score in `roles` and on its scale, as other runs do.
+
+    Their number is what a choice must pay for, so those that the glance at a wide table lacks count too: by their
+    first rows, or for being named like the others.
+    """
+    found = _scores_among(roles, roles.glance, roles.examined)
+    if not (rest := [name for name in roles.unused if name not in roles.glance]):
+        return found
+    series = {_NUMBER.sub("0", name) for name in (*roles.results, *found)}
+    alike = set(_scores_among(roles, roles.table.head(), rest))
+    return [*found, *(name for name in rest if name in alike or _NUMBER.sub("0", name) in series)]
+
+
+def _scores_among(roles: Roles, rows: pl.DataFrame, columns: Sequence[str]) -> list[str]:
+    numbers = {name: roles.table.try_numbers(rows[name]) for name in (*roles.results, *columns)}
     varied = {name: own for name, own in numbers.items() if own is not None and np.unique(own).size > FEW_VALUES}
     if (scores := varied.pop(roles.results[0], None)) is None:
         return []

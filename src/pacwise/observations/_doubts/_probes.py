@@ -7,8 +7,8 @@ import polars as pl
 from pacwise._printing import listed, percent
 from pacwise.certificate import Doubt
 from pacwise.observations._doubts._effects import Effects
-from pacwise.observations._doubts._keys import Key
 from pacwise.observations._doubts._roles import Roles
+from pacwise.observations._labels import loose_key
 from pacwise.tables import as_text
 
 _FEWEST_OTHERS = _FEWEST_PROBES = 20
@@ -60,9 +60,9 @@ def _probe_among(cells: pl.Series, labels: pl.Series) -> str | None:
     """A stock phrase such as 'No finding' is none: its label is the commonest in the other rows too."""
     if not _FEWEST_OTHERS < (distinct := cells.n_unique()) < 0.75 * cells.len():
         return None
-    if Key.of(cells).numbers is not None:
-        return None  # an amount that is 0 in one class
     probe = cells.drop_nulls().mode().min()
+    if loose_key(str(probe), decimal_comma=True) == "0":
+        return None  # an amount that one class never has
     is_probe = cells.eq_missing(probe)
     own, others = labels.filter(is_probe).drop_nulls().unique(), labels.filter(~is_probe)
     stands_out = 4 * is_probe.sum() >= cells.len() and distinct >= 0.8 * others.len()

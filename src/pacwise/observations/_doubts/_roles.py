@@ -71,7 +71,7 @@ class Roles:
             self, table=table, settings=settings, results=results, alike=alike, taken=(), rows=None, is_inner=True
         )
 
-    @property
+    @functools.cached_property
     def others(self) -> list[str]:
         """The columns of plain values that hold neither labels nor results."""
         used, kinds = {self.label, *self.results}, self.table.head().schema
@@ -83,7 +83,7 @@ class Roles:
         unnamed = filter(_UNNAMED_IN_AN_ENGINE.fullmatch, self.table.columns[:1])
         return [name for name in (*self.table.index_columns, *unnamed) if name in self.others][:1]
 
-    @property
+    @functools.cached_property
     def unused(self) -> list[str]:
         used = {*self.taken, self.settings.cluster}
         return [column for column in self.others if column not in used]
@@ -99,7 +99,7 @@ class Roles:
         columns = list(dict.fromkeys([*others, *self.results[:MOST_RESULTS], *filter(None, [self.label])]))
         return glance(self.table, columns) if others else head[columns]
 
-    @property
+    @functools.cached_property
     def examined(self) -> list[str]:
         """The unused columns whose values are looked at, whatever their names."""
         return [column for column in self.unused if column in self.glance]

@@ -27,7 +27,9 @@ _TRAINED_ON_TESTS = re.compile(
     r"|(trained|fit|tuned)[\W_]on[\W_](test|all)(?![a-z])"
 )
 _OF_FOLDS = re.compile(r"(^|_)(cross_?val(idat(ed|ion))?|loocv|(k|\d+)_?fold|\d+_?x_?\d+_?cv|pred[a-z]*_cv)(_|$)")
-_OF_FITTED_ROWS = re.compile(r"(^|_)(in_?sample|resubstitution|train(ing)?pred[a-z]*)(_|$)")
+_OF_FITTED_ROWS = re.compile(
+    r"(^|_)((?<!opt_)(?<!log_)(?<!sign_)(?<!check_)in_?sample|resubstitution|train(ing)?pred[a-z]*)(_|$)"
+)
 _TRAINING_FOLDER = re.compile(
     r"train(_?(19|20)\d\d)?|(split|set|subset|phase|stage|partition)_train(ing)?|train(ing)?_(preds?|predictions|set|split|data|results|scores)"
 )
@@ -98,5 +100,5 @@ def training_files(table: Table) -> Iterator[Doubt]:
 
 def _is_of_merged_folds(stem: str) -> bool:
     """'5fold_test' holds what the models of five folds said together about a test set."""
-    is_tested = re.search(r"(^|_)(test|hold_?out|held_?out|ensemble|submission)(_|$)", stem)
+    is_tested = re.search(r"(^|_)(test|hold_?out|held_?out|external|ensemble|submission)(_|$)", stem)
     return bool(re.search(r"(^|_)(oof|out_of_fold)(_|$)", stem) or (_OF_FOLDS.search(stem) and not is_tested))

@@ -22,6 +22,7 @@ from pacwise.observations._doubts._vocabulary import (
     holds_remarks,
     is_a_machine,
     is_an_advice,
+    is_model_family,
     is_person_like,
 )
 from pacwise.observations._labels import ABSENT
@@ -41,7 +42,8 @@ _OF_OVERRULERS = re.compile(r"(.+_)?(overridden|overruled|override)_(by|user|rea
 _OF_AUTHORS = re.compile(
     r"(pred|prediction|answer|output|decision|score)_(source|origin|author)|(predicted|answered|decided)_by"
 )
-_OF_A_CHECKER = re.compile(r"tester|reviewer|grader|rater|annotator|(tested|checked|reviewed|graded)_by")
+_OF_A_TESTER = re.compile(r"tester|(tested|checked|reviewed|graded)_by")
+_OF_NOBODY = re.compile(r"|n_?a|nan|none|null|nobody|default|pending|to_?do|tb[ad]|(un|not_)(assigned|tested|known)")
 _FEWEST_MENDED = 10
 
 
@@ -88,7 +90,7 @@ def _of_empty_cells(roles: Roles, column: str, effects: Effects) -> Doubt | None
     # Where most of the filled cells stand beside a mistake, they are remarks on the mistakes.
     if contrast is None or contrast.easy or not contrast.is_all_but_flawless or contrast.other_rate >= 0.5:
         return None
-    if contrast.other_rate >= 0.2 and holds_remarks(column) and _each_row_names_its_checker(roles):
+    if contrast.other_rate >= 0.2 and holds_remarks(column) and _each_mark_names_its_tester(roles):
         return None
     is_empty = as_text(effects.rows[column]).is_null().to_numpy()
     if not (_OF_REVIEW.search(words(column)) or lacks_due_mistakes(roles, effects, is_empty)):
@@ -97,11 +99,13 @@ def _of_empty_cells(roles: Roles, column: str, effects: Effects) -> Doubt | None
     return _doubt(f"Where {listed([column])} is empty", contrast, cure)
 
 
-def _each_row_names_its_checker(roles: Roles) -> bool:
-    columns = (name for name in roles.few_values if _OF_A_CHECKER.fullmatch(words(name)))
+def _each_mark_names_its_tester(roles: Roles) -> bool:
+    """One of several people. An 'annotator' may only have been assigned, and given labels that were filled in."""
+    columns = (name for name in roles.few_values if roles.label is None and _OF_A_TESTER.fullmatch(words(name)))
     return any(
-        not as_text(roles.glance[name]).has_nulls()
-        and not any(is_a_machine(value) or value in map(words, ABSENT) for value in roles.few_values[name])
+        len(testers := roles.few_values[name]) > 1
+        and not as_text(roles.glance[name]).has_nulls()
+        and not any(is_a_machine(each) or is_model_family(each) or _OF_NOBODY.fullmatch(each) for each in testers)
         for name in columns
     )
 

@@ -61,6 +61,11 @@ def is_person_like(text: str) -> bool:
     return bool(_PERSON.search(name)) and not is_a_model
 
 
+def is_a_guessed_label(column: str) -> bool:
+    """Such as 'pseudo_label', which a program gave."""
+    return bool(OF_A_GUESSED_LABEL.search(words(column)))
+
+
 def is_a_machine(text: str) -> bool:
     return bool(_OF_A_MACHINE.fullmatch(words(text)))
 

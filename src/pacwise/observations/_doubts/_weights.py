@@ -30,6 +30,7 @@ _MAY_BE_WEIGHT = re.compile(
     r"weight|wgt|^wt|wts?(_|$)|^(w|n|total|cases|rows)$"
     "|^((n|num)_)?(counts?|cnt|freq|frequency|impressions|hits|occurrences|traffic)$|^count_(star|1)$"
     "|(search|query|request|traffic)_volume$|^(n|num)_(duplicates|dups|copies)(_|$)"
+    "|(^|_)(one|1)_in(_n)?$|^(multiplier|represents|stands_for)$"
 )
 _ROWS = "(row|record|example|sample|case|item|message|email|request|query|querie|call|event|ticket|transaction)s?"
 _COUNT_OF_ROWS = re.compile(f"(n|num|total)_{_ROWS}|{_ROWS}_(count|cnt)")
@@ -170,7 +171,8 @@ def _weights_that_matter(roles: Roles, sizes: list[str]) -> list[str]:
     if not columns or (effects := Effects.of(roles, columns)) is None:
         return []
     numbers = {name: found for name in columns if (found := roles.table.try_numbers(effects.rows[name])) is not None}
-    for name in numbers.keys() & chances:
+    are_weights = {name for name, own in numbers.items() if _MAY_BE_WEIGHT.search(words(name)) and (own > 1).any()}
+    for name in (numbers.keys() & chances) - are_weights:
         numbers[name] = 1 / np.where((numbers[name] > 1e-300) & (numbers[name] <= 1), numbers[name], np.nan)
     for name in numbers.keys() & set(counts) - set(others):  # among many features, one has a huge value in a mistake
         numbers[name] = _capped(numbers[name])
