@@ -3,6 +3,7 @@
 import numpy as np
 import polars as pl
 import pytest
+import xlsxwriter
 from doubt_samples import IS_RIGHT, ROW, SCORED, SURE, TRUTH, N, guesses, rows, said
 
 import pacwise
@@ -181,3 +182,46 @@ def test_a_kind_of_the_positive_class_is_not_offered_as_unlabelled():
     text = said(certify_table(frame, metric="recall", positive="fraud"))
     assert "reads like 'fraud'" in text
     assert "--unlabelled" not in text
+
+
+@pytest.mark.parametrize(
+    ("column", "error", "is_doubted"),
+    [("chart_review", 0.1, True), ("sme_answer", 0.1, True), ("manual_review", 0.3, False), ("keywords", 0.1, False)],
+)
+def test_any_column_that_tells_of_people_and_follows_the_label_closely_could_be_the_label(column, error, is_doubted):
+    assert ("could hold them too" in said(certify_table(rows(**{column: guesses(error, seed=5)})))) == is_doubted
+
+
+def test_corrections_of_which_a_few_were_merged_are_still_corrections():
+    prediction = guesses(0.15)
+    changed_to = pl.Series(TRUTH).set(pl.Series(prediction == TRUTH), None)
+    frame = rows(label=np.where(SURE < 0.15, TRUTH, prediction), prediction=prediction, changed_to=changed_to)
+    assert "merge them into the labels" in (text := said(certify_table(frame)))
+    assert "empty those labels" not in text
+
+
+@pytest.mark.parametrize(("name", "is_doubted"), [("part-1.feather", True), ("part-0.feather", False)])
+def test_a_feather_file_in_a_folder_may_hold_further_rows(tmp_path, name, is_doubted):
+    rows().write_csv(tmp_path / "part-0.csv")
+    rows().write_ipc(tmp_path / name)
+    assert ("may be further rows" in said(certify_table(tmp_path))) == is_doubted
+
+
+@pytest.mark.parametrize(
+    ("title", "own", "is_doubted"), [("run", 5, True), ("v", 2, True), ("v", 5, False), ("week", 2, False)]
+)
+def test_one_sheet_of_several_runs_pays_for_all(tmp_path, title, own, is_doubted):
+    with xlsxwriter.Workbook(path := tmp_path / "runs.xlsx") as book:
+        for run in range(6):
+            rows(prediction=guesses(0.1, seed=run))[:200].write_excel(book, f"{title}{run}")
+    assert ("--candidates 6" in said(certify_table(path, sheet=f"{title}{own}"))) == is_doubted
+    assert not certify_table(path, sheet=f"{title}{own}", candidates=6).doubts
+
+
+@pytest.mark.parametrize("suffix", ["csv", "ndjson", "parquet"])
+def test_truth_values_are_losses_of_one_and_zero_in_every_format(tmp_path, suffix):
+    frame = pl.DataFrame({"id": ROW, "hallucinated": ~IS_RIGHT})
+    getattr(frame, f"write_{suffix}")(path := tmp_path / f"rows.{suffix}")
+    certificate = certify_table(path, loss="hallucinated")
+    assert certificate.claims[0].estimate == pytest.approx(1 - IS_RIGHT.mean())
+    assert pacwise.verify(certificate, data=path)

@@ -123,7 +123,7 @@ def test_the_sizes_of_groups_are_a_sign_under_the_name_that_any_tool_gives_them(
 SEEN = np.random.default_rng(7).random(N) < 0.75
 MEMORISED = np.where(SEEN, TRUTH, guesses(0.15))
 PARTS = {
-    "two words": np.where(SEEN, "lernen", "pruefen"),
+    "two words": np.where(SEEN, "ueben", "pruefen"),
     "three codes": np.where(SEEN, "A", np.where(ROW % 2, "B", "C")),
     "one word and gaps": [None if is_seen else "neu" for is_seen in SEEN],
 }

@@ -21,7 +21,7 @@ from pacwise.observations._doubts._roles import MOST_COLUMNS
 from pacwise.observations._labels import Classes
 from pacwise.observations._matching import Pairs
 from pacwise.observations._outcomes import Predictions, marks_of
-from pacwise.observations._rows._views import Values, emptied, without_rows_of
+from pacwise.observations._rows._views import Values, emptied, with_truths_as_numbers, without_rows_of
 from pacwise.observations._tally._tally import MAX_CLASSES, Keys, tally_losses, tally_values
 from pacwise.tables import Table, as_text, is_plain, words
 
@@ -250,6 +250,7 @@ def read_losses(
     """A missing value is the worst possible one."""
     worst_cell, worst = (2 * GRID, "greatest") if kind == "loss" else (0, "least")
     matches, given = matching_columns(table, asked, keys), options.get("loss_range")
+    table = with_truths_as_numbers(table, matches)
     head, ends = table.head(), checked_range((0, 1) if given is None else given)
     unlabelled = Values.of(options.get("unlabelled"))
     plain = (head[name] for name in free_columns(table, keys) if is_plain(head[name].dtype))

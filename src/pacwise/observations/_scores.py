@@ -138,12 +138,12 @@ def _beside_labels(table: Table, options: ScoreOptions, metrics: Collection[str]
             doubts += of_gaps
             break
     doubts += other_labels(table, label, roles.unused, classes, is_guess=options.get("label") is None)
-    if (options.get("label") is None or is_a_guessed_label(label)) and not is_doubted("true-labels", doubts):
-        doubts += verdicts_of_authorities(roles)
     doubts += [*only_flagged_rows(roles, metrics, are_scores=True), *rebalanced_classes(roles, metrics)]
     doubts += picked_by_result(roles, scores_beside(roles), candidates)
     if options.get("label") is None:
         doubts += label_cut_from_the_score(roles, classes)
+    if (options.get("label") is None or is_a_guessed_label(label)) and not is_doubted("true-labels", doubts):
+        doubts += verdicts_of_authorities(roles)
     if options.get("score") is None:
         doubts += [*raters_score(table, score, values, is_positive), *persons_score(score, roles.unused)]
     if positive is None:

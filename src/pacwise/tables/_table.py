@@ -43,6 +43,7 @@ class Table(ABC):
     scores: Mapping[str, Score] = {}  # empty unless this is an evaluation log
     signs: Sequence[Sign] = ()
     json_types: Mapping[str, set[type]] = {}  # of the values behind each column's text, where the file is JSON
+    sheets: Sequence[str] = ()  # of a workbook: the one that was read, and then the others
     has_coded_text: bool = False  # whether Polars holds its text as codes, so that a cast to categories is cheap
     _head: pl.DataFrame | None = None
 

@@ -32,6 +32,7 @@ _OF_AN_AUTHORITY = re.compile(
     r"|biopsy|histology|pathology|confirmed_(diagnosis|class|category|outcome)"
     r"|(final|human|manual|qa|qc|audit(or)?|appeal|review(er)?)_(verdict|decision|result|outcome))(_|$)"
 )
+_OF_A_LAST_WORD = re.compile(r"(^|_)(sme|specialist|supervisor|qa|qc)(_|$)|^(correct|right|resolved|closed|real)_")
 _OF_THE_TRUTH = re.compile("true|truth|gold|actual|final")
 _OF_A_VERDICT = re.compile(r"(^|_)(correct|right|verdict|grade|judge?ment|mark|pass(ed)?|result)(_|$)")
 _OF_A_SECOND_CLASS = re.compile(r"(^|_)(second(ary)?|alt(ernat(e|ive))?|runner|also|other|extra|additional|top)|2")
@@ -70,7 +71,7 @@ def verdicts_of_authorities(roles: Roles) -> Iterator[Doubt]:
     """
     if roles.label is None or _OF_THE_TRUTH.search(words(roles.label)):
         return
-    columns = [name for name in roles.examined if _OF_AN_AUTHORITY.search(words(name)) or names.is_another_label(name)]
+    columns = [name for name in roles.examined if _is_named_for_an_authority(name) or _tells_of_people(name)]
     columns = [name for name in columns if not (is_model_family(name) or is_a_machine(name) or is_an_advice(name))]
     columns = [name for name in columns if not names.is_model(name)]
     if len(numbered := [name for name in columns if words(name)[-1].isdecimal()]) > 1:  # those behind an agreed label
@@ -84,13 +85,23 @@ def verdicts_of_authorities(roles: Roles) -> Iterator[Doubt]:
         differs = ((verdicts != labels) & verdicts.is_in(labels.unique().implode())).fill_null(False).to_numpy()
         lowered, raised = (int((differs & among).sum()) for among in (effects.losses == 0, effects.losses > 0))
         is_much = lowered - raised >= max(_FEWEST, effects.losses.sum() / 2)
-        if is_much and agree_beyond_chance(labels, verdicts):
+        least = 0.25 if _is_named_for_an_authority(column) else 0.6  # a flag follows its class loosely
+        if is_much and agree_beyond_chance(labels, verdicts, least):
             text = (
                 f"{listed([roles.label])} was taken for the true labels, but {listed([column])} could hold them too, "
                 f"and differs in {counted(lowered, 'row')} that count as right. Choose with --label."
             )
             yield Doubt(assumption="true-labels", text=text)
             return
+
+
+def _is_named_for_an_authority(column: str) -> bool:
+    return bool(_OF_AN_AUTHORITY.search(words(column))) or names.is_another_label(column)
+
+
+def _tells_of_people(column: str) -> bool:
+    """Any name that speaks of a person, of checking or of a last word, such as 'chart_review' or 'final_category'."""
+    return is_person_like(column) or any(each.search(words(column)) for each in (OF_LABELLING, _OF_A_LAST_WORD))
 
 
 def _in_the_labels_words(verdicts: pl.Series, labels: pl.Series) -> pl.Series:
@@ -243,10 +254,10 @@ def _second_verdicts(roles: Roles, column: str) -> tuple[set[str], set[str]] | N
 
 
 def _corrections(roles: Roles, labels: pl.Series, cells: pl.Series) -> int:
-    """How many cells give another class than the label, if that is what nearly all the filled ones do."""
+    """How many cells give another class than the label, if most of the filled ones do. Some may have been merged."""
     spellings = as_text(labels).drop_nulls().unique().to_list()
     classes = Classes(spellings, match=roles.settings.match, decimal_comma=roles.table.decimal_comma)
     known, given = classes.keys_of(labels), classes.keys_of(cells)
     differing = given.filter(given.is_in(list(classes.names)) & (given != known))
     is_a_tick = differing.n_unique() == 1 and roles.is_flag(cells.name)
-    return 0 if is_a_tick or differing.len() < 0.9 * given.count() else differing.len()
+    return 0 if is_a_tick or differing.len() < 0.75 * given.count() else differing.len()

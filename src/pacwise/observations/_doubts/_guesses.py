@@ -225,11 +225,11 @@ def is_mostly_empty(cells: pl.Series) -> bool:
     return is_plain(cells.dtype) and 2 * as_text(cells).null_count() > cells.len()
 
 
-def agree_beyond_chance(labels: pl.Series, others: pl.Series) -> bool:
+def agree_beyond_chance(labels: pl.Series, others: pl.Series, least_kappa: float = 0.25) -> bool:
     """Also true where too few rows have both to tell."""
     both = pl.DataFrame({"label": labels, "other": others}).drop_nulls()
     chance = matches_by_chance(counts_of(both["label"]), counts_of(both["other"]))
-    return both.height < 30 or (both["label"] == both["other"]).sum() >= chance + (both.height - chance) / 4
+    return both.height < 30 or (both["label"] == both["other"]).sum() >= chance + least_kappa * (both.height - chance)
 
 
 def label_follows_score(

@@ -189,11 +189,14 @@ class Labelling:
                 found.append((chance, text, inside.mean(), outside.mean()))
         if found and (worst := min(found))[0] * len(splits) < FALSE_ALARMS:
             kept = f" that --where on {listed(self.checked_by)} keeps" if self.checked_by else ""
+            cure = "Label a random sample, or one in strata, as `pacwise sample` draws them."
+            if worst[1].endswith(" is empty"):
+                cure += " Rows that the model never got may be removed, but not those on which it failed."
             yield Doubt(
                 assumption="random-sample",
                 text=f"Where {worst[1]}, {percent(worst[2])} of the rows have a label{kept}, against "
                 f"{percent(worst[3])} of the others. Rows without one are skipped, so their mistakes go uncounted. "
-                "Label a random sample, or one in strata, as `pacwise sample` draws them.",
+                f"{cure}",
             )
 
     def _blanks_for_a_class(self, metrics: Collection[str], settings: Settings) -> Iterator[Doubt]:

@@ -21,6 +21,7 @@ from pacwise.observations._doubts._roles import FEW_VALUES, MOST_RESULTS, Roles
 from pacwise.observations._doubts._statistics import rank_correlation
 from pacwise.observations._doubts._sweeps import BEYOND_LUCK, best_of_the_runs
 from pacwise.observations._doubts._vocabulary import is_model_like
+from pacwise.observations._rows._views import stored
 from pacwise.tables import as_text, words
 
 _MANY_MODELS = 5
@@ -47,6 +48,7 @@ def picked_by_result(roles: Roles, others: Sequence[str], paid_for: float | None
         _Choice(tried, f"--where keeps the value of {listed(columns)} that does best on these rows, of {tried:,}")
         for columns, tried in runs
     ]
+    of_rows += _sheets_of_runs(roles)
     of_columns = sorted(_copies_of_the_best(roles, others), key=lambda choice: choice.tried)[-1:]
     choices = [*of_rows, *of_columns]
     tried = math.prod(choice.tried for choice in choices)
@@ -56,6 +58,16 @@ def picked_by_result(roles: Roles, others: Sequence[str], paid_for: float | None
         cure = "use new rows" if paid_for is None else f"give --candidates {due}"
         seen = " ".join(f"{choice.seen}." for choice in choices)
         yield Doubt(assumption="fixed-models", text=f"{seen} If it was picked for that, {cure}.")
+
+
+def _sheets_of_runs(roles: Roles) -> Iterator[_Choice]:
+    """A sheet such as 'run5' beside 'run0' to 'run11'. The others are not read, so it may be the best."""
+    own, *others = stored(roles.table).sheets or [""]
+    series = [name for name in others if _NUMBER.sub("0", name) == _NUMBER.sub("0", own)]
+    is_earlier_version = series and is_model_like(own) and _numbers_in(own) < max(map(_numbers_in, series))
+    if series and (_OF_UNORDERED_RUNS.search(words(own)) or (is_earlier_version and re.search("[a-z]", words(own)))):
+        tried = len(series) + 1
+        yield _Choice(tried, f"The sheet {listed([own])} may be the best of {tried:,} with names like it")
 
 
 def _copies_of_the_best(roles: Roles, others: Sequence[str]) -> Iterator[_Choice]:

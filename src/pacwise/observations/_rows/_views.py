@@ -16,6 +16,9 @@ from pacwise.tables import Table, as_text
 Change = Callable[[pl.DataFrame, int], pl.DataFrame]  # given a batch and the position of its first row
 
 
+_TRUTHS = {"true": "1", "false": "0"}
+
+
 @dataclass(frozen=True)
 class Values:
     """Values that the user names, matched as labels are. '' stands for an empty cell."""
@@ -152,6 +155,18 @@ def emptied(table: Table, columns: Sequence[str], values: Values) -> Table:
         return frame.with_columns(as_text(frame[name]).set(values.found_in(frame[name]), None) for name in columns)
 
     return View(table, columns, change)
+
+
+def with_truths_as_numbers(table: Table, columns: Sequence[str]) -> Table:
+    """With 1 for true and 0 for false where these columns begin with such words, as a typed file gives them."""
+    head = table.head()
+    texts = (head[name] for name in columns if head[name].dtype == pl.String)
+    truths = [cells.name for cells in texts if cells.str.strip_chars().str.to_lowercase().is_in(list(_TRUTHS)).any()]
+
+    def change(frame: pl.DataFrame, start: int) -> pl.DataFrame:
+        return frame.with_columns(frame[name].str.strip_chars().str.to_lowercase().replace(_TRUTHS) for name in truths)
+
+    return View(table, truths, change) if truths and table.sources else table
 
 
 def only_at(table: Table, kept: pl.Series) -> Table:

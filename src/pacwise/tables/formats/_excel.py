@@ -71,6 +71,7 @@ class ExcelTable(HeldTable):
             raise
         if len(book.sheet_names) > 1:
             self._note(f"Read the sheet {title!r} of {self.name}.")
+        self.sheets = list(dict.fromkeys([title, *book.sheet_names]))
         self._where = f"sheet {title!r} of {self.name}"
         self._layout = self._find_layout()
         self._layout.describe(self)
