@@ -110,3 +110,13 @@ def test_an_experts_verdict_counts_beside_scores_too():
 def test_a_query_engine_shows_the_overlap_too():
     lazy = split_rows("id", 0.4, seen_error=0).lazy()
     assert "training row" in said(pacwise.certify_table(lazy, where="split=test"))
+
+
+@pytest.mark.parametrize(("cluster", "is_doubted"), [(None, True), ("name", True), ("speaker", False)])
+def test_clusters_of_one_row_each_hide_no_repeats(cluster, is_doubted):
+    speaker = ROW // 40
+    truth = TRUTH[speaker]
+    names = [f"s{own:02}_take{row % 40}.wav" for row, own in zip(ROW, speaker, strict=True)]
+    frame = pl.DataFrame({"name": names, "label": truth, "prediction": guesses(0.1)[speaker]})
+    frame = frame.with_columns(speaker=speaker) if cluster == "speaker" else frame
+    assert ("The start of 'name' repeats" in said(pacwise.certify_table(frame, cluster=cluster))) == is_doubted

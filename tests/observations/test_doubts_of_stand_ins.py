@@ -1,5 +1,7 @@
 """A person's verdict, a code or a part of the rows that stands in for the model's result."""
 
+import json
+
 import numpy as np
 import polars as pl
 import pytest
@@ -66,7 +68,10 @@ def test_second_tries_that_never_fail(are_all_right):
     ("name", "is_doubted"),
     [
         *((name, True) for name in ("rf_resubstitution", "in_sample", "trainpreds", "preds_10x10cv", "rf_5fold")),
-        *((name, False) for name in ("cv_screening", "5fold_ensemble_test", "opt_in_sample")),
+        *(
+            (name, False)
+            for name in ("cv_screening", "5fold_ensemble_test", "opt_in_sample", "retrained_on_new_train_data")
+        ),
     ],
 )
 def test_names_of_files_of_fitted_or_cross_validated_rows(tmp_path, name, is_doubted):
@@ -136,7 +141,9 @@ def test_the_cure_for_a_chosen_field_pays_for_all_of_them():
     assert "--candidates 35" in said(certify_table(frame))
 
 
-@pytest.mark.parametrize(("column", "is_doubted"), [("sampled_1_in", True), ("sla_hours", False)])
+@pytest.mark.parametrize(
+    ("column", "is_doubted"), [("sampled_1_in", True), ("_sample_interval", True), ("sla_hours", False)]
+)
 def test_weights_that_say_one_row_in_how_many_was_drawn(column, is_doubted):
     frame = rows(prediction=np.where(SURE < 0.2, guesses(0.25), guesses(0.02)), **{column: np.where(SURE < 0.2, 40, 5)})
     assert ("drawn more often" in said(certify_table(frame))) == is_doubted
@@ -225,3 +232,26 @@ def test_truth_values_are_losses_of_one_and_zero_in_every_format(tmp_path, suffi
     certificate = certify_table(path, loss="hallucinated")
     assert certificate.claims[0].estimate == pytest.approx(1 - IS_RIGHT.mean())
     assert pacwise.verify(certificate, data=path)
+
+
+@pytest.mark.parametrize(("key", "is_doubted"), [("grader_error", True), ("latency_ms", False)])
+def test_a_failure_whose_key_comes_too_late_to_be_read(tmp_path, key, is_doubted):
+    lines = (json.dumps({"correct": bool(IS_RIGHT[row])} | ({key: 429} if row > 1500 else {})) for row in range(N))
+    (path := tmp_path / "graded.jsonl").write_text("\n".join(lines))
+    assert ("comes too late" in said(certify_table(path))) == is_doubted
+
+
+@pytest.mark.parametrize("is_filled", [True, False])
+def test_a_baseline_that_was_filled_in_where_a_join_found_no_match(is_filled):
+    old = np.where((SURE < 0.3) & is_filled, 0, guesses(0.04, seed=3))
+    frame = pl.DataFrame(
+        {"label": TRUTH, "old": old, "new": guesses(0.07), "_merge": np.where(SURE < 0.3, "left_only", "both")}
+    )
+    assert ("'left_only'" in said(pacwise.compare_table(frame, models=["old", "new"]))) == is_filled
+
+
+@pytest.mark.parametrize(("other", "is_doubted"), [("de-DE", True), ("de_AT", False)])
+def test_a_where_that_drops_another_spelling_of_its_value(other, is_doubted):
+    frame = rows(locale=np.where(SURE < 0.3, other, "de_DE"))
+    assert ("another spelling" in said(certify_table(frame, where="locale=de_DE"))) == is_doubted
+    assert not certify_table(frame, where=["locale=de_DE", f"locale={other}"]).doubts

@@ -38,7 +38,7 @@ from pacwise.observations._doubts._credit import (
     upside_down,
 )
 from pacwise.observations._doubts._default_labels import labels_below_a_cut, pending_labels, unripe_labels
-from pacwise.observations._doubts._filters import filter_on_failures, filter_on_results
+from pacwise.observations._doubts._filters import filter_on_a_spelling, filter_on_failures, filter_on_results
 from pacwise.observations._doubts._graders import (
     below_the_pass_mark,
     lists_of_options,
@@ -126,6 +126,7 @@ from pacwise.observations._doubts._unearned import (
 )
 from pacwise.observations._doubts._unread import unread_columns
 from pacwise.observations._doubts._weights import is_told_of_the_draw, sampling_weights
+from pacwise.observations._tally._repeated import has_repeats
 from pacwise.tables import FrameTable, Table
 
 _OF_REPEATS_WITHOUT_A_KEY = (
@@ -148,7 +149,7 @@ _OF_LOST_ROWS = (
     only_approved_rows,
     only_accepted_answers,
 )
-_OF_FILTERS = (filter_on_results, filter_on_failures)
+_OF_FILTERS = (filter_on_results, filter_on_failures, filter_on_a_spelling)
 _OF_MISREAD_COLUMNS = (
     swapped_columns,
     upside_down,
@@ -250,7 +251,7 @@ def doubts_about(roles: Roles, notes: list[str]) -> list[Doubt]:
     if not roles.may_be_training_rows:
         doubts += [*unnamed_folds(roles), *training_rows(roles), *shared_with_training(roles)]
     restated = behind_marks(roles)
-    repeats = next(filter(None, (_repeats(own, notes) for own in for_repeats(roles))), [])
+    repeats = next(filter(None, (_repeats(own, notes) for own in for_repeats(_without_idle_cluster(roles)))), [])
     doubts += [*_first(roles, _OF_MISREAD_COLUMNS), *_first(roles, _OF_KEEPING_THE_SUREST)]
     of_answers = _first(roles, _OF_ANSWERS_FROM_ELSEWHERE)
     doubts += of_answers
@@ -304,6 +305,21 @@ def _first(roles: Roles, signs: Iterable[Callable[[Roles], Iterator[Doubt]]]) ->
     return list(itertools.islice((doubt for sign in signs for doubt in sign(roles)), 1))
 
 
+def _without_idle_cluster(roles: Roles) -> Roles:
+    """Clusters of one row each put no rows together, so they must not switch off a sign that clusters would cure."""
+    cluster = roles.settings.cluster
+    if (
+        cluster is None
+        or roles.table.scores
+        or (cluster in roles.glance and roles.glance[cluster].is_duplicated().any())
+    ):
+        return roles
+    if has_repeats(roles.table, cluster):
+        return roles
+    taken = [name for name in roles.taken if name != cluster]
+    return replace(roles, settings=replace(roles.settings, cluster=None), taken=taken)
+
+
 def _repeats(roles: Roles, notes: list[str]) -> list[Doubt]:
     if roles.table.scores or roles.is_inner:
         return _first(roles, _OF_REPEATS_WITHOUT_A_KEY)
@@ -314,7 +330,7 @@ def repeats_for(roles: Roles, model: str) -> list[Doubt]:
     """`doubts_about` goes by the mistakes of the first model, and those of another may show what they do not."""
     if roles.table.scores or model == roles.results[0]:
         return []
-    own = replace(roles, results=[model, *(name for name in roles.results if name != model)])
+    own = replace(_without_idle_cluster(roles), results=[model, *(name for name in roles.results if name != model)])
     found = (_repeats_by_keys(each) or _first(each, [runs_of_mistakes]) for each in for_repeats(own))
     return next(filter(None, found), [])
 

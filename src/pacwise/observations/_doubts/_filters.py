@@ -4,6 +4,7 @@ import contextlib
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from shlex import quote
 
 from pacwise._errors import InputError
 from pacwise._printing import listed
@@ -11,11 +12,12 @@ from pacwise.certificate import Doubt
 from pacwise.observations._doubts._default_labels import wait_for_their_marks
 from pacwise.observations._doubts._effects import Effects
 from pacwise.observations._doubts._failures import may_tell_of_failures, tell_of_failure
-from pacwise.observations._doubts._roles import Roles
+from pacwise.observations._doubts._roles import Roles, values_of
 from pacwise.observations._doubts._spread import spread_rows
 from pacwise.observations._rows._views import unfiltered
 from pacwise.tables import as_text, words
 
+_SEPARATOR = re.compile(r"(?<=[^\W\d_])[-_ ](?=[^\W_])")  # after a letter
 _OF_EXCLUSION = re.compile(r"(^|_)((ex|in)cluded?|drop(ped)?|ignored?|skip(ped)?|keep|omit(ted)?|outlier)(_|$)")
 
 
@@ -64,3 +66,21 @@ def filter_on_failures(roles: Roles) -> Iterator[Doubt]:
             )
             yield Doubt(assumption="random-sample", text=text)
             return
+
+
+def filter_on_a_spelling(roles: Roles) -> Iterator[Doubt]:
+    """A --where that keeps 'de_DE' and drops 'de-DE'."""
+    for column, kept in roles.conditions.items():
+        wanted = {_without_separators(text) for text in kept.texts if _SEPARATOR.search(text)}
+        others = sorted(values_of(unfiltered(roles.table), column) or ()) if wanted and not kept.exact else ()
+        for value in (value for value in others if not kept.holds(value) and _without_separators(value) in wanted):
+            text = (
+                f"--where drops the rows where {listed([column])} is {listed([value])}, which may be another spelling "
+                f"of a value that it keeps. Give --where {quote(f'{column}={value}')} too."
+            )
+            yield Doubt(assumption="random-sample", text=text)
+            return
+
+
+def _without_separators(text: str) -> str:
+    return _SEPARATOR.sub("", text).casefold()

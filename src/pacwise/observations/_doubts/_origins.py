@@ -34,7 +34,7 @@ _TRAINING = re.compile(
 )
 _TESTING = re.compile(
     r"(.+_)?(test|testing|tst|te|val|valid|validation|dev|eval|evaluation|hold_?out|held_?out|out_?of_?(sample|time)"
-    r"|oot|oos|unseen|calib|calibration|assessment|external|test(e|daten|menge)|prüf(en|daten)|toets|prueba|тест\w*"
+    r"|oot|oos|fuera_de_(tiempo|muestra)|unseen|calib|calibration|assessment|external|test(e|daten|menge)|prüf(en|daten)|toets|prueba|тест\w*"
     r"|(测试|テスト|테스트)\w*)(_?\d+|_.+|set)?"
 )
 _TUNING = re.compile(r"(.+_)?(dev|development|val|valid|validation|calib|calibration)(_?\d+|_.+|set)?")

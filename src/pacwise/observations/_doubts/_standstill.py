@@ -23,6 +23,7 @@ from pacwise.tables import as_text, words
 _FEWEST, _FEWEST_BORROWED, _MOST_MODELS, _MOST_COLUMNS = 10, 30, 5, 10
 _OF_A_WAIT = re.compile(r"latency|duration|time|elapsed|(^|_)(ms|seconds|wait|cost)(_|$)")
 _OF_THE_INPUT = re.compile(r"(^|_)(read|seen|input|prompt|context)(_|$)")
+_OF_ONE_SIDE = {"left_only", "right_only"}  # as pandas marks the rows that a join did not match
 _BY_CHANCE = 1e-6
 
 
@@ -37,13 +38,16 @@ def answers_that_are_not_its_own(roles: Roles, rival: str) -> Iterator[Doubt]:
 def _filled_in_rival(roles: Roles, rival: str) -> Iterator[Doubt]:
     """The one model in `roles` has one result all through a long run of rows, or wherever some number is blank."""
     columns = [name for name in with_blank_numbers(roles) if roles.label and _is_of_the_call(roles, name)]
-    if roles.are_scores or (pair := Effects.of_pair(roles, rival, [*columns, *_tasks(roles)])) is None:
+    joins = [name for name in roles.examined if roles.few_values.get(name, set()) & _OF_ONE_SIDE]
+    if roles.are_scores or (pair := Effects.of_pair(roles, rival, [*columns, *joins, *_tasks(roles)])) is None:
         return
     own, rivals = pair
     answers = as_text(own.rows[roles.results[0]]).fill_null("")
     parts = {
         f"where {listed([name])} is blank or not above 0": blank_numbers(roles, own.rows[name]) for name in columns
     }
+    for name, side in itertools.product(joins, sorted(_OF_ONE_SIDE)):
+        parts[f"where {listed([name])} is {listed([side])}"] = has_words(own.rows[name], [side]).to_numpy()
     if _may_be_filler(roles, own.rows, run := _longest_run(answers, own)):
         parts["in one long run of rows"] = run
     for where, part in parts.items():

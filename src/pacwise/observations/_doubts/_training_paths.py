@@ -30,6 +30,9 @@ _OF_FOLDS = re.compile(r"(^|_)(cross_?val(idat(ed|ion))?|loocv|(k|\d+)_?fold|\d+
 _OF_FITTED_ROWS = re.compile(
     r"(^|_)((?<!opt_)(?<!log_)(?<!sign_)(?<!check_)in_?sample|resubstitution|train(ing)?pred[a-z]*)(_|$)"
 )
+_OF_THE_MODELS_TRAINING = re.compile(
+    "(after|post|pre|re)_train(ing)?|(trained|tuned)_on_((new|more|all|full|old|the)_)?train(ing)?"
+)
 _TRAINING_FOLDER = re.compile(
     r"train(_?(19|20)\d\d)?|(split|set|subset|phase|stage|partition)_train(ing)?|train(ing)?_(preds?|predictions|set|split|data|results|scores)"
 )
@@ -88,7 +91,7 @@ def training_files(table: Table) -> Iterator[Doubt]:
         text = f"The name of {path} says that training and test rows were put together. Use unseen rows."
         yield Doubt(assumption="held-out", text=text)
     for path in paths:
-        stem = re.sub("(after|post|pre|re)_train(ing)?", "", words(path.stem))
+        stem = _OF_THE_MODELS_TRAINING.sub("", words(path.stem))
         in_folder = any(_TRAINING_FOLDER.fullmatch(words(folder)) for folder in path.parent.parts[-3:])
         is_named = re.fullmatch(rf"(.+_)?({TRAINING_WORDS})(set|data|split)?(_?\d+|_.+)?", stem) or in_folder
         is_tested = re.search(r"(^|_)(test|val|valid|validation|dev|hold_?out|held_?out)(_|\d|$)", stem)

@@ -30,7 +30,7 @@ _MAY_BE_WEIGHT = re.compile(
     r"weight|wgt|^wt|wts?(_|$)|^(w|n|total|cases|rows)$"
     "|^((n|num)_)?(counts?|cnt|freq|frequency|impressions|hits|occurrences|traffic)$|^count_(star|1)$"
     "|(search|query|request|traffic)_volume$|^(n|num)_(duplicates|dups|copies)(_|$)"
-    "|(^|_)(one|1)_in(_n)?$|^(multiplier|represents|stands_for|times_(seen|asked|searched|requested))$"
+    "|(^|_)(one|1)_in(_n)?$|^(sample_interval|multiplier|represents|stands_for|times_(seen|asked|searched|requested))$"
 )
 _ROWS = "(row|record|example|sample|case|item|message|email|request|query|querie|call|event|ticket|transaction)s?"
 _COUNT_OF_ROWS = re.compile(f"(n|num|total)_{_ROWS}|{_ROWS}_(count|cnt)")
