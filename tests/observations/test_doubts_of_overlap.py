@@ -46,18 +46,17 @@ def test_ids_may_start_over_in_each_split(ids):
     assert not any(pacwise.certify_table(each, where="split=test").doubts for each in (frame, marks))
 
 
-@pytest.mark.parametrize("name", ["{number}", "{label}_{number:04}.jpg"])
-def test_splits_that_are_numbered_class_by_class_share_no_examples(name):
+@pytest.mark.parametrize("has_texts", [True, False])
+def test_only_their_texts_show_that_splits_which_are_numbered_class_by_class_differ(has_texts):
     truth = ROW % (N // 2) // (N // 4)
-    numbers = ROW % (N // 4 if "label" in name else N // 2)
-    ids = [name.format(number=number, label=["cat", "dog"][own]) for number, own in zip(numbers, truth, strict=True)]
-    frame = pl.DataFrame({"id": ids, "split": SPLIT, "label": truth, "prediction": guesses(0.1, truth)})
-    assert "training row" not in said(pacwise.certify_table(frame, where="split=test"))
+    frame = pl.DataFrame({"id": ROW % (N // 2), "split": SPLIT, "label": truth, "prediction": guesses(0.1, truth)})
+    frame = frame.with_columns(text=pl.Series(KINDS["text"](ROW))) if has_texts else frame
+    assert ("training row" in said(pacwise.certify_table(frame, where="split=test"))) != has_texts
 
 
-def test_clusters_may_be_numbered_afresh_in_a_smaller_split():
-    frame = rows(sentence=ROW % 1600 // 8, split=np.where(ROW < 1600, "train", "test"))
-    assert not pacwise.certify_table(frame, where="split=test", cluster="sentence").doubts
+def test_the_first_clusters_may_be_tested_again_or_numbered_afresh():
+    frame = rows(patient=ROW % 1600 // 8, split=np.where(ROW < 1600, "train", "test"))
+    assert "numbered afresh" in said(pacwise.certify_table(frame, where="split=test", cluster="patient"))
 
 
 def test_a_flag_marks_training_rows_too():

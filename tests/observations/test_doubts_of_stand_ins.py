@@ -52,10 +52,12 @@ def test_a_second_label_in_other_words(error, is_doubted):
     assert ("'corrected_label' could hold them too" in said(certify_table(frame))) == is_doubted
 
 
-@pytest.mark.parametrize(("name", "is_doubted"), [("prediction_qc", True), ("prediction_v2", False)])
+@pytest.mark.parametrize(
+    ("name", "is_doubted"), [("prediction_qc", True), ("prediction_fixed", True), ("prediction_v2", False)]
+)
 def test_a_checked_copy_that_wins_by_far(name, is_doubted):
     frame = pl.DataFrame({"label": TRUTH, "prediction": guesses(0.15, seed=4), name: guesses(0.01)})
-    assert ("checked its answers" in said(certify_table(frame))) == is_doubted
+    assert ("is far ahead" in said(certify_table(frame))) == is_doubted
 
 
 @pytest.mark.parametrize("are_all_right", [True, False])
@@ -255,3 +257,53 @@ def test_a_where_that_drops_another_spelling_of_its_value(other, is_doubted):
     frame = rows(locale=np.where(SURE < 0.3, other, "de_DE"))
     assert ("another spelling" in said(certify_table(frame, where="locale=de_DE"))) == is_doubted
     assert not certify_table(frame, where=["locale=de_DE", f"locale={other}"]).doubts
+
+
+def test_truth_values_are_no_losses_beside_numbers(tmp_path):
+    mixed = np.where(ROW < 1500, "False", SURE.round(2).astype(str))
+    pl.DataFrame({"loss_a": SURE, "loss_clipped": ROW % 50 == 0, "mixed": mixed}).write_csv(path := tmp_path / "x.csv")
+    assert [claim.model for claim in certify_table(path, loss="loss_*").claims] == ["loss_a"]
+    with pytest.raises(InputError, match="mixes true and false"):
+        certify_table(path, loss="mixed")
+
+
+def test_a_where_that_drops_true_losses_is_seen(tmp_path):
+    pl.DataFrame({"hallucinated": SURE < 0.2, "kept": SURE > 0.19}).write_csv(path := tmp_path / "rows.csv")
+    assert "drops the mistakes" in said(certify_table(path, loss="hallucinated", where="kept=true"))
+
+
+def test_blanks_for_a_class_prove_no_precision_class_by_class():
+    classes = [None, "dent", "crack"]
+    truth = TRUTH * (1 + ROW % 2)
+    prediction = np.where((truth == 0) & (SURE < 0.3), 1 + ROW % 2, truth)
+    frame = pl.DataFrame({"label": pl.Series(classes)[truth], "prediction": pl.Series(classes)[prediction]})
+    with pytest.raises(InputError, match="have a label"):
+        certify_table(frame, per_class=True, require="precision>=85%")
+
+
+@pytest.mark.parametrize(
+    ("column", "factor", "is_doubted"), [("PERWT", 15, True), ("PERWT", 1, False), ("birthwt", 15, False)]
+)
+def test_survey_weights_that_differ_by_class_change_the_precision(column, factor, is_doubted):
+    frame = rows(**{column: (1 + np.roll(SURE, 1)) * np.where(TRUTH, 1, factor)})
+    assert ("far larger in one class" in said(certify_table(frame, metric="precision"))) == is_doubted
+
+
+def test_cases_under_investigation_are_no_negatives_beside_scores():
+    labels = np.where((TRUTH == 0) & (SURE < 0.1), "under investigation", np.array(["legit", "fraud"])[TRUTH])
+    with pytest.raises(InputError, match="looks like a placeholder"):
+        pacwise.threshold_table(SCORED.with_columns(label=labels), positive="fraud", require="recall>=50%")
+
+
+@pytest.mark.parametrize(("model", "is_doubted"), [("cnn", True), ("baseline", False)])
+def test_a_plain_name_that_beats_every_model_by_half(model, is_doubted):
+    frame = pl.DataFrame(
+        {"label": TRUTH, model: guesses(0.08), "Tom": guesses(0.03, seed=2), "Priya": guesses(0.04, seed=3)}
+    )
+    assert ("named for a model" in said(certify_table(frame))) == is_doubted
+
+
+def test_marks_beside_scores_are_no_sign_of_default_labels():
+    scores = 1 / (1 + np.exp(-np.random.default_rng(0).normal(5 * TRUTH - 2.5, 1.1)))
+    frame = pl.DataFrame({"y_true": TRUTH, "proba_1": scores, "is_correct": (scores > 0.5) == TRUTH})
+    assert not pacwise.threshold_table(frame, require="recall>=90%").doubts

@@ -48,6 +48,20 @@ def as_whole(cells: pl.Series) -> pl.Series:
     return as_text(cells).str.strip_chars().str.strip_suffix(".0").str.strip_suffix(",0")
 
 
+def truths_as_numbers(cells: pl.Series) -> pl.Series | None:
+    """'1' for the word true and '0' for false, if no cell holds a number. Beside those, False may mean no result."""
+    text = as_text(cells).str.strip_chars().str.to_lowercase()
+    if text.str.contains(r"\d").any():
+        return None
+    return text.replace({"true": "1", "false": "0"})
+
+
+def holds_truths(cells: pl.Series) -> bool:
+    """Whether a column of text has the words true or false, and no numbers."""
+    numbers = truths_as_numbers(cells) if cells.dtype == pl.String else None
+    return numbers is not None and numbers.is_in(["0", "1"]).any()
+
+
 def as_cluster(cells: pl.Series) -> pl.Series:
     """Names of clusters. Taking two for one costs a little width; taking one for two would void the bound."""
     names = with_plain_uuids(as_name(cells).str.to_lowercase())

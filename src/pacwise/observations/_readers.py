@@ -18,7 +18,7 @@ from pacwise.observations._doubts._guesses import answer_key
 from pacwise.observations._doubts._labels import IF_NEVER_CHECKED
 from pacwise.observations._doubts._miscounts import loosely_matched_codes, shortened_labels
 from pacwise.observations._doubts._roles import MOST_COLUMNS
-from pacwise.observations._labels import Classes
+from pacwise.observations._labels import Classes, holds_truths
 from pacwise.observations._matching import Pairs
 from pacwise.observations._outcomes import Predictions, marks_of
 from pacwise.observations._rows._views import Values, emptied, with_truths_as_numbers, without_rows_of
@@ -43,6 +43,10 @@ def chosen_columns(table: Table, asked: Names, allowed: Sequence[str], flag: str
 
 def _is_pattern(table: Table, text: str) -> bool:
     return text not in table.columns and any(mark in text for mark in "*?[")
+
+
+def _exact_names(table: Table, asked: Names) -> list[str]:
+    return [text for text in _checks.texts(asked) if not _is_pattern(table, text)]
 
 
 def _is_everything(table: Table, asked: Names) -> bool:
@@ -250,7 +254,10 @@ def read_losses(
     """A missing value is the worst possible one."""
     worst_cell, worst = (2 * GRID, "greatest") if kind == "loss" else (0, "least")
     matches, given = matching_columns(table, asked, keys), options.get("loss_range")
-    table = with_truths_as_numbers(table, matches)
+    truths = [name for name in matches if holds_truths(table.head()[name])]
+    if len(truths) < len(matches):  # beside numbers, a flag that a pattern happens to match is no model
+        truths = [name for name in table.select(_exact_names(table, asked)) if name in truths]
+    table = with_truths_as_numbers(table, truths)
     head, ends = table.head(), checked_range((0, 1) if given is None else given)
     unlabelled = Values.of(options.get("unlabelled"))
     plain = (head[name] for name in free_columns(table, keys) if is_plain(head[name].dtype))

@@ -16,7 +16,7 @@ _OF_A_LOG = re.compile(r"_(log|txt|md|py|sh|html)$")
 _OF_A_LIST = re.compile(r"(^|_)(ids|examples|samples|items|rows|images)_txt$")
 _OF_A_CHECKSUM = re.compile(r"_(crc|md5|sha\d*)$")
 _OF_A_BACKUP = re.compile(r"(^|_)(bak|backups?|orig|old|previous|archived?|swp)(_|$)")
-_OF_BINARY_TABLES = ("ARROW1", "ORC", "Obj\x01")  # how Feather, ORC and Avro begin
+_OF_TABLES_WITH_A_SCHEMA = ("ARROW1\0", "Obj\x01")  # Feather and Avro begin so, and then name their columns
 _GLIMPSE = 4000  # bytes
 _SHARD = re.compile(r"(.*?)(?:\d{3,9}-of-(?=0)|(?:part|shard|chunk)[-_]?\d{1,4}[-_]?of[-_]?)(\d{1,9})\D[^/\\]*")
 
@@ -44,7 +44,8 @@ def _may_hold_rows(place: Path, path: Path, stems: Collection[str], columns: Seq
     header, _, rows = start.partition("\n")
     in_header = len({*map(words, re.split(r"[,;\t|]", header))} & {*map(words, columns)}) if rows.strip() else 0
     is_binary_table = is_named_like_a_table(path) and "\0" in start
-    is_binary_table |= start.startswith(_OF_BINARY_TABLES) and "\0" in start and _stem(path) not in stems
+    if start.startswith(_OF_TABLES_WITH_A_SCHEMA) and _stem(path) not in stems:
+        is_binary_table = 2 * sum(column in start for column in columns) > len(columns)
     return is_binary_table or 2 * max(keys, in_header) > max(len(columns), 2) or in_header == len(columns)
 
 

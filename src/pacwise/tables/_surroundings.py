@@ -13,7 +13,7 @@ from pacwise.tables._names import words
 # A pattern for what training data is called, as `words` spells it.
 TRAINING_WORDS = (
     r"train(ing)?|trainings(daten|menge|set|data)|entra.{1,2}nement|apprentissage|entrenamiento|treino|treinamento"
-    r"|addestramento|trening|leerset|lern(en|daten|menge|stichprobe)|learning_(set|sample)"
+    r"|addestramento|trening|leerset|lern(daten|menge|stichprobe)|learning_(set|sample)"
     r"|обуч\w+|(训练|訓練|学習|학습|훈련)\w*"
 )
 OF_TRAINING = re.compile(

@@ -308,13 +308,9 @@ def _first(roles: Roles, signs: Iterable[Callable[[Roles], Iterator[Doubt]]]) ->
 def _without_idle_cluster(roles: Roles) -> Roles:
     """Clusters of one row each put no rows together, so they must not switch off a sign that clusters would cure."""
     cluster = roles.settings.cluster
-    if (
-        cluster is None
-        or roles.table.scores
-        or (cluster in roles.glance and roles.glance[cluster].is_duplicated().any())
-    ):
+    if cluster is None or roles.table.scores:
         return roles
-    if has_repeats(roles.table, cluster):
+    if (cluster in roles.glance and roles.glance[cluster].is_duplicated().any()) or has_repeats(roles.table, cluster):
         return roles
     taken = [name for name in roles.taken if name != cluster]
     return replace(roles, settings=replace(roles.settings, cluster=None), taken=taken)

@@ -21,7 +21,7 @@ _OF_THE_TRUTH = re.compile(
     r"(^|_)(true|truth|gold|gt|target|actual|reference|expected|correct_(label|class|answer))(_|$)"
 )
 _OF_A_CHANCE = re.compile(r"prob|(^|_)p(_|$)")
-_OF_A_MODELS_SCORE_TOO = re.compile("(^|_)(final|corrected|majority|vote|consensus|dr|moderator|panel|opinion)(?=_|$)")
+_OF_A_MODELS_SCORE_TOO = re.compile("(^|_)(final|corrected|majority|vote|consensus|dr|opinion)(?=_|$)")
 _OF_A_CONFIDENCE = re.compile(f"conf|certain|logit|margin|entropy|{_OF_A_CHANCE.pattern}")
 _OF_A_FILTER = re.compile(
     r"(^|_)((conf|confidence|prob|score)_(gte?|ge|over|above)_?\d+|high_?conf(idence)?(_only)?_[a-z]+$"
@@ -113,13 +113,12 @@ def raters_score(table: Table, score: str, scores: Floats, is_positive: Mask) ->
 def persons_score(score: str, columns: Sequence[str]) -> Iterator[Doubt]:
     """A score that was only guessed, and is named like 'analyst_score'.
 
-    A 'human_score' may tell people from bots, and people give no probabilities. Those count only beside another of the
-    `columns` that may be a model's.
+    A 'human_score' may tell people from bots, so it counts only beside another of the `columns` that may be a model's.
     """
     whose = _OF_A_MODELS_SCORE_TOO.sub("", words(score))
     rivals = (name for name in columns if words(name) not in names.PREDICTIONS)
     has_a_rival = any(is_model_family(name) or names.is_model(name) for name in rivals)
-    is_plain_sign = is_person_like(whose.replace("human", "")) and not _OF_A_CHANCE.search(whose)
+    is_plain_sign = is_person_like(whose.replace("human", ""))
     if is_person_like(whose) and (has_a_rival or is_plain_sign):
         text = f"{listed([score])} was only guessed to be a model's score, and is named like a person's. Give --score."
         yield Doubt(assumption="fixed-models", text=text)

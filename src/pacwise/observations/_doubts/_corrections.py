@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Iterator
+from shlex import quote
 
 import polars as pl
 
@@ -16,6 +17,7 @@ from pacwise.observations._doubts._spread import spread_rows
 from pacwise.observations._doubts._vocabulary import (
     OF_LABELLING,
     holds_remarks,
+    is_a_guessed_label,
     is_a_machine,
     is_an_advice,
     is_model_family,
@@ -86,10 +88,14 @@ def verdicts_of_authorities(roles: Roles) -> Iterator[Doubt]:
         lowered, raised = (int((differs & among).sum()) for among in (effects.losses == 0, effects.losses > 0))
         is_much = lowered - raised >= max(_FEWEST, effects.losses.sum() / 2)
         least = 0.25 if _is_named_for_an_authority(column) else 0.6  # a flag follows its class loosely
+        is_a_flag = roles.is_flag(column) and labels.filter(differs).n_unique() == 1  # set on one class and some more
+        if is_a_flag and not _is_named_for_an_authority(column):
+            continue
         if is_much and agree_beyond_chance(labels, verdicts, least):
+            cure = f"Give --label {quote(column)}." if is_a_guessed_label(roles.label) else "Choose with --label."
             text = (
                 f"{listed([roles.label])} was taken for the true labels, but {listed([column])} could hold them too, "
-                f"and differs in {counted(lowered, 'row')} that count as right. Choose with --label."
+                f"and differs in {counted(lowered, 'row')} that count as right. {cure}"
             )
             yield Doubt(assumption="true-labels", text=text)
             return

@@ -97,11 +97,11 @@ def codes_for_no_result(roles: Roles) -> Iterator[Doubt]:
             continue
         sign = -1 if roles.settings.loss else 1
         levels, counts = np.unique(sign * numbers[np.isfinite(numbers)], return_counts=True)  # the best is last
-        if levels.size <= _FEWEST_LEVELS or not _DIFFERENCES_DUE <= counts[-1] < counts.sum() / 2:
+        if levels.size <= _FEWEST_LEVELS or counts[-1] < _DIFFERENCES_DUE:
             continue
         is_apart = levels[-1] - levels[-2] >= 0.75 * (levels[-2] - levels[0])
-        ends_the_range = sign * levels[-1] in roles.settings.ends
-        if is_apart and ends_the_range and _A_CODE_FOR_NONE.fullmatch(code := f"{sign * levels[-1]:g}"):
+        is_a_usual_rating = sign * levels[-1] == 9 and 2 * counts[-1] > counts.sum()
+        if is_apart and not is_a_usual_rating and _A_CODE_FOR_NONE.fullmatch(code := f"{sign * levels[-1]:g}"):
             text = (
                 f"{listed([column])} is often {code}, far better than any of its other values. If that means that "
                 "there is no result, leave those cells empty, and narrow the --range."

@@ -82,7 +82,7 @@ def labels_below_a_cut(roles: Roles) -> Iterator[Doubt]:
         return
     in_order, scores = rows[np.argsort(scores)[:known]], np.sort(scores)[:known].clip(-1e100, 1e100)
     labels = as_text(in_order[str(roles.label)])
-    for column in (name for name in roles.examined if name != score):
+    for column in (name for name in roles.examined if name != score and not names.may_be_a_mark(name)):
         cells = as_text(in_order[column])
         parts = cells if column in roles.few_values and not cells.has_nulls() else cells.is_null()
         # Across a wide gap in the scores, the labels may well change at once.

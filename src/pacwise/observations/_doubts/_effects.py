@@ -13,7 +13,7 @@ from pacwise._errors import InputError
 from pacwise.bounds import Floats, Mask
 from pacwise.observations._doubts._roles import MOST_RESULTS, Roles
 from pacwise.observations._doubts._spread import spread_rows
-from pacwise.observations._labels import is_right
+from pacwise.observations._labels import holds_truths, is_right, truths_as_numbers
 from pacwise.tables import FILE, Table, as_text, is_plain
 
 _SIGMAS = 3.0
@@ -169,7 +169,10 @@ def lacks_due_mistakes(roles: Roles, effects: Effects, part: Mask, strays: int =
 def _losses(roles: Roles, rows: pl.DataFrame, column: str) -> Floats:
     if roles.settings.loss or roles.settings.reward:
         best, worst = roles.settings.ends if roles.settings.loss else roles.settings.ends[::-1]
-        return np.nan_to_num((roles.table.numbers(rows[column]) - best) / (worst - best), nan=1.0)
+        cells = rows[column]
+        if cells.dtype == pl.String and holds_truths(cells.drop_nulls()[:1]):  # in the rows that --where drops
+            cells = own if (own := truths_as_numbers(cells)) is not None else cells
+        return np.nan_to_num((roles.table.numbers(cells) - best) / (worst - best), nan=1.0)
     if roles.label is None:
         return are_wrong(rows[column]).to_numpy().astype(np.float64)
     classes = roles.new_classes()

@@ -17,7 +17,7 @@ from pacwise.observations._doubts._spread import spread_rows
 from pacwise.observations._rows._views import unfiltered
 from pacwise.tables import as_text, words
 
-_SEPARATOR = re.compile(r"(?<=[^\W\d_])[-_ ](?=[^\W_])")  # after a letter
+_SEPARATOR = re.compile(r"(?<=[^\W\d_]{2})[-_ ](?=[^\W_])")  # after two letters
 _OF_EXCLUSION = re.compile(r"(^|_)((ex|in)cluded?|drop(ped)?|ignored?|skip(ped)?|keep|omit(ted)?|outlier)(_|$)")
 
 

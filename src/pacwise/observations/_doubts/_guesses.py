@@ -38,6 +38,8 @@ _FEWEST_VOTERS = 3
 _OF_A_VOTE = re.compile("((hard|soft|majority)_)?vote|majority")
 _CORRECTIONS = re.compile(r"(^|_)(corrected|fixed|revised|amended|override)(_|$)")
 _OF_A_CHECKED_COPY = re.compile("qc|qa|qced|checked|audited|validated|approved")
+_OF_A_REVISION = re.compile("_(fixed|revised|curated)$")
+_OF_A_BASELINE = re.compile("base|dummy|old|prev|legacy")
 _FLAG_LIKE = re.compile(
     r"(?!is_correct_)(is|has|was|needs|should)_.+|valid|active|done|complete|(?!.*(tun|train|quantiz|prun|distill))\w{3,}ed"
 )
@@ -58,12 +60,27 @@ def suspicious_models(
     for model, own in zip(models, errors, strict=True):
         next_best = fewest[-1] if own == fewest[0] and len(models) > 1 else None
         reason = _reason(model, own_words[model], own, next_best, rows, is_alone=len(models) == 1)
+        extends_another = any(words(model).startswith(f"{words(other)}_") for other in models if own == fewest[0])
+        if not reason and extends_another and _OF_A_REVISION.search(words(model)) and _is_far_ahead(own, next_best):
+            reason = "is far ahead, and named as a revised copy of another column"
+        if not reason and own == fewest[0] and _beats_all_named_models(model, own_words, errors):
+            reason = "is far closer to the truth than any column that is named for a model"
         if not reason and unknown == [model] and len(models) > 2 and _is_far_ahead(own, next_best):
             reason = "is far closer to the truth than the others, and the only one that is not named for a model"
         if reason:
             text = f"{listed([model])} was only guessed to be a model, and {reason}. Name the models with {flag}."
             doubts[model] = Doubt(assumption="fixed-models", text=text)
     return doubts
+
+
+def _beats_all_named_models(model: str, own_words: Mapping[str, str], errors: Sequence[int]) -> bool:
+    """One plain word, such as 'Tom' or 'chargeback', with half the mistakes of 'xgb'. A baseline is soon beaten."""
+    mistakes = dict(zip(own_words, errors, strict=True))
+    if not words(model).isalpha() or is_model_like(model) or names.is_model(model) or names.is_mark(model):
+        return False
+    named = [own for name, own in mistakes.items() if is_model_family(name) and not _OF_A_BASELINE.search(words(name))]
+    best = min(named, default=0)
+    return best > 2 * mistakes[model] and best - mistakes[model] > 4 * math.sqrt(best + mistakes[model])
 
 
 def _is_their_vote(table: Table, model: str, own_words: Mapping[str, str]) -> bool:

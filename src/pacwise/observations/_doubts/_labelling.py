@@ -237,6 +237,8 @@ class Labelling:
 
     def _flagged(self, settings: Settings) -> Mask:
         """Precision is about these rows alone, and the others need no labels."""
+        if self.predictions and settings.per_class:  # every row is flagged as some class, if only as an empty one
+            return np.ones(self.is_labelled.size, dtype=bool)
         if self.predictions:
             positive = Values.of(settings.positive, settings.match)
             return np.asarray(np.any([positive.found_in(cells).to_numpy() for cells in self.predictions], axis=0))

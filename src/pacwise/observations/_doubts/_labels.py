@@ -29,7 +29,7 @@ _PLACEHOLDER = re.compile(
 # These may be classes, and are doubted only if the models treat them unlike one.
 _MAYBE_PLACEHOLDER = re.compile(
     rf"(un|not[\W_])({_SETTLED})|(awaiting|not[\W_]yet|to[\W_]be)([\W_].*)?|.*[\W_]yet"
-    r"|too[\W_](early|soon)|can\W?(no)?t[\W_](tell|say|decide)|immature|censored"
+    r"|too[\W_](early|soon)|can\W?(no)?t[\W_](tell|say|decide)|immature|censored|unresolved|(under|in)[\W_](investigation|review)"
     r"|na|none|nil|unk|pad|-1|9{2,}|255|[\W_]+|(.*[\W_])?(null|unknown|unclear|unsure|pending|missing|skip(ped)?|ignored?"
     r"|masked|error|failed|timeout|invalid|empty|blank|default|undefined|no[\W_]?(data|answer|value))([\W_].*)?"
 )

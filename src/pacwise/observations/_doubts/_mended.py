@@ -71,7 +71,7 @@ def _follow_the_label(roles: Roles, earlier: pl.Series, labels: pl.Series, diffe
 def _with_drafts(roles: Roles) -> Iterator[tuple[str, str]]:
     models = roles.results[:_MOST_DRAFTS]
     columns = [name for name in (*models, *roles.examined) if not names.is_another_label(name)]
-    pairs = itertools.product(models, columns)
+    pairs = sorted(itertools.product(models, columns), key=lambda pair: not _OF_A_DRAFT.search(words(pair[1])))
     return ((model, draft) for model, draft in pairs if draft != model and _may_be_a_copy(roles, model, draft))
 
 

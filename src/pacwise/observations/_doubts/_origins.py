@@ -31,6 +31,7 @@ _OUT_OF_FOLD = re.compile(
 _OF_TIME_FROM_TRAINING = re.compile(r"(after|since|from|before|until|to)_(the_|model_)?(train|fit|cut_?off)")
 _TRAINING = re.compile(
     rf"(.+_)?({TRAINING_WORDS}|retrain(ing)?|trn|tr|fit|fitted|fitting|in_?sample|seen)(set|val)?(_?\d+|_.+)?"
+    "|lernen"
 )
 _TESTING = re.compile(
     r"(.+_)?(test|testing|tst|te|val|valid|validation|dev|eval|evaluation|hold_?out|held_?out|out_?of_?(sample|time)"

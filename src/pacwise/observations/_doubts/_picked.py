@@ -65,7 +65,9 @@ def _sheets_of_runs(roles: Roles) -> Iterator[_Choice]:
     own, *others = stored(roles.table).sheets or [""]
     series = [name for name in others if _NUMBER.sub("0", name) == _NUMBER.sub("0", own)]
     is_earlier_version = series and is_model_like(own) and _numbers_in(own) < max(map(_numbers_in, series))
-    if series and (_OF_UNORDERED_RUNS.search(words(own)) or (is_earlier_version and re.search("[a-z]", words(own)))):
+    if series and (
+        _OF_UNORDERED_RUNS.search(words(own)) or (is_earlier_version and re.search("v|[a-z]{2}", words(own)))
+    ):
         tried = len(series) + 1
         yield _Choice(tried, f"The sheet {listed([own])} may be the best of {tried:,} with names like it")
 
@@ -128,7 +130,7 @@ def scores_beside(roles: Roles) -> list[str]:
     if not (rest := [name for name in roles.unused if name not in roles.glance]):
         return found
     series = {_NUMBER.sub("0", name) for name in (*roles.results, *found)}
-    alike = set(_scores_among(roles, roles.table.head(), rest))
+    alike = set(_scores_among(roles, roles.table.head(), rest) if found else ())  # an embedding has none
     return [*found, *(name for name in rest if name in alike or _NUMBER.sub("0", name) in series)]
 
 

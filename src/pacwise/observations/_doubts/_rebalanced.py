@@ -20,6 +20,7 @@ from pacwise.tables import as_text, words
 _OF_RESAMPLING = re.compile(r"(^|_)((re)?balanced|(under|down|over|up)_?sampled|50_50)(_|$)")
 _A_DAY = r"^([0-9]{4}-[0-9]{2}-[0-9]{2})"
 _NO_CLASS = {"other", "unknown", "none", "abstain", "unsure", "background"}
+_OF_A_SURVEYS_WEIGHT = re.compile(r"^(?!(birth|body|net|gross|mol|class)_?w)(wt|.*wgt|.*wt$)")
 _FEWEST_OF_A_CLASS = 30
 
 
@@ -48,8 +49,27 @@ def rebalanced_classes(roles: Roles, metrics: Collection[str]) -> Iterator[Doubt
     if not signs and not is_told_of_the_draw(roles) and (is_sensitive or not metrics or any(map(_is_a_mean, metrics))):
         signs = [*_thinned_class(roles), *_dropped_class(roles)]
         signs += belied_prevalence(roles, is_sensitive=is_sensitive or not metrics)
+        signs += _heavier_class(roles) if is_sensitive or not metrics else ()
         signs += [*uneven_classes(roles), *(_longer_window(roles) if is_sensitive else ())]
     yield from signs[:1]
+
+
+def _heavier_class(roles: Roles) -> Iterator[Doubt]:
+    """A survey's weights, such as 'PERWT', that are several times as large in one class as in another."""
+    for column in (name for name in roles.examined if roles.label and _OF_A_SURVEYS_WEIGHT.search(words(name))):
+        if (weights := roles.table.try_numbers(roles.glance[column])) is None or (weights < 0).any():
+            continue
+        rows = pl.DataFrame({"label": as_text(roles.glance[str(roles.label)]), "weight": weights}).drop_nans()
+        classes = rows.drop_nulls().group_by("label").agg(pl.mean("weight"), pl.len())
+        means = classes.filter(pl.col("len") >= _FEWEST_OF_A_CLASS)["weight"].to_numpy()
+        if means.size > 1 and means.max() > 3 * means.min():
+            text = (
+                f"{listed([column])} is named like a survey's weights, and is far larger in one class, so the classes "
+                "were drawn at different rates. Precision then differs on new examples: give their --prevalence to "
+                "`pacwise certify`, or use a sample of all the rows."
+            )
+            yield Doubt(assumption="random-sample", text=text)
+            return
 
 
 def _is_a_mean(metric: str) -> bool:

@@ -19,8 +19,7 @@ from pacwise.observations._rows._views import Values, unfiltered
 from pacwise.tables import FrameTable, as_text, words
 
 _OF_TRIES = re.compile(r"(.+_)?(attempts?|retry|retries|try|tries)(_.+)?")
-_OF_OTHER_TRIES = re.compile(r"log_?[io]n|sign_?in|password|payment|delivery|contact|http|network|connect")
-_OF_THE_TRY = re.compile(r"((n|num|eval|run)_)?(attempts?|retry|retries|try|tries)(_(no|number|count|idx))?")
+_OF_OTHER_TRIES = re.compile(r"log_?[io]n|sign_?in|password|payment|delivery|contact|http|network|connect|(^|_)pin_")
 _OF_A_FIRST_TRY = re.compile(r"(^|_)(first|initial|original|orig|draft)(_|$)")
 _OF_FAILED_TRIES = re.compile(
     r"(wrong|incorrect|failed|rejected)_(guess(es)?|predictions)$|^(previous|prior|earlier)_guesses$"
@@ -37,6 +36,10 @@ def counts_tries(column: str) -> bool:
     return bool(_OF_TRIES.fullmatch(words(column)))
 
 
+def counts_the_models_tries(column: str) -> bool:
+    return counts_tries(column) and not _OF_OTHER_TRIES.search(words(column))
+
+
 def doubt_of_tries(column: str, effects: Effects) -> Doubt | None:
     """Every mistake had the most tries; or there is none, although many rows were tried again."""
     cells = as_text(effects.rows[column]).fill_null("")
@@ -44,7 +47,7 @@ def doubt_of_tries(column: str, effects: Effects) -> Doubt | None:
         return tried_again(f"Where {listed([column])} is under {last}, no row is wrong")
     if not (_OF_OTHER_TRIES.search(words(column)) or effects.losses.any()) and _were_tried_again(cells):
         return tried_again(f"{NO_MISTAKE_YET}, whatever {listed([column])} is")
-    if _OF_THE_TRY.fullmatch(words(column)) and _later_tries_never_fail(cells, effects):
+    if counts_the_models_tries(column) and _later_tries_never_fail(cells, effects):
         return tried_again(f"Where {listed([column])} tells of a further try, no row is wrong")
     return None
 

@@ -1,17 +1,18 @@
 """Signs in what was not read."""
 
+import re
 from collections.abc import Iterator
 
 from pacwise._printing import listed
 from pacwise.certificate import Doubt
 from pacwise.observations._columns import _names as names
-from pacwise.observations._doubts._failures import OF_A_CRASH
 from pacwise.observations._doubts._origins import is_fold, is_split
-from pacwise.observations._doubts._retries import counts_tries
-from pacwise.observations._doubts._vocabulary import is_person_like
+from pacwise.observations._doubts._retries import counts_the_models_tries
 from pacwise.observations._doubts._weights import is_about_sampling
 from pacwise.observations._rows._views import stored
 from pacwise.tables import Table, words
+
+_OF_A_MISHAP = re.compile(r"(^|_)(errors?|exception|fail(ed|ure)?|timeout|timed_out|crash(ed)?|overrid(e|den))(_|$)")
 
 
 def unread_columns(table: Table) -> Iterator[Doubt]:
@@ -23,9 +24,8 @@ def unread_columns(table: Table) -> Iterator[Doubt]:
             or is_about_sampling(column)
             or is_split(column)
             or is_fold(column)
-            or OF_A_CRASH.search(words(column))
-            or counts_tries(column)
-            or is_person_like(column)
+            or _OF_A_MISHAP.search(words(column))
+            or counts_the_models_tries(column)
         ):
             text = (
                 f"The key {listed([column])} may bear on the result, but comes too late in {table.name} to be read. "

@@ -63,7 +63,7 @@ def is_person_like(text: str) -> bool:
 
 def is_a_guessed_label(column: str) -> bool:
     """Such as 'pseudo_label', which a program gave."""
-    return bool(OF_A_GUESSED_LABEL.search(words(column)))
+    return bool(re.search("(^|_)(pseudo|weak|silver|auto|suggested)_?labels?(_|$)", words(column)))
 
 
 def is_a_machine(text: str) -> bool:

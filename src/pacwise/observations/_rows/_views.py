@@ -10,13 +10,10 @@ import polars as pl
 from pacwise import _checks
 from pacwise._errors import InputError
 from pacwise._printing import listed
-from pacwise.observations._labels import loose_key, spelled
+from pacwise.observations._labels import loose_key, spelled, truths_as_numbers
 from pacwise.tables import Table, as_text
 
 Change = Callable[[pl.DataFrame, int], pl.DataFrame]  # given a batch and the position of its first row
-
-
-_TRUTHS = {"true": "1", "false": "0"}
 
 
 @dataclass(frozen=True)
@@ -158,15 +155,17 @@ def emptied(table: Table, columns: Sequence[str], values: Values) -> Table:
 
 
 def with_truths_as_numbers(table: Table, columns: Sequence[str]) -> Table:
-    """With 1 for true and 0 for false where these columns begin with such words, as a typed file gives them."""
-    head = table.head()
-    texts = (head[name] for name in columns if head[name].dtype == pl.String)
-    truths = [cells.name for cells in texts if cells.str.strip_chars().str.to_lowercase().is_in(list(_TRUTHS)).any()]
+    """With 1 for true and 0 for false in these columns of a file's text, as a typed file gives them."""
+
+    def numbers(cells: pl.Series) -> pl.Series:
+        if (found := truths_as_numbers(cells)) is None:
+            raise InputError(f"The column {listed([cells.name])} mixes true and false with other values. Give numbers.")
+        return found
 
     def change(frame: pl.DataFrame, start: int) -> pl.DataFrame:
-        return frame.with_columns(frame[name].str.strip_chars().str.to_lowercase().replace(_TRUTHS) for name in truths)
+        return frame.with_columns(numbers(frame[name]) for name in columns)
 
-    return View(table, truths, change) if truths and table.sources else table
+    return View(table, columns, change) if columns and table.sources else table
 
 
 def only_at(table: Table, kept: pl.Series) -> Table:
