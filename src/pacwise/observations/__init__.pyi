@@ -12,7 +12,7 @@ from ._columns._names import names_a_model as names_a_model
 from ._columns._names import usual_labels as usual_labels
 from ._doubts._all import doubts_about as doubts_about
 from ._doubts._all import refuse_void_rows as refuse_void_rows
-from ._doubts._guesses import agree_beyond_chance as agree_beyond_chance
+from ._doubts._chance import agree_beyond_chance as agree_beyond_chance
 from ._doubts._labels import LabelCounts as LabelCounts
 from ._doubts._labels import placeholders as placeholders
 from ._doubts._roles import MOST_COLUMNS as MOST_COLUMNS

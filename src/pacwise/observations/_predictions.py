@@ -23,14 +23,14 @@ from pacwise.observations._columns._names import (
     usual_marks,
 )
 from pacwise.observations._doubts._all import doubts_about, refuse_void_rows
-from pacwise.observations._doubts._corrections import verdicts_of_authorities
-from pacwise.observations._doubts._guesses import (
+from pacwise.observations._doubts._guessed_labels import (
     label_cut_from_the_score,
     label_follows_score,
     label_of_a_pipeline,
-    marks_as_predictions,
     other_labels,
+    verdicts_of_authorities,
 )
+from pacwise.observations._doubts._guesses import marks_as_predictions
 from pacwise.observations._doubts._labelling import Labelling
 from pacwise.observations._doubts._labels import blank_marks
 from pacwise.observations._doubts._miscounts import catch_all_cluster, harder_rows_than_clusters, tried_until_right

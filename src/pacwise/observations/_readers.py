@@ -14,7 +14,7 @@ from pacwise.bounds import GRID, checked_range
 from pacwise.observations._columns import _detection
 from pacwise.observations._columns import _names as names
 from pacwise.observations._doubts._first_pass import while_counting
-from pacwise.observations._doubts._guesses import answer_key
+from pacwise.observations._doubts._guessed_labels import answer_key
 from pacwise.observations._doubts._labels import IF_NEVER_CHECKED
 from pacwise.observations._doubts._miscounts import loosely_matched_codes, shortened_labels
 from pacwise.observations._doubts._roles import MOST_COLUMNS

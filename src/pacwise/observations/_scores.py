@@ -27,10 +27,9 @@ from pacwise.observations._doubts._choices import (
     raters_score,
     score_of_the_truth,
 )
-from pacwise.observations._doubts._corrections import verdicts_of_authorities
 from pacwise.observations._doubts._first_pass import while_counting
 from pacwise.observations._doubts._flagged import only_flagged_rows
-from pacwise.observations._doubts._guesses import label_cut_from_the_score, other_labels
+from pacwise.observations._doubts._guessed_labels import label_cut_from_the_score, other_labels, verdicts_of_authorities
 from pacwise.observations._doubts._labelling import Labelling
 from pacwise.observations._doubts._labels import LabelCounts, placeholders
 from pacwise.observations._doubts._picked import picked_by_result, scores_beside

@@ -12,7 +12,7 @@ from pacwise._printing import counted, listed, percent
 from pacwise.certificate import Doubt
 from pacwise.observations._columns import _names as names
 from pacwise.observations._doubts._effects import MISTAKES_DUE, Effects
-from pacwise.observations._doubts._guesses import is_named_for_corrections, other_labels
+from pacwise.observations._doubts._guessed_labels import is_named_for_corrections, other_labels
 from pacwise.observations._doubts._keys import FEWEST_KEYS, Key
 from pacwise.observations._doubts._labels import is_placeholder, label_counts, may_be_placeholder, placeholders
 from pacwise.observations._doubts._miscounts import shortened_labels

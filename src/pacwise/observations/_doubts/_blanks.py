@@ -1,10 +1,11 @@
-"""Numbers such as 0 or -1 that stand for 'never measured', as in the latency of a call that was not made."""
+"""Cells that stand for nothing: empty ones, and numbers such as the latency of 0 for a call that was not made."""
 
 import numpy as np
 import polars as pl
 
 from pacwise.bounds import Mask
 from pacwise.observations._doubts._roles import FEW_VALUES, Roles
+from pacwise.tables import as_text, is_plain
 
 _MOST_COLUMNS, _FEWEST_BLANK, _STEPS_APART = 10, 10, 10
 
@@ -26,3 +27,7 @@ def blank_numbers(roles: Roles, cells: pl.Series) -> Mask:
         numbers[is_low][0] < 0 or usual[0] > _STEPS_APART * np.median(np.diff(usual[:FEW_VALUES]))
     )
     return is_blank | is_low if is_apart else is_blank
+
+
+def is_mostly_empty(cells: pl.Series) -> bool:
+    return is_plain(cells.dtype) and 2 * as_text(cells).null_count() > cells.len()

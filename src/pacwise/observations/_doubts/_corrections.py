@@ -3,24 +3,21 @@
 import math
 import re
 from collections.abc import Iterator
-from shlex import quote
 
 import polars as pl
 
 from pacwise._printing import counted, listed
 from pacwise.certificate import Doubt
 from pacwise.observations._columns import _names as names
+from pacwise.observations._doubts._blanks import is_mostly_empty
+from pacwise.observations._doubts._chance import agree_beyond_chance
 from pacwise.observations._doubts._effects import MISTAKES_DUE, Effects
-from pacwise.observations._doubts._guesses import agree_beyond_chance, is_mostly_empty, is_named_for_corrections
+from pacwise.observations._doubts._guessed_labels import is_named_for_corrections
 from pacwise.observations._doubts._roles import MOST_RESULTS, TRUE, Roles, has_words
 from pacwise.observations._doubts._spread import spread_rows
 from pacwise.observations._doubts._vocabulary import (
     OF_LABELLING,
     holds_remarks,
-    is_a_guessed_label,
-    is_a_machine,
-    is_an_advice,
-    is_model_family,
     is_person_like,
 )
 from pacwise.observations._labels import ABSENT, Classes, is_a_mark, is_right
@@ -29,13 +26,6 @@ from pacwise.tables import are_objections, as_text, words
 
 _FEWEST, _FEWEST_CHANGED, _MOST_VERSIONS, _MOST_VOTERS = 5, 20, 3, 10
 _OF_A_VOTER = re.compile(r"annot|rater|worker|^(label|judge|ann|votes?|experts?)_?(\d+|[a-z])$")
-_OF_AN_AUTHORITY = re.compile(
-    r"(^|_)(expert|adjudicat\w+|consensus|panel|doctor|\w+(logist|ician)|second_(review|opinion|read)"
-    r"|biopsy|histology|pathology|confirmed_(diagnosis|class|category|outcome)"
-    r"|(final|human|manual|qa|qc|audit(or)?|appeal|review(er)?)_(verdict|decision|result|outcome))(_|$)"
-)
-_OF_A_LAST_WORD = re.compile(r"(^|_)(sme|specialist|supervisor|qa|qc)(_|$)|^(correct|right|resolved|closed|real)_")
-_OF_THE_TRUTH = re.compile("true|truth|gold|actual|final")
 _OF_A_VERDICT = re.compile(r"(^|_)(correct|right|verdict|grade|judge?ment|mark|pass(ed)?|result)(_|$)")
 _OF_A_SECOND_CLASS = re.compile(r"(^|_)(second(ary)?|alt(ernat(e|ive))?|runner|also|other|extra|additional|top)|2")
 _A_FALSE_ALARM = re.compile(r"(?<!not_)(?<!not_a_)false_(positive|alarm)$")
@@ -64,61 +54,6 @@ def unmerged_corrections(roles: Roles) -> Iterator[Doubt]:
             )
             yield Doubt(assumption="true-labels", text=text)
             return
-
-
-def verdicts_of_authorities(roles: Roles) -> Iterator[Doubt]:
-    """Beside a label that is in doubt, a column such as 'expert' with its classes, by which the model is far worse.
-
-    The values cannot tell that from a rival of the model. A label that is named like 'gold' outranks it.
-    """
-    if roles.label is None or _OF_THE_TRUTH.search(words(roles.label)):
-        return
-    columns = [name for name in roles.examined if _is_named_for_an_authority(name) or _tells_of_people(name)]
-    columns = [name for name in columns if not (is_model_family(name) or is_a_machine(name) or is_an_advice(name))]
-    columns = [name for name in columns if not names.is_model(name)]
-    if len(numbered := [name for name in columns if words(name)[-1].isdecimal()]) > 1:  # those behind an agreed label
-        columns = [name for name in columns if name not in numbered]
-    if not columns or (effects := Effects.of(roles, columns)) is None:
-        return
-    classes = roles.new_classes()
-    labels = classes.keys_of(effects.rows[roles.label])
-    for column in columns:
-        verdicts = _in_the_labels_words(classes.keys_of(effects.rows[column]), labels)
-        differs = ((verdicts != labels) & verdicts.is_in(labels.unique().implode())).fill_null(False).to_numpy()
-        lowered, raised = (int((differs & among).sum()) for among in (effects.losses == 0, effects.losses > 0))
-        is_much = lowered - raised >= max(_FEWEST, effects.losses.sum() / 2)
-        least = 0.25 if _is_named_for_an_authority(column) else 0.6  # a flag follows its class loosely
-        is_a_flag = roles.is_flag(column) and labels.filter(differs).n_unique() == 1  # set on one class and some more
-        if is_a_flag and not _is_named_for_an_authority(column):
-            continue
-        if is_much and agree_beyond_chance(labels, verdicts, least):
-            cure = f"Give --label {quote(column)}." if is_a_guessed_label(roles.label) else "Choose with --label."
-            text = (
-                f"{listed([roles.label])} was taken for the true labels, but {listed([column])} could hold them too, "
-                f"and differs in {counted(lowered, 'row')} that count as right. {cure}"
-            )
-            yield Doubt(assumption="true-labels", text=text)
-            return
-
-
-def _is_named_for_an_authority(column: str) -> bool:
-    return bool(_OF_AN_AUTHORITY.search(words(column))) or names.is_another_label(column)
-
-
-def _tells_of_people(column: str) -> bool:
-    """Any name that speaks of a person, of checking or of a last word, such as 'chart_review' or 'final_category'."""
-    return is_person_like(column) or any(each.search(words(column)) for each in (OF_LABELLING, _OF_A_LAST_WORD))
-
-
-def _in_the_labels_words(verdicts: pl.Series, labels: pl.Series) -> pl.Series:
-    """Such as 'malignant' for 1, where each class has one word of its own that mostly stands beside it."""
-    pairs = pl.DataFrame({"verdict": verdicts, "label": labels}).drop_nulls()
-    if pairs["verdict"].is_in(labels.implode()).any() or pairs["verdict"].n_unique() != labels.n_unique():
-        return verdicts
-    usual = pairs.group_by("verdict", "label").len().filter(pl.col("len") > 0.8 * pl.sum("len").over("verdict"))
-    if not usual.height == usual["label"].n_unique() == labels.n_unique():
-        return verdicts
-    return verdicts.replace_strict(usual["verdict"], usual["label"], default=None)
 
 
 def one_sided_corrections(roles: Roles) -> Iterator[Doubt]:

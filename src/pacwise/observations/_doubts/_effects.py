@@ -10,7 +10,9 @@ import numpy as np
 import polars as pl
 
 from pacwise._errors import InputError
+from pacwise._printing import listed, percent
 from pacwise.bounds import Floats, Mask
+from pacwise.certificate import Doubt
 from pacwise.observations._doubts._roles import MOST_RESULTS, Roles
 from pacwise.observations._doubts._spread import spread_rows
 from pacwise.observations._labels import holds_truths, is_right, truths_as_numbers
@@ -170,7 +172,7 @@ def _losses(roles: Roles, rows: pl.DataFrame, column: str) -> Floats:
     if roles.settings.loss or roles.settings.reward:
         best, worst = roles.settings.ends if roles.settings.loss else roles.settings.ends[::-1]
         cells = rows[column]
-        if cells.dtype == pl.String and holds_truths(cells.drop_nulls()[:1]):  # in the rows that --where drops
+        if holds_truths(cells.drop_nulls()[:1]):  # in the rows that --where drops
             cells = own if (own := truths_as_numbers(cells)) is not None else cells
         return np.nan_to_num((roles.table.numbers(cells) - best) / (worst - best), nan=1.0)
     if roles.label is None:
@@ -216,3 +218,12 @@ def are_wrong(marks: pl.Series) -> pl.Series:
     text = as_text(marks)
     right = [value for value in text.drop_nulls().unique() if is_right(value, marks.name, decimal_comma=True)]
     return ~text.is_in(right).fill_null(False)
+
+
+def handicapped(roles: Roles, own: Effects, part: Mask, where: str, cure: str) -> Doubt:
+    """The doubt that the mistakes of the one model in `roles` crowd into a part for no fault of its own."""
+    text = (
+        f"{listed(roles.results)} makes {percent(own.losses[part].sum() / own.losses.sum())} of its mistakes where "
+        f"{where}, which flatters the other model. {cure}, run those rows again."
+    )
+    return Doubt(assumption="true-labels", text=text)

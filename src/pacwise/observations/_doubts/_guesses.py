@@ -1,30 +1,25 @@
-"""Signs that a column which was only guessed to be a model, or the label, is something else."""
+"""Signs that a column which was taken for a model is none, or is not the one that was meant."""
 
 import math
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from shlex import quote
 
 import numpy as np
-import polars as pl
 
 from pacwise._printing import listed
 from pacwise.certificate import Doubt
 from pacwise.observations._columns import _names as names
-from pacwise.observations._doubts._chance import counts_of, matches_by_chance
 from pacwise.observations._doubts._roles import Roles
 from pacwise.observations._doubts._spread import glance
+from pacwise.observations._doubts._statistics import is_cut_from
 from pacwise.observations._doubts._vocabulary import (
-    is_a_response,
     is_best_of_several,
     is_mended_by_people,
     is_model_family,
     is_model_like,
     is_person_like,
 )
-from pacwise.observations._labels import Classes
-from pacwise.observations._tally._tally import tally_values
-from pacwise.tables import Table, as_text, is_plain, words
+from pacwise.tables import Table, as_text, words
 
 _FORMER = re.compile(r"(^|_)(old|prev|previous|prod|production|current|live|baseline|champion|legacy|teacher)(_|$)")
 _NEWER = re.compile(r"(^|_)(new|candidate|challenger|student|distilled|quantized|pruned)(_|$)")
@@ -36,7 +31,6 @@ _OF_THE_KEY = re.compile(
 )
 _FEWEST_VOTERS = 3
 _OF_A_VOTE = re.compile("((hard|soft|majority)_)?vote|majority")
-_CORRECTIONS = re.compile(r"(^|_)(corrected|fixed|revised|amended|override)(_|$)")
 _OF_A_CHECKED_COPY = re.compile("qc|qa|qced|checked|audited|validated|approved")
 _OF_A_REVISION = re.compile("_(fixed|revised|curated)$")
 _OF_A_BASELINE = re.compile("base|dummy|old|prev|legacy")
@@ -60,10 +54,9 @@ def suspicious_models(
     for model, own in zip(models, errors, strict=True):
         next_best = fewest[-1] if own == fewest[0] and len(models) > 1 else None
         reason = _reason(model, own_words[model], own, next_best, rows, is_alone=len(models) == 1)
-        extends_another = any(words(model).startswith(f"{words(other)}_") for other in models if own == fewest[0])
-        if not reason and extends_another and _OF_A_REVISION.search(words(model)) and _is_far_ahead(own, next_best):
+        if not reason and _is_far_ahead(own, next_best) and _is_a_revised_copy(model, models):
             reason = "is far ahead, and named as a revised copy of another column"
-        if not reason and own == fewest[0] and _beats_all_named_models(model, own_words, errors):
+        if not reason and own == fewest[0] and _beats_all_named_models(model, models, errors):
             reason = "is far closer to the truth than any column that is named for a model"
         if not reason and unknown == [model] and len(models) > 2 and _is_far_ahead(own, next_best):
             reason = "is far closer to the truth than the others, and the only one that is not named for a model"
@@ -73,14 +66,19 @@ def suspicious_models(
     return doubts
 
 
-def _beats_all_named_models(model: str, own_words: Mapping[str, str], errors: Sequence[int]) -> bool:
+def _beats_all_named_models(model: str, models: Sequence[str], errors: Sequence[int]) -> bool:
     """One plain word, such as 'Tom' or 'chargeback', with half the mistakes of 'xgb'. A baseline is soon beaten."""
-    mistakes = dict(zip(own_words, errors, strict=True))
     if not words(model).isalpha() or is_model_like(model) or names.is_model(model) or names.is_mark(model):
         return False
+    mistakes = dict(zip(models, errors, strict=True))
     named = [own for name, own in mistakes.items() if is_model_family(name) and not _OF_A_BASELINE.search(words(name))]
-    best = min(named, default=0)
-    return best > 2 * mistakes[model] and best - mistakes[model] > 4 * math.sqrt(best + mistakes[model])
+    return _is_far_ahead(mistakes[model], min(named, default=None), times=2)
+
+
+def _is_a_revised_copy(model: str, models: Sequence[str]) -> bool:
+    """Such as 'prediction_fixed' beside 'prediction'."""
+    name = words(model)
+    return bool(_OF_A_REVISION.search(name)) and any(name.startswith(f"{words(other)}_") for other in models)
 
 
 def _is_their_vote(table: Table, model: str, own_words: Mapping[str, str]) -> bool:
@@ -190,108 +188,10 @@ def _reason(model: str, name: str, mistakes: int, next_best: int | None, rows: i
     return None
 
 
-def _is_far_ahead(mistakes: int, next_best: int | None) -> bool:
+def _is_far_ahead(mistakes: int, next_best: int | None, times: int = 3) -> bool:
     if next_best is None:
         return False
-    return next_best > 3 * mistakes and next_best - mistakes > 4 * math.sqrt(next_best + mistakes)
-
-
-def other_labels(
-    table: Table, label: str, columns: Sequence[str], classes: Classes, *, is_guess: bool
-) -> Iterator[Doubt]:
-    """Another column that is named like a label, holds the same classes, and differs from the one that was guessed.
-
-    A column of corrections, which is empty where the label was right, counts even if the label was named.
-    """
-    columns = [
-        name for name in columns if names.is_another_label(name) and (is_guess or is_named_for_corrections(name))
-    ]
-    if not columns:
-        return
-    rows = glance(table, [label, *columns])
-    corrections = [name for name in columns if is_named_for_corrections(name) and is_mostly_empty(rows[name])]
-    columns = columns if is_guess else corrections
-    numbered = [name for name in columns if words(name)[-1:].isdecimal()]
-    if len(numbered) > 1:  # the annotators behind one agreed label
-        columns = [name for name in columns if name not in numbered]
-    for column in columns:
-        keys = classes.keys_of(rows[column])
-        if keys.is_in(list(classes.names)).sum() < 0.9 * keys.count():
-            continue
-        if column not in corrections and not agree_beyond_chance(classes.keys_of(rows[label]), keys):
-            continue
-        cells = tally_values(table, {"label": label}, [column], len(classes.names) + 100).cells.drop_nulls()
-        other = classes.keys_of(cells["value"])
-        if differing := int(
-            cells.filter((classes.keys_of(cells["label"]) != other) & other.is_in(list(classes.names)))["count"].sum()
-        ):
-            cure = "Merge the corrections into the labels." if column in corrections else "Choose with --label."
-            text = (
-                f"{listed([label])} was taken for the true labels, but {listed([column])} could hold them too, and "
-                f"differs in {differing:,} of the rows. {cure}"
-            )
-            yield Doubt(assumption="true-labels", text=text)
-            return
-
-
-def is_named_for_corrections(column: str) -> bool:
-    return bool(_CORRECTIONS.search(words(column))) and names.is_another_label(column)
-
-
-def is_mostly_empty(cells: pl.Series) -> bool:
-    return is_plain(cells.dtype) and 2 * as_text(cells).null_count() > cells.len()
-
-
-def agree_beyond_chance(labels: pl.Series, others: pl.Series, least_kappa: float = 0.25) -> bool:
-    """Also true where too few rows have both to tell."""
-    both = pl.DataFrame({"label": labels, "other": others}).drop_nulls()
-    chance = matches_by_chance(counts_of(both["label"]), counts_of(both["other"]))
-    return both.height < 30 or (both["label"] == both["other"]).sum() >= chance + least_kappa * (both.height - chance)
-
-
-def label_follows_score(
-    table: Table, label: str, model: str, columns: Sequence[str], classes: Classes
-) -> Iterator[Doubt]:
-    """A 'label' that a cut-off on a score reproduces, while the 'prediction' it does not, is the model's own output."""
-    if len(classes.names) != 2 or names.is_model(model):
-        return
-    for column in filter(names.is_score, columns):
-        labels, predictions, cells = glance(table, [label, model, column])
-        if (scores := table.try_numbers(cells)) is None:
-            continue
-        if is_cut_from(scores, classes.keys_of(labels)) and not is_cut_from(scores, classes.keys_of(predictions)):
-            text = (
-                f"{listed([label])} was taken for the true labels, but it is a cut-off on {listed([column])}, as a "
-                f"prediction is. If {listed([model])} holds the truth, "
-                f"give --label {quote(model)} --prediction {quote(label)}."
-            )
-            yield Doubt(assumption="true-labels", text=text)
-            return
-
-
-def label_cut_from_the_score(roles: Roles, classes: Classes) -> Iterator[Doubt]:
-    """For a label that was guessed: a cut-off on the very score gives it, and another column has its classes too."""
-    if roles.label is None or len(classes.names) != 2 or not (roles.are_scores and roles.examined):
-        return
-    rows, labels = roles.glance, classes.keys_of(roles.glance[roles.label])
-    scores = (roles.table.try_numbers(rows[name]) for name in roles.results if name in rows)
-    if not any(own is not None and is_cut_from(own, labels) for own in scores):
-        return
-    for column in (name for name in roles.examined if len(roles.few_values.get(name, ())) == 2):
-        pairs = pl.DataFrame({"label": labels, "other": as_text(rows[column])}).drop_nulls()
-        if not names.is_model(column) and pairs.n_unique() > 2 and _go_together(*pairs):
-            text = (
-                f"{listed([roles.label])} was taken for the true labels, but a cut-off on the scores gives it exactly, "
-                f"as it does a prediction, and {listed([column])} could hold the truth. Choose with --label."
-            )
-            yield Doubt(assumption="true-labels", text=text)
-            return
-
-
-def _go_together(one: pl.Series, other: pl.Series) -> bool:
-    """Two columns of two values each, however those are spelled."""
-    is_first, is_other_first = one == one[0], other == other[0]
-    return agree_beyond_chance(is_first, is_other_first) or agree_beyond_chance(is_first, ~is_other_first)
+    return next_best > times * mistakes and next_best - mistakes > 4 * math.sqrt(next_best + mistakes)
 
 
 def stale_predictions(roles: Roles) -> Iterator[Doubt]:
@@ -311,58 +211,3 @@ def stale_predictions(roles: Roles) -> Iterator[Doubt]:
             "copy of the other. Predict afresh."
         )
         yield Doubt(assumption="fixed-models", text=text)
-
-
-def label_of_a_pipeline(table: Table, label: str, left_out: Sequence[str], classes: Classes) -> Iterator[Doubt]:
-    """Many classifiers call their answer 'label', and its confidence 'score'. The truth then has another name."""
-    head, place = table.head(), table.columns.index(label)
-    if list(map(words, table.columns[place : place + 2])) != ["label", "score"]:
-        return
-    scores = table.try_numbers(head[table.columns[place + 1]])
-    if scores is None or (scores < 1 / len(classes.names)).any():
-        return
-    for column in (name for name in left_out if not (is_model_like(name) or names.is_model(name))):
-        labels, others = map(classes.keys_of, glance(table, [label, column]))
-        if (labels != others).any() and agree_beyond_chance(labels, others):
-            text = (
-                f"{listed([label])} was taken for the true labels, but with the score beside it, it looks like a "
-                f"model's answer, and {listed([column])} holds the same classes. Choose with --label."
-            )
-            yield Doubt(assumption="true-labels", text=text)
-            return
-
-
-def answer_key(table: Table, marks: str, columns: Sequence[str]) -> Iterator[Doubt]:
-    """Beside answers that are yes or no, a column 'correct' of yes and no may hold the right answers."""
-    head = table.head()
-    plain = [name for name in columns if is_plain(head[name].dtype) and not names.is_mark(name)]
-    if not (plain := list(filter(_may_hold_answers, plain))):
-        return
-    rows = glance(table, [marks, *plain])
-    key = _first_words(rows[marks]).drop_nulls().unique().implode()
-    alike = [name for name in plain if _first_words(rows[name]).is_in(key).sum() >= 0.8 * rows.height]
-    alike = [name for name in alike if _first_words(rows[name]).n_unique() > 1]
-    if any(words(name) == "answer" for name in alike) and len(alike) > 1:
-        return  # that is the key
-    for column in alike:
-        text = (
-            f"{listed([marks])} was taken for right/wrong marks, but {listed([column])} holds the same values. If "
-            f"those are answers, give --label {quote(marks)} --prediction {quote(column)}; "
-            f"if not, --correct {quote(marks)}."
-        )
-        yield Doubt(assumption="true-labels", text=text)
-        return
-
-
-def _may_hold_answers(column: str) -> bool:
-    return names.is_model(column) or is_model_family(column) or is_a_response(column) or words(column) == "answer"
-
-
-def _first_words(cells: pl.Series) -> pl.Series:
-    return as_text(cells).str.extract(r"^\s*([A-Za-z]+|\d$)").str.to_lowercase()
-
-
-def is_cut_from(scores: np.ndarray[tuple[int, ...], np.dtype[np.float64]], keys: pl.Series) -> bool:
-    rows = pl.DataFrame({"score": scores, "key": keys}).fill_nan(None).drop_nulls()
-    ranges = rows.group_by("key").agg(low=pl.min("score"), high=pl.max("score"), n=pl.len()).sort("low")
-    return ranges.height == 2 and ranges["high"][0] <= ranges["low"][1] and min(ranges["n"]) >= 5

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 import polars as pl
 
 from pacwise.observations._columns import _names as names
+from pacwise.observations._doubts._chance import agree_beyond_chance
 from pacwise.observations._doubts._features import recur_by_chance
-from pacwise.observations._doubts._guesses import agree_beyond_chance
 from pacwise.observations._doubts._key_samples import Survey, stem_of
 from pacwise.observations._doubts._keys import (
     FEWEST_KEYS,

@@ -15,8 +15,8 @@ from pacwise.certificate import Doubt, Settings
 from pacwise.metrics import PRECISION
 from pacwise.observations._columns import _names as names
 from pacwise.observations._doubts._behind_marks import behind_marks
+from pacwise.observations._doubts._blanks import is_mostly_empty
 from pacwise.observations._doubts._failures import may_tell_of_failures, tell_of_failure
-from pacwise.observations._doubts._guesses import is_mostly_empty
 from pacwise.observations._doubts._labels import may_be_placeholder
 from pacwise.observations._doubts._nested import fields_called, nests_of, of_nested_fields
 from pacwise.observations._doubts._reasons import (

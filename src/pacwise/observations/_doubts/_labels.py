@@ -79,7 +79,7 @@ def placeholders(classes: Classes, counts: LabelCounts, positive: str | None = N
     found = [key for key in found if not _is_a_number_like_others(key, counts)]
     if not found and positive is not None:
         found = _third_labels(keys, counts)
-        if of_kinds := [doubt for doubt in _kinds_of_positive(classes, keys, positive) if found]:
+        if found and (of_kinds := list(_kinds_of_positive(classes, keys, positive))):
             yield from of_kinds
             return
     if found:

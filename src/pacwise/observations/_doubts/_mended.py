@@ -72,16 +72,17 @@ def _with_drafts(roles: Roles) -> Iterator[tuple[str, str]]:
     models = roles.results[:_MOST_DRAFTS]
     columns = [name for name in (*models, *roles.examined) if not names.is_another_label(name)]
     pairs = sorted(itertools.product(models, columns), key=lambda pair: not _OF_A_DRAFT.search(words(pair[1])))
-    return ((model, draft) for model, draft in pairs if draft != model and _may_be_a_copy(roles, model, draft))
+    has_an_editor = bool(names.named(roles.unused, _OF_EDITORS))
+    return (pair for pair in pairs if pair[0] != pair[1] and _may_be_a_copy(roles, *pair, has_an_editor=has_an_editor))
 
 
-def _may_be_a_copy(roles: Roles, model: str, draft: str) -> bool:
+def _may_be_a_copy(roles: Roles, model: str, draft: str, *, has_an_editor: bool) -> bool:
     """Equal scores show a copy. Two models often give equal classes, so those take a name such as 'prediction_raw'."""
     if roles.are_scores:
         return _share_scores(roles.glance[model], roles.glance[draft])
     if _OF_A_MENDED_COPY.search(words(model)):
         return draft in roles.results or draft in roles.alike
-    if (draft in roles.results or draft in roles.alike) and names.named(roles.unused, _OF_EDITORS):
+    if has_an_editor and (draft in roles.results or draft in roles.alike):
         return True
     return bool(_OF_A_DRAFT.search(words(draft)))
 

@@ -13,7 +13,7 @@ from pacwise.bounds import Mask
 from pacwise.certificate import Doubt
 from pacwise.observations._columns import _names as names
 from pacwise.observations._doubts._chance import matches_by_chance
-from pacwise.observations._doubts._effects import Effects
+from pacwise.observations._doubts._effects import Effects, handicapped
 from pacwise.observations._doubts._failures import (
     may_tell_of_failures,
     ran_out_of_time,
@@ -226,12 +226,8 @@ def failed_calls(roles: Roles, rival: str) -> Iterator[Doubt]:
             failed = ran_out_of_time(roles.table, cells) if column in waits else tell_of_failure(as_text(cells))
         # A column that tells of a failure beside every mistake only repeats the marks.
         if own.crowd_into(failed, rivals) and own.losses[~failed].any():
-            text = (
-                f"{listed(roles.results)} makes {percent(own.losses[failed].sum() / own.losses.sum())} of its mistakes "
-                f"where {listed([column])} tells of a failure, which flatters the other model. If it gave no answer "
-                "there, run those rows again."
-            )
-            yield Doubt(assumption="true-labels", text=text)
+            where = f"{listed([column])} tells of a failure"
+            yield handicapped(roles, own, failed, where, "If it gave no answer there")
             return
 
 

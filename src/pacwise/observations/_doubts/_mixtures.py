@@ -11,10 +11,10 @@ from pacwise._printing import listed, percent
 from pacwise.certificate import Doubt
 from pacwise.observations._columns import _names as names
 from pacwise.observations._doubts._effects import Contrast, Effects, are_wrong
-from pacwise.observations._doubts._guesses import is_cut_from
 from pacwise.observations._doubts._origins import is_split, is_training, may_be_a_split, split_doubt, tells_of_use
 from pacwise.observations._doubts._raised import is_doubted, text_of
 from pacwise.observations._doubts._roles import FEW_VALUES, Roles, is_known_constant, values_of
+from pacwise.observations._doubts._statistics import is_cut_from
 from pacwise.observations._doubts._vocabulary import (
     OF_LABELLING,
     is_a_handler,

@@ -9,7 +9,7 @@ import polars as pl
 from pacwise._printing import listed
 from pacwise.certificate import Doubt
 from pacwise.observations._columns import _names as names
-from pacwise.observations._doubts._guesses import agree_beyond_chance
+from pacwise.observations._doubts._chance import agree_beyond_chance
 from pacwise.observations._doubts._roles import Roles
 from pacwise.observations._doubts._vocabulary import OF_A_GUESSED_LABEL
 from pacwise.observations._labels import Classes

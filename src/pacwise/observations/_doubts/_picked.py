@@ -13,8 +13,8 @@ from pacwise.bounds import Floats
 from pacwise.certificate import Doubt
 from pacwise.observations._columns import _names as names
 from pacwise.observations._doubts._behind_marks import behind_marks
+from pacwise.observations._doubts._chance import agree_beyond_chance
 from pacwise.observations._doubts._effects import Effects
-from pacwise.observations._doubts._guesses import agree_beyond_chance
 from pacwise.observations._doubts._inner_tables import before_joining
 from pacwise.observations._doubts._nested import nests_of, of_nested_fields, unexamined_fields
 from pacwise.observations._doubts._roles import FEW_VALUES, MOST_RESULTS, Roles

@@ -10,8 +10,8 @@ import polars as pl
 from pacwise._printing import listed
 from pacwise.certificate import Doubt
 from pacwise.observations._columns import _names as names
+from pacwise.observations._doubts._chance import agree_beyond_chance
 from pacwise.observations._doubts._effects import MISTAKES_DUE, Effects
-from pacwise.observations._doubts._guesses import agree_beyond_chance
 from pacwise.observations._doubts._roles import FALSE, MOST_COLUMNS, Roles
 from pacwise.observations._doubts._spread import glance, spread_rows
 from pacwise.observations._doubts._vocabulary import NO_MISTAKE_YET

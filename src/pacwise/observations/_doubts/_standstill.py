@@ -14,7 +14,7 @@ from pacwise.certificate import Doubt
 from pacwise.observations._columns import _names as names
 from pacwise.observations._doubts._blanks import blank_numbers, with_blank_numbers
 from pacwise.observations._doubts._chance import counts_of, matches_by_chance
-from pacwise.observations._doubts._effects import Effects
+from pacwise.observations._doubts._effects import Effects, handicapped
 from pacwise.observations._doubts._roles import TRUE, Roles, has_words
 from pacwise.observations._doubts._spread import is_whole, spread_rows
 from pacwise.observations._doubts._vocabulary import tells_of_difficulty
@@ -90,12 +90,8 @@ def _cut_off_rival(roles: Roles, rival: str) -> Iterator[Doubt]:
         if values[place] == 0 and names.is_score(column):
             continue  # as where no keyword matched
         if counts[place] >= 5 * np.sort(counts)[-2] and own.crowd_into(part := numbers == values[place], rivals):
-            text = (
-                f"{listed(roles.results)} makes {percent(own.losses[part].sum() / own.losses.sum())} of its mistakes "
-                f"where {listed([column])} is just {values[place]:g}, which flatters the other model. If it was cut "
-                "off there or gave no answer, run those rows again."
-            )
-            yield Doubt(assumption="true-labels", text=text)
+            where = f"{listed([column])} is just {values[place]:g}"
+            yield handicapped(roles, own, part, where, "If it was cut off there or gave no answer")
             return
 
 
@@ -108,12 +104,8 @@ def _stopped_rival(roles: Roles, rival: str) -> Iterator[Doubt]:
     own, rivals = pair
     for column, values in stops.items():
         if own.crowd_into(part := has_words(own.rows[column], values).to_numpy(), rivals):
-            text = (
-                f"{listed(roles.results)} makes {percent(own.losses[part].sum() / own.losses.sum())} of its mistakes "
-                f"where {listed([column])} says that it was cut off, which flatters the other model. If it would not "
-                "be in use, run those rows again."
-            )
-            yield Doubt(assumption="true-labels", text=text)
+            where = f"{listed([column])} says that it was cut off"
+            yield handicapped(roles, own, part, where, "If it would not be in use")
             return
 
 

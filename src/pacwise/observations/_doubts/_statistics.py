@@ -243,3 +243,9 @@ class Repeats:
         rates = self.rows.group_by(column).agg(rate=is_usual.mean(), n=pl.len()).sort("rate").drop(column)
         (low, n_low), (high, n_high), overall = rates.row(0), rates.row(-1), self.rows.select(is_usual.mean()).item()
         return bool(high - low > (_SIGMAS - 1) * math.sqrt(overall * (1 - overall) * (1 / n_low + 1 / n_high)))
+
+
+def is_cut_from(scores: np.ndarray[tuple[int, ...], np.dtype[np.float64]], keys: pl.Series) -> bool:
+    rows = pl.DataFrame({"score": scores, "key": keys}).fill_nan(None).drop_nulls()
+    ranges = rows.group_by("key").agg(low=pl.min("score"), high=pl.max("score"), n=pl.len()).sort("low")
+    return ranges.height == 2 and ranges["high"][0] <= ranges["low"][1] and min(ranges["n"]) >= 5
