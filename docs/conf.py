@@ -1,5 +1,10 @@
 """The manual as a searchable site: `make docs`. Any warning, such as a broken link, fails the build."""
 
+import inspect
+import pkgutil
+
+from sphinx.util.docutils import SphinxDirective
+
 import pacwise
 
 project, release = "pacwise", pacwise.__version__
@@ -20,6 +25,20 @@ autodoc_inherit_docstrings = False  # or every concept class repeats the methods
 strip_signature_backslash = True
 
 
+class Proof(SphinxDirective):
+    """A proof stands beside its code, in a docstring. This shows all of that but its summary, read as Markdown."""
+
+    required_arguments = 1
+
+    def run(self):
+        owner = pkgutil.resolve_name(self.arguments[0])
+        _, _, proof = (inspect.getdoc(owner) or "").partition("\n\n")
+        if not proof:
+            raise self.error(f"The docstring of {self.arguments[0]} holds no proof.")
+        self.env.note_dependency(inspect.getfile(owner))
+        return self.parse_text_to_nodes(proof)
+
+
 def replace_colon(app, what, name, obj, options, lines):
     """Napoleon takes whatever stands before a colon in a property's first line for its type."""
     if what == "property" and lines:
@@ -27,4 +46,5 @@ def replace_colon(app, what, name, obj, options, lines):
 
 
 def setup(app):
+    app.add_directive("proof", Proof)
     app.connect("autodoc-process-docstring", replace_colon, priority=400)

@@ -11,8 +11,8 @@ The binomial test. V is an average, over orderings, of means of m independent pa
 Bin(m, ℓ) in convex order. Hence P(mV ≤ x) ≤ E(h - Bin(m, ℓ))₊/(h - x) for every h > x, and ℓ is rejected if some whole
 h makes that at most δ.
 
-The adaptive test. Let c be the lower end of the block that holds ℓ, t the stake that `_adaptive_margins` fixes from c,
-m, n and δ, λ = t/n, and ψ(x) = -ln(1 - x) - x. With D ranging from 1 + λc - λ to 1 + λc, reject ℓ if
+The adaptive test. Let c be the lower end of the block that holds ℓ, t a stake that is fixed from c, m, n and δ, λ =
+t/n, and ψ(x) = -ln(1 - x) - x. With D ranging from 1 + λc - λ to 1 + λc, reject ℓ if
 
     t(ℓ - V) - Σⱼ ψ(λ(Uⱼ - c)) - Σᵢ max over D of ψ((t/m)(Wᵢ/D - c)) ≥ ln(1/δ).
 

@@ -23,7 +23,7 @@ mirror image. The proof has three steps.
 
 3. Bound P(S) on the whole segment. Cut it into cells. In a cell with midpoint m, each of the three rates r obeys
    r ≤ m exp(r/m - 1). With these in place of the rates, P(S) becomes a sum of exponentials of linear functions. That is
-   convex, so its values at the cell's two ends bound all that lies between (`Region.worst_chance`).
+   convex, so its values at the cell's two ends bound all that lies between.
 """
 
 import math

@@ -13,7 +13,7 @@ The range of θ is cut into fixed blocks, each with a stake μ and values of q t
 the true θ meets one test, fixed in advance. The bound is the highest θ that is not rejected, over all blocks.
 
 In a finite pool the counts are hypergeometric. Such a count is below the binomial in convex order, and is itself a sum
-of independent 0/1 trials. So the bounds here and in `_macro_f1` hold there as they are.
+of independent 0/1 trials. So this bound and that on macro F1 hold there as they are.
 """
 
 import math

@@ -1,13 +1,13 @@
 """A lower bound on macro F1.
 
 F1 is the least value over t of 2t²P + 2(1 - t)²R. At each class's true t, macro F1 is thus a weighted sum of recalls
-and precisions. Given the labels the recalls have an e-value, as in `_macro`; given the predictions the precisions have
-one; and the geometric mean of two e-values is another. Both must use one stake μ, so each side spreads its own weights
-over a fixed ladder of stakes, and a rung gets the geometric mean of its two weights.
+and precisions. Given the labels the recalls have an e-value, as for macro recall; given the predictions the precisions
+have one; and the geometric mean of two e-values is another. Both must use one stake μ, so each side spreads its own
+weights over a fixed ladder of stakes, and a rung gets the geometric mean of its two weights.
 
 Proof. Write α = 2t² and β = 2(1 - t)². The nearest t among 0, 1/64, ..., 1 overstates a class's F1 by at most 1/4096.
 Fix that t for each class, from its true P and R, and a stake μ. Let A be the e-value for the recalls, with stake 2μβ on
-each class, and B that for the precisions, with 2μα. With C classes, θ = 1 - macro F1, and φ as in `_macro`,
+each class, and B that for the precisions, with 2μα. With C classes, θ = 1 - macro F1, and macro recall's φ,
 
     ½ ln AB ≥ μC(θ - 1/4096) + Σ min over t of [μ(α + β - 1) + ½φ(labelled, missed, 2μβ) + ½φ(predicted, wrong, 2μα)].
 

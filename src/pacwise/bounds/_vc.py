@@ -24,8 +24,8 @@ mistakes on the real examples and at least c(k) on the ghosts. Bound the chance 
 Dividing by q completes the proof. A lower bound on the error is the same statement about right answers.
 
 Leboeuf, LeBlanc and Marchand (2021) argue in this way with q = 1/4. With a tiny q, a small ghost sample is enough, and
-τ is then taken at barely more than n points. No one pair (g, q) suits every error rate, so those of `RULE` share δ,
-and the least of their bounds is taken.
+τ is then taken at barely more than n points. No one pair (g, q) suits every error rate, so three fixed pairs share δ
+equally, and the least of their bounds is taken.
 """
 
 import functools

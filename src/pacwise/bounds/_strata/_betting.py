@@ -5,7 +5,7 @@ Each row multiplies a gambler's wealth by 1 - λ·score/(the greatest possible s
 a product is at most what its mean factor would give, so the wealth has mean at most 1. Drawing without replacement can
 only lower that mean (Hoeffding, 1963). The wealth grows with θ, and reaches 1/δ at the true θ with chance at most δ.
 
-The stake λ is below 1, and the wealth is averaged over the fixed stakes of `bounds._mean`.
+The stake λ is below 1, and the wealth is averaged over a fixed set of stakes, as for a mean loss in a pool.
 """
 
 from collections.abc import Sequence

@@ -3,8 +3,8 @@
 The counts are binomial, or hypergeometric in a pool. The target g(p₀, p₁) rises in both rates; where it would fall, the
 other outcome is counted.
 
-1. Order the outcomes by T = estimate + √(e₀² + e₁²), where eᵢ is count i's part of the way to its Wilson limit (see
-   `_targets`). T rises in each count, since the estimate and the Wilson limit both do, and eᵢ is at most the root.
+1. Order the outcomes by T = estimate + √(e₀² + e₁²), where eᵢ is count i's part of the way to its Wilson limit.
+   T rises in each count, since the estimate and the Wilson limit both do, and eᵢ is at most the root.
 2. So R = {T ≤ T observed} is a staircase, and P(R) falls as either rate rises. At the true rates P(R) is a p-value.
 3. Confine each rate by Bernstein's inequality, at δ/2000 a side. It holds without replacement too (Hoeffding, 1963).
 4. Rule out g > θ if P(R) ≤ 0.998 δ at all those rates with g > θ (Berger and Boos, 1994). Cover the range of p₁ with

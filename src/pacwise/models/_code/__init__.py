@@ -5,6 +5,4 @@ a decimal, some categories, or "is missing". Its direction, the class that it sp
 agrees. A rule set is a class and a set of rules, each a set of conditions with directions. A tree gives each question a
 condition and the branches that go on, and each leaf a class. A scorecard is a set of number columns and a set of
 conditions, a size and a direction for each weight, and a cut-off, by its distance from the anchor's class boundary.
-
-docs/reference/readable-models.md says why the bound holds.
 """

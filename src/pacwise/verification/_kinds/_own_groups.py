@@ -1,6 +1,6 @@
-"""Claims of `certify` that do not follow the groups of --by: those on single classes, and those on gaps.
+"""Claims of `certify` that do not follow the groups of `--by`: those on single classes, and those on gaps.
 
-A metric's share of δ is divided equally among its K classes. Without --classes the sample decides K, and the shares
+A metric's share of δ is divided equally among its K classes. Without `--classes` the sample decides K, and the shares
 still add up, for these reasons:
 
 - Recall and the false-negative rate are claimed for the labels seen. K is fixed given the labels.
@@ -10,7 +10,7 @@ still add up, for these reasons:
   least 1 plus the number of classes in them, which is K - v(c). A class vanishes with at most one other, so the v(c)
   add up to at most K, and Σ 1/(K - v(c)) ≤ 2.
 
-Rates that count true negatives have no such argument, and need --classes.
+Rates that count true negatives have no such argument, and need `--classes`.
 """
 
 from collections import Counter
