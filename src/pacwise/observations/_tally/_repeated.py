@@ -22,7 +22,7 @@ Hashes = NDArray[np.uint64]
 
 _KEPT_IN_MEMORY = 2**22  # hashes, past which they go to a temporary file
 _RUN = 2**18  # hashes
-_GROUPS = 256
+_GROUP_STARTS = np.arange(256, dtype=np.uint64) << np.uint64(56)  # the least hash with each first byte
 _MOST_SLOTS = 2**23
 _MOST_LISTED = 5
 _LONGEST_CODE = 100  # bytes
@@ -73,7 +73,7 @@ class Repeated:
 
 
 class RepeatFinder:
-    """Takes hashes batch by batch. They are stored in runs, grouped by their first byte, and compared group by group.
+    """Takes hashes batch by batch. They are stored in sorted runs, and those that share a first byte are compared.
 
     Each step works on few enough hashes to stay in the processor's cache, and none sorts them all.
     """
@@ -129,11 +129,12 @@ class RepeatFinder:
 
     def _store_run(self) -> None:
         hashes, self._waiting = self._all_waiting(), []
-        start, groups = self._runs[-1][-1] if self._runs else 0, (hashes >> np.uint64(56)).astype(np.uint8)
-        self._runs.append(start + np.append(0, np.bincount(groups, minlength=_GROUPS).cumsum()))
+        hashes.sort()
+        start = self._runs[-1][-1] if self._runs else 0
+        self._runs.append(start + np.append(hashes.searchsorted(_GROUP_STARTS), hashes.size))
         try:
             self._store.seek(8 * int(start))
-            self._store.write(hashes.take(groups.argsort(kind="stable")).data)  # for bytes, that is a counting sort
+            self._store.write(hashes.data)
         except OSError as error:
             raise InputError(
                 f"Cannot sort the ids in a temporary file: {error.strerror}. Set TMPDIR to a folder with room."
