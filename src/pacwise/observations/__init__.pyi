@@ -17,6 +17,7 @@ from ._doubts._labels import LabelCounts as LabelCounts
 from ._doubts._labels import placeholders as placeholders
 from ._doubts._roles import MOST_COLUMNS as MOST_COLUMNS
 from ._doubts._roles import Roles as Roles
+from ._doubts._unusual_rows import UnusualRows as UnusualRows
 from ._gate_doubts import settled_doubts as settled_doubts
 from ._gate_doubts import with_best as with_best
 from ._gate_doubts import with_choice_of as with_choice_of

@@ -32,7 +32,8 @@ def made_up_rows(rows: Rows, labels: Indices, classes: Sequence[str]) -> Iterato
         yield Doubt(
             assumption="independent-rows",
             text=f"{evidence}, as after oversampling. A model is then scored on rows that were made from its training "
-            "rows. Give the rows as they were drawn (for a rare class, ask for recall or f1).",
+            "rows. Give the rows as they were drawn (for a rare class, ask for recall or f1). If several rows "
+            "measure one subject, add a column that names it, and give that to --cluster.",
         )
 
 

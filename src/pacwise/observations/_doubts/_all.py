@@ -48,6 +48,7 @@ from pacwise.observations._doubts._graders import (
 )
 from pacwise.observations._doubts._guesses import stale_predictions
 from pacwise.observations._doubts._inner_tables import before_joining, inner_tables
+from pacwise.observations._doubts._joined_rows import copies_in_a_rare_class, neighbouring_copies, numbered_copies
 from pacwise.observations._doubts._label_origins import labels_by_rule, labels_from_models
 from pacwise.observations._doubts._lists import lists_of_wrong_classes
 from pacwise.observations._doubts._made_up import marked_rows, names_of_versions
@@ -100,6 +101,7 @@ from pacwise.observations._doubts._scores import (
     surest_rows,
     top_of_a_ranking,
 )
+from pacwise.observations._doubts._spread import spread_rows
 from pacwise.observations._doubts._standstill import answers_without_a_call
 from pacwise.observations._doubts._stated_sizes import uneven_parts
 from pacwise.observations._doubts._takeovers import edited_answers, handled_by_people, replaced_answers
@@ -126,8 +128,9 @@ from pacwise.observations._doubts._unearned import (
 )
 from pacwise.observations._doubts._unread import unread_columns
 from pacwise.observations._doubts._weights import is_told_of_the_draw, sampling_weights
+from pacwise.observations._labels import as_cluster
 from pacwise.observations._tally._repeated import has_repeats
-from pacwise.tables import FrameTable, Table
+from pacwise.tables import FILE, FrameTable, Table
 
 _OF_REPEATS_WITHOUT_A_KEY = (
     runs_of_mistakes,
@@ -141,6 +144,9 @@ _OF_REPEATS_WITHOUT_A_KEY = (
     reworded_copies,
     repeated_times,
     pieces_of_recordings,
+    neighbouring_copies,
+    numbered_copies,
+    copies_in_a_rare_class,
 )
 _OF_LOST_ROWS = (
     running_count_of_failures,
@@ -252,6 +258,7 @@ def doubts_about(roles: Roles, notes: list[str]) -> list[Doubt]:
         doubts += [*unnamed_folds(roles), *training_rows(roles), *shared_with_training(roles)]
     restated = behind_marks(roles)
     repeats = next(filter(None, (_repeats(own, notes) for own in for_repeats(_without_idle_cluster(roles)))), [])
+    repeats = repeats or _repeats_across_small_clusters(roles)
     doubts += [*_first(roles, _OF_MISREAD_COLUMNS), *_first(roles, _OF_KEEPING_THE_SUREST)]
     of_answers = _first(roles, _OF_ANSWERS_FROM_ELSEWHERE)
     doubts += of_answers
@@ -314,6 +321,21 @@ def _without_idle_cluster(roles: Roles) -> Roles:
         return roles
     taken = [name for name in roles.taken if name != cluster]
     return replace(roles, settings=replace(roles.settings, cluster=None), taken=taken)
+
+
+def _repeats_across_small_clusters(roles: Roles) -> list[Doubt]:
+    """Nor must a few clusters of several rows. With one row of each, the table is as if it had no --cluster."""
+    cluster = roles.settings.cluster
+    if cluster is None or roles.table.scores or cluster not in roles.glance:
+        return []
+    if not 0.5 < roles.glance[cluster].n_unique() / roles.glance.height < 1:
+        return []
+    rows = spread_rows(roles.table, roles.glance.columns)
+    singles = rows.filter(as_cluster(rows[cluster]).is_first_distinct()).drop(cluster, FILE)
+    results = [name for name in roles.results if name in singles]
+    return _first(
+        replace(roles.within(FrameTable(singles), results, roles.alike), is_inner=False), _OF_REPEATS_WITHOUT_A_KEY
+    )
 
 
 def _repeats(roles: Roles, notes: list[str]) -> list[Doubt]:

@@ -4,7 +4,7 @@ import itertools
 import re
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 import polars as pl
@@ -25,6 +25,7 @@ from pacwise.observations._doubts._reasons import (
     are_sorted,
     columns_of_verdicts,
     conditions_of_checking,
+    failed_calls,
     meaning_wrong,
     reason_for_no_label,
     says_not_yet,
@@ -36,7 +37,7 @@ from pacwise.observations._doubts._reasons import (
 from pacwise.observations._doubts._roles import FALSE, Roles
 from pacwise.observations._doubts._spread import spread_rows
 from pacwise.observations._doubts._vocabulary import OF_A_GUESSED_LABEL, PADDING, is_a_response
-from pacwise.observations._labels import loose_key
+from pacwise.observations._labels import ABSENT, loose_key
 from pacwise.observations._rows._views import Values, only_where, unfiltered
 from pacwise.tables import Table, as_text, words
 
@@ -45,11 +46,23 @@ _OF_NO_ANSWER = re.compile(r"impossible|answerable|no_answer|has_answer|out_of_s
 _OF_A_WRITE_IN = re.compile(r"(^|_)(other|specify|write_in|(custom|new|free_text)_(label|class|category))(_|$)")
 _QUANTILES = (0.02, 0.05, 0.1, 0.25, 0.5, 0.75, 0.9, 0.95, 0.98)
 _FEWEST_REMARKED = 4  # of those, where a column calls them failures or mistakes
+_NEVER_RUN = " Rows that the model never got may be removed, but not those on which it failed."
+_LOST_CLASS = " But if labels of that class were saved as empty cells, fill those in."
 
 _OF_HOW_IT_WENT = re.compile(
     r"(^|_)(exact_match|em|(auto|llm|model|judge)_(grade|verdict|correct|match|eval|pass(ed)?)|judge|user_(feedback|rating)"
     r"|(finish|stop)_reason|(exit|return)_?code)(_|$)"
 )
+
+
+class _Split(NamedTuple):
+    """A `part` of the rows `among` which it is judged, in words, and what else may cure a lack of labels there."""
+
+    text: str
+    part: Mask
+    among: Mask
+    cure: str = ""
+    fewest_unlabelled: int = FEWEST_UNLABELLED
 
 
 @dataclass(frozen=True)
@@ -166,6 +179,9 @@ class Labelling:
             # However few they are, rows that are missing for a reason and on one side may be that side's mistakes.
             uneven = self._uneven_labels(metrics, settings, ratio=1)
             found += [replace(doubt, text=f"The rows where {reason} have no label. {doubt.text}") for doubt in uneven]
+        if not found and self.labels is not None and self.blanks_are_examples:
+            results = self.predictions or [cells.fill_nan(None) for cells in self.scores[:1]]
+            found += failed_calls([*self.failures, *self.states, *self.sparse], results, self.is_labelled)
         if not found and self.labels is None and self.blanks_are_examples is not False:
             found += unmarked_kind([*self.failures, *self.states], self.is_labelled)
         return found if found or may_grow else list(self._blanks_for_a_class(metrics, settings))
@@ -175,10 +191,10 @@ class Labelling:
 
         is_only_precision = set(metrics) == {PRECISION.name}
         counted = self._flagged(settings) if is_only_precision else np.ones(self.is_labelled.size, dtype=bool)
-        splits = [(*split, FEWEST_UNLABELLED) for split in self._splits(counted)]
-        splits += [(text, part, counted, _FEWEST_REMARKED) for text, part in self._remarks()]
+        splits = list(self._splits(counted))
+        splits += [_Split(text, part, counted, fewest_unlabelled=_FEWEST_REMARKED) for text, part in self._remarks()]
         found = []
-        for text, part, among, fewest in splits:
+        for text, part, among, cure, fewest in splits:
             inside, outside = self.is_labelled[part & among], self.is_labelled[~part & among]
             if inside.size and outside.size and inside.mean() < ratio * outside.mean():
                 # If rows are labelled at random, those with a label and those without lie in the part as any row does.
@@ -186,17 +202,14 @@ class Labelling:
                 chance = special.bdtr(inside.sum(), labelled, share)
                 if (unlabelled := among.sum() - labelled) >= fewest:
                     chance = min(chance, special.bdtr((~outside).sum(), unlabelled, 1 - share))
-                found.append((chance, text, inside.mean(), outside.mean()))
+                found.append((chance, text, inside.mean(), outside.mean(), cure))
         if found and (worst := min(found))[0] * len(splits) < FALSE_ALARMS:
             kept = f" that --where on {listed(self.checked_by)} keeps" if self.checked_by else ""
-            cure = "Label a random sample, or one in strata, as `pacwise sample` draws them."
-            if worst[1].endswith(" is empty"):
-                cure += " Rows that the model never got may be removed, but not those on which it failed."
             yield Doubt(
                 assumption="random-sample",
                 text=f"Where {worst[1]}, {percent(worst[2])} of the rows have a label{kept}, against "
                 f"{percent(worst[3])} of the others. Rows without one are skipped, so their mistakes go uncounted. "
-                f"{cure}",
+                f"Label a random sample, or one in strata, as `pacwise sample` draws them.{worst[4]}",
             )
 
     def _blanks_for_a_class(self, metrics: Collection[str], settings: Settings) -> Iterator[Doubt]:
@@ -249,28 +262,28 @@ class Labelling:
         lowest = np.nanmin(scores[self.is_labelled], initial=np.inf) if settings.cutoff is None else settings.cutoff
         return np.asarray(scores >= lowest)
 
-    def _splits(self, counted: Mask) -> Iterator[tuple[str, Mask, Mask]]:
-        """Parts of the rows, each in words, and with the rows that it is a part of."""
+    def _splits(self, counted: Mask) -> Iterator[_Split]:
         for cells in self.predictions:
             among, name = counted & cells.is_not_null().to_numpy(), listed([cells.name])
             for value in (
                 cells.drop_nulls().alias("value").value_counts().sort("count", "value")["value"][-_MOST_CLASSES:]
             ):
                 part = cells.eq_missing(value).to_numpy()
-                yield f"{name} is {listed([value])}", part, among
-                yield f"{name} is other than {listed([value])}", ~part, among
+                cure = _LOST_CLASS if loose_key(value) in ABSENT else ""
+                yield _Split(f"{name} is {listed([value])}", part, among, cure)
+                yield _Split(f"{name} is other than {listed([value])}", ~part, among)
             yield from self._empty_results(cells.name, cells.is_null().to_numpy(), among)
         for one, other in itertools.combinations(self.predictions, 2):
             differ = (one != other).fill_null(False).to_numpy()
-            yield f"{listed([one.name])} differs from {listed([other.name])}", differ, counted
+            yield _Split(f"{listed([one.name])} differs from {listed([other.name])}", differ, counted)
         for cells in self.scores:
             scores, name = cells.to_numpy(), listed([cells.name])
             among = counted & np.isfinite(scores)
             if cells is self.scores[0] and self.labels is not None and not self.predictions:
                 yield from self._empty_results(cells.name, np.isnan(scores), among)
             for cut in np.unique(np.quantile(scores[among], _QUANTILES, method="lower")) if among.any() else ():
-                yield f"{name} is at most {cut:.4g}", scores <= cut, among
-                yield f"{name} is over {cut:.4g}", scores > cut, among
+                yield _Split(f"{name} is at most {cut:.4g}", scores <= cut, among)
+                yield _Split(f"{name} is over {cut:.4g}", scores > cut, among)
         for cells in self.outcomes:
             values = [
                 value
@@ -279,16 +292,18 @@ class Labelling:
             ]
             among = counted & cells.is_in(values).fill_null(False).to_numpy()
             for value in values[:_MOST_CLASSES]:
-                yield f"{listed([cells.name])} is {listed([value])}", cells.eq_missing(value).to_numpy(), among
+                yield _Split(f"{listed([cells.name])} is {listed([value])}", cells.eq_missing(value).to_numpy(), among)
         for is_empty in self.silences:
             yield from self._empty_results(is_empty.name, is_empty.to_numpy(), counted & ~is_empty.to_numpy())
         for cells in self.kinds:
             labelled = cells.filter(self.is_labelled).drop_nulls().unique().implode()
             unseen = cells.filter(~cells.is_in(labelled)).drop_nulls()
             for value in itertools.filterfalse(may_be_placeholder, unseen.mode().sort()[:1]):
-                yield f"{listed([cells.name])} is {listed([value])}", cells.eq_missing(value).to_numpy(), counted
+                yield _Split(
+                    f"{listed([cells.name])} is {listed([value])}", cells.eq_missing(value).to_numpy(), counted
+                )
 
-    def _empty_results(self, column: str, is_empty: Mask, among: Mask) -> Iterator[tuple[str, Mask, Mask]]:
+    def _empty_results(self, column: str, is_empty: Mask, among: Mask) -> Iterator[_Split]:
         """Rows that have not been run stand together.
 
         Scattered ones, or any once the rows are sorted, may be examples that crashed, or of a class such as 'None'
@@ -298,7 +313,7 @@ class Labelling:
         is_scattered = np.count_nonzero(np.diff(is_empty)) > 2
         is_sorted = self.labels is not None and are_sorted(self.labels.filter(self.is_labelled))
         if (may_have_crashed and (is_scattered or is_sorted)) or (is_scattered and not self.is_labelled[among].all()):
-            yield f"{listed([column])} is empty", is_empty, np.ones_like(is_empty)
+            yield _Split(f"{listed([column])} is empty", is_empty, np.ones_like(is_empty), _NEVER_RUN)
 
     def _remarks(self) -> Iterator[tuple[str, Mask]]:
         """The parts of the rows that a column calls failures or mistakes, each in words."""

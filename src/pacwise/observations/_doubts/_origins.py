@@ -20,7 +20,13 @@ from pacwise.tables import TRAINING_WORDS, Table, as_text, is_plain, words
 _FOLD_NAME = re.compile(
     r"((cv|k|test|val|validation|outer|inner)_?)?folds?(_?(id|idx|index|num|number|no))?|resample|cv_split"
 )
-_FOLD_VALUE = re.compile(r"(cv_?|k_?)?fold_?\d+(_?rep_?\d+)?|(cv|split)_?\d+")
+_FOLD_VALUE = re.compile(r"(cv_?|k_?)?fold_?\d+(_?rep_?\d+)?|(cv|split|bootstrap|resample)_?\d+")
+_RESAMPLING = re.compile(
+    r"(.+_)?(cross_?val(idat(ed|ion))?|(k|\d+)_?folds?(_?cv)?|repeated_?cv|loocv|leave_one_out|out_of_(fold|bag))(_?\d+)?"
+)
+_MAY_BE_RESAMPLING = re.compile(r"cv_?\d*|loo|oof|oob|boot(strap)?|subsampling")  # or a résumé, or footwear
+_OF_A_PROTOCOL = re.compile(r"resampl|(^|_)(val|validation|eval|evaluation|scheme|protocol|split|partition)(_|$)")
+_OF_MODEL_SELECTION = re.compile(r"tun(e|ing)|search|select|hyper|inner|train|calib|(^|_)(ci|interval)(_|$)")
 _SHORT_FOR_FOLD = re.compile(
     r"(^|_)((k|cv)_?fo?ld|fld_(no|nr|num)$"
     r"|(cv|xval|^outer)(_(no|nr|num|id|idx|index|grp|group|iter|iteration|loop|round|run|split))?$)"
@@ -81,9 +87,11 @@ def _own_name(table: Table, column: str) -> str:
 
 
 def unnamed_folds(roles: Roles) -> Iterator[Doubt]:
-    """Results named like 'oof_pred', or a column of another name than 'fold' whose values look like folds."""
+    """Results named like 'oof_pred', or a column of another name than 'fold' whose values tell of folds."""
     columns = [name for name, seen in roles.few_values.items() if name in roles.others and _are_folds(name, seen)]
-    columns = [name for name in columns if not is_fold(name)]
+    columns += [cells.name for cells in roles.texts if _are_many_folds(cells.drop_nulls())]
+    columns = [name for name in dict.fromkeys(columns) if not is_fold(name)]
+    columns += [name for name in roles.unused if _states_resampling(name, roles.few_values.get(name, set()))]
     results = [name for name in roles.results if name != roles.label and _OUT_OF_FOLD.search(words(name))]
     return map(_fold_doubt, columns or results[:1])
 
@@ -93,6 +101,24 @@ def _are_folds(column: str, values: set[str]) -> bool:
     is_numbered = any(values == set(map(str, range(start, start + len(values)))) for start in (0, 1))
     is_abbreviated = len(values) > 2 and is_numbered and bool(_SHORT_FOR_FOLD.search(words(column)))
     return is_abbreviated or len(list(filter(_FOLD_VALUE.fullmatch, values))) > 1
+
+
+def _are_many_folds(cells: pl.Series) -> bool:
+    """Such as 'Bootstrap01' to 'Bootstrap25', each in several rows, unlike the ids 'cv_1' to 'cv_900'."""
+    if not (cells.len() and _FOLD_VALUE.fullmatch(words(cells[0]))):
+        return False
+    return 1 < (values := cells.unique()).len() <= cells.len() / 10 and all(
+        _FOLD_VALUE.fullmatch(words(value)) for value in values
+    )
+
+
+def _states_resampling(column: str, values: set[str]) -> bool:
+    """Such as 'cv' under 'resampling'. To have tuned a model in that way does no harm."""
+    if not values or _OF_MODEL_SELECTION.search(words(column)):
+        return False
+    if _OF_A_PROTOCOL.search(words(column)):
+        return any(_RESAMPLING.fullmatch(value) or _MAY_BE_RESAMPLING.fullmatch(value) for value in values)
+    return all(map(_RESAMPLING.fullmatch, values))
 
 
 def _fold_doubt(column: str) -> Doubt:

@@ -1,5 +1,6 @@
 """Columns that may say why some rows have no label."""
 
+import itertools
 import re
 from collections.abc import Iterator, Sequence
 
@@ -134,6 +135,25 @@ def reason_for_no_label(statuses: Sequence[pl.Series], others: Sequence[pl.Serie
         if reasons.len() >= FEWEST_UNLABELLED and (place < len(statuses) or chance < FALSE_ALARMS):
             return f"{listed([cells.name])} is {listed(reasons.mode().sort()[:1])}"
     return None
+
+
+def failed_calls(columns: Sequence[pl.Series], results: Sequence[pl.Series], is_labelled: Mask) -> Iterator[Doubt]:
+    """Rows with neither a label nor a result may be still to run, but then they would carry no message of their own."""
+    for result, cells in itertools.product(results, columns):
+        is_lost = result.is_null().to_numpy() & ~is_labelled
+        usual = cells.filter(is_labelled).drop_nulls().unique()
+        own = cells.filter(is_lost).drop_nulls()
+        own = own.filter(~own.is_in(usual.implode()))
+        if usual.len() > 1 or own.len() < FEWEST_UNLABELLED or _OF_A_PORTION.search(words(cells.name)):
+            continue
+        if not _is_waiting(cells.name, value := own.mode().sort()[0]):
+            yield Doubt(
+                assumption="random-sample",
+                text=f"The rows where {listed([cells.name])} is {listed([value])} have no label and nothing in "
+                f"{listed([result.name])}, so they are skipped. If the model failed on them, fill in their labels, "
+                "and they count as mistakes.",
+            )
+            return
 
 
 def where_filled(cells: pl.Series) -> pl.Series:

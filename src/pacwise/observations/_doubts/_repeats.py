@@ -103,14 +103,18 @@ def _described(roles: Roles, key: str, repeats: Repeats, columns: Mapping[str, K
             f"If each file is a model, give --files models --id {quote(key)}. " if roles.settings.files is None else ""
         )
         return f"{seen}, in different files. {models}If one file repeats another, leave it out, or {cure}."
-    if within is not None and not (columns[within].is_whole or names.is_a_kind_of_example(within)):
+    is_crossed = within is not None and repeats.stand_once_for_each(within)
+    if within and is_crossed and not (columns[within].is_whole or names.is_a_kind_of_example(within)):
         models = (
             f"give --model-column {quote(within)} --id {quote(key)}"
             if roles.takes_model_column
             else f"keep one with --where {quote(within)}=NAME"
         )
+        checks = f" If it names checks that must all pass, gate each in turn with --where {quote(within)}=NAME."
         seen += f", once for each {listed([within])}"
-        return f"{seen}. If that tells models apart, {models}; if it marks repeats, {cure}."
+        return (
+            f"{seen}. If that tells models apart, {models}; if it marks repeats, {cure}.{'' if roles.label else checks}"
+        )
     harm = "they are not independent and the bound is too tight"
     return f"{seen}. If they are copies, keep one of each. If those rows share a subject or a question, {harm}: {cure}."
 

@@ -63,7 +63,7 @@ class Roles:
         alike, taken = [*self.alike, *rivals], [*self.taken, *rivals]
         return replace(self, results=[model], alike=alike, taken=taken, is_inner=True)
 
-    def within(self, table: Table, results: Sequence[str], alike: Sequence[str] = ()) -> "Roles":
+    def within(self, table: Table, results: Sequence[str], alike: Collection[str] = ()) -> "Roles":
         """For a table that was set out from this one's rows, to which no option about rows applies."""
         table.decimal_comma = self.table.decimal_comma
         settings = replace(self.settings, where=None, id=None, model_column=None, cluster=None)

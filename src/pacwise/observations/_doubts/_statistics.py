@@ -236,6 +236,11 @@ class Repeats:
         """The file if that crosses the key, and otherwise the first companion that does."""
         return self.companions[-1] if self.companions[-1] in self.crossing else next(iter(self.crossing), None)
 
+    def stand_once_for_each(self, companion: str) -> bool:
+        """As stacked models do. A stray copy or two show no such thing."""
+        pairs = self.rows.n_unique(["key", f"companion {self.companions.index(companion)}"])
+        return pairs >= 0.9 * self.rows.height and 20 * self.extra_rows > self.rows.height
+
     def outcomes_vary_with(self, companion: str) -> bool:
         """Whether the commonest outcome is far likelier under one value of the companion than under another."""
         column = f"companion {self.companions.index(companion)}"

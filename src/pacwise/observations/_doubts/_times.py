@@ -29,11 +29,11 @@ def repeated_times(roles: Roles) -> Iterator[Doubt]:
     samples = (Effects.of(roles, columns, sample=sample) for sample in (spread_rows, first_rows) if columns)
     for effects, column in itertools.product(filter(None, samples), columns):
         labels = as_text(effects.rows[roles.label]) if roles.label else ""
-        rows = pl.DataFrame({"time": effects.rows[column], "label": labels, "loss": effects.losses}).drop_nulls("time")
+        rows = pl.DataFrame({"key": effects.rows[column], "label": labels, "loss": effects.losses}).drop_nulls("key")
         # People label many rows of one class with one click. Then only mistakes can show copies.
         if OF_LABELLING.search(words(column)) or _came_class_by_class(rows):
             rows = rows.with_columns(label=pl.lit(""))
-        if _are_copies(rows):
+        if are_copies(rows):
             text = (
                 f"Rows that share a value of {listed([column])} have one label and one result, as copies of an event "
                 f"do. Keep one of each, or if they only came together, {roles.cure_for_repeats(column)}."
@@ -43,22 +43,23 @@ def repeated_times(roles: Roles) -> Iterator[Doubt]:
 
 
 def _came_class_by_class(rows: pl.DataFrame) -> bool:
-    labels = rows.unique("time", keep="first").sort("time")["label"]
+    labels = rows.unique("key", keep="first").sort("key")["label"]
     return labels.rle().len() <= 1.2 * labels.n_unique() < rows.height / 5
 
 
-def _are_copies(rows: pl.DataFrame) -> bool:
-    if (extra_rows := rows.height - rows["time"].n_unique()) < max(FEWEST_KEYS, rows.height / 500):
+def are_copies(rows: pl.DataFrame) -> bool:
+    """Whether the rows of one `key` share their `label` and `loss`, far more than those of neighbouring keys do."""
+    if (extra_rows := rows.height - rows["key"].n_unique()) < max(FEWEST_KEYS, rows.height / 500):
         return False
-    rows = rows.select("time", outcome=pl.struct("label", "loss").rank("dense"))
+    rows = rows.select("key", outcome=pl.struct("label", "loss").rank("dense"))
     strays = pl.col("outcome").ne(pl.first("outcome")).sum()
-    times = rows.group_by("time").agg(pl.first("outcome"), pl.len(), strays=strays).sort("time")
-    if 5 * times["strays"].sum() > extra_rows or (times["len"] > 1).sum() < FEWEST_KEYS:
+    keys = rows.group_by("key").agg(pl.first("outcome"), pl.len(), strays=strays).sort("key")
+    if 5 * keys["strays"].sum() > extra_rows or (keys["len"] > 1).sum() < FEWEST_KEYS:
         return False
     # Rows often agree by chance where one class is common, or where they come in runs.
-    like_the_next = (np.count_nonzero(np.diff(times["outcome"]) == 0) + 1) / times.height
+    like_the_next = (np.count_nonzero(np.diff(keys["outcome"]) == 0) + 1) / keys.height
     chance = max(like_the_next, rows["outcome"].unique_counts().to_numpy().max() / rows.height)
-    return _is_no_chance(int(times["strays"].sum()), extra_rows * (1 - chance))
+    return _is_no_chance(int(keys["strays"].sum()), extra_rows * (1 - chance))
 
 
 def _is_no_chance(seen: int, due: float) -> bool:

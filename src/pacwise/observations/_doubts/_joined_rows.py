@@ -1,0 +1,137 @@
+"""Signs that examples stand in several rows although no single column names them, as after a join with details."""
+
+import itertools
+from collections.abc import Iterator
+
+import numpy as np
+import polars as pl
+
+from pacwise._printing import listed
+from pacwise.certificate import Doubt
+from pacwise.observations._doubts._effects import Effects
+from pacwise.observations._doubts._roles import Roles
+from pacwise.observations._doubts._spread import first_rows, spread_rows
+from pacwise.observations._doubts._times import are_copies
+from pacwise.observations._doubts._unusual_rows import UnusualRows
+from pacwise.tables import as_text
+
+_MOST_COLUMNS, _MOST_TRIED = 30, 4
+_FEWEST_PAIRS, _FEWEST_COMBINATIONS = 10, 50
+
+
+def neighbouring_copies(roles: Roles) -> Iterator[Doubt]:
+    """Neighbours agree in several columns, or else in none of them beyond chance. Sorting gives all grades between."""
+    if not (columns := _describing_columns(roles)) or not (effects := Effects.of(roles, columns, sample=first_rows)):
+        return
+    rows = pl.DataFrame([as_text(effects.rows[name]) for name in columns])
+    stays = {cells.name: cells.eq_missing(cells.shift()).to_numpy()[1:] for cells in rows}
+    staying = (name for name in columns if stays[name].sum() >= _FEWEST_PAIRS)
+    richest = sorted(staying, key=lambda name: -rows[name].n_unique())
+    for one, other in itertools.combinations(richest[:_MOST_TRIED], 2):
+        is_copy = stays[one] & stays[other]
+        if min(is_copy.sum(), (~is_copy).sum()) < _FEWEST_PAIRS:
+            continue
+        starts = np.append(True, ~is_copy)
+        shared = [name for name in columns if stays[name][is_copy].mean() > 0.9]
+        if not _tell_examples_apart(rows[shared].filter(starts)):
+            continue
+        if _share_their_results(roles, effects, pl.Series(starts.cumsum())):
+            yield _doubt(roles, f"Many rows repeat the one above in {listed(shared)}, with its label and result")
+            return
+
+
+def _tell_examples_apart(rows: pl.DataFrame) -> bool:
+    """Whether the first rows of the runs follow each other as by chance, in columns that have many combinations."""
+    if any(_is_sorted_key(cells) for cells in rows):
+        return False  # the sorting brought together whatever recurs by chance
+    shuffled = [cells.name for cells in rows if cells.n_unique() > 1 and not _comes_in_runs(cells)]
+    if len(shuffled) < 2:
+        return False
+    shares = rows[shuffled].hash_rows().unique_counts().to_numpy() / rows.height
+    return bool(_FEWEST_COMBINATIONS * (shares @ shares) < 1)
+
+
+def _is_sorted_key(cells: pl.Series) -> bool:
+    if cells.n_unique() < 0.9 * cells.len():
+        return False
+    numbers = cells.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
+    orders = (numbers, cells, cells.str.to_lowercase()) if numbers.count() else (cells, cells.str.to_lowercase())
+    rises = ((values > values.shift()).drop_nulls().to_numpy() for values in orders)
+    return any(rise.size and not 0.1 < rise.mean() < 0.9 for rise in rises)
+
+
+def _comes_in_runs(cells: pl.Series) -> bool:
+    shares = cells.unique_counts().to_numpy() / cells.len()
+    return bool(cells.rle().len() < 0.85 * (1 - shares @ shares) * cells.len())
+
+
+def numbered_copies(roles: Roles) -> Iterator[Doubt]:
+    """Rows that agree in all but a column which counts them off, as 1, 2, 3. A feature would repeat or skip values."""
+    columns = _describing_columns(roles)
+    counters = [name for name in columns if _may_count_off(roles, name)][:_MOST_TRIED] if len(columns) > 2 else []
+    samples = (Effects.of(roles, columns, sample=sample) for sample in (spread_rows, first_rows) if counters)
+    for effects, counter in itertools.product(filter(None, samples), counters):
+        shared = [name for name in columns if name != counter]
+        keys, numbers = effects.rows[shared].hash_rows(), as_text(effects.rows[counter]).cast(pl.Int64, strict=False)
+        groups = pl.DataFrame({"key": keys, "number": numbers}).group_by("key")
+        is_counted_off = (pl.n_unique("number") == pl.len()) & (pl.max("number") <= pl.len())
+        are_counted_off = groups.agg(pl.len(), is_counted_off).filter(pl.col("len") > 1)["number"]
+        if 10 * are_counted_off.sum() > 9 * are_counted_off.len() and _share_their_results(roles, effects, keys):
+            seen = f"{listed([counter])} counts off rows that agree in {listed(shared)} and in their results"
+            yield _doubt(roles, seen)
+            return
+
+
+def _may_count_off(roles: Roles, column: str) -> bool:
+    values = roles.few_values.get(column, set())
+    return {"1", "2"} <= values <= set(map(str, range(len(values) + 1)))
+
+
+def _share_their_results(roles: Roles, effects: Effects, keys: pl.Series) -> bool:
+    labels = as_text(effects.rows[roles.label]) if roles.label else ""
+    return are_copies(pl.DataFrame({"key": keys, "label": labels, "loss": effects.losses}))
+
+
+def copies_in_a_rare_class(roles: Roles) -> Iterator[Doubt]:
+    """In any order. A larger class would be no sign, since columns that go together make more of its rows recur."""
+    if roles.label is None or roles.label in roles.results or not (columns := _describing_columns(roles)):
+        return
+    rows = roles.glance.filter(as_text(roles.glance[roles.label]).is_not_null())
+    labels = as_text(rows[roles.label])
+    places = labels.rank("dense").to_numpy().astype(np.intp) - 1
+    for shared in _all_but_a_detail(roles, rows[columns]):
+        if (unusual := UnusualRows.of(rows[shared], places)) is None or (copied := unusual.copied_class()) is None:
+            continue
+        place, how_many = copied
+        if rows[shared].filter(places == place).n_unique() < rows[shared].filter(places != place).n_unique():
+            name = listed([labels.unique().sort()[place]])
+            yield _doubt(roles, f"By {listed(shared)}, in the class {name}, {how_many}")
+            return
+
+
+def _all_but_a_detail(roles: Roles, rows: pl.DataFrame) -> Iterator[list[str]]:
+    """All the columns; then all but one of few values, such as a line's number, that differs where the others agree."""
+    repeats = rows.height - rows.n_unique()
+    if repeats:
+        yield rows.columns
+    for detail in [name for name in rows.columns if name in roles.few_values][: 2 * _MOST_TRIED]:
+        others = [name for name in rows.columns if name != detail]
+        if len(others) > 1 and rows.height - rows[others].n_unique() >= max(_FEWEST_PAIRS, 20 * repeats):
+            yield others
+
+
+def _describing_columns(roles: Roles) -> list[str]:
+    """Those that may describe an example, if there are several."""
+    if roles.settings.cluster is not None or roles.is_inner or not roles.examined:
+        return []
+    columns = [*(roles.results[:1] if roles.are_scores else ()), *roles.examined, *roles.settings.groupings]
+    columns = [name for name in dict.fromkeys(columns) if name in roles.glance and name not in roles.alike]
+    varied = (name for name in columns if 1 < roles.glance[name].n_unique() < roles.glance.height)
+    columns = list(itertools.islice(varied, _MOST_COLUMNS))
+    return columns if len(columns) > 1 else []
+
+
+def _doubt(roles: Roles, seen: str) -> Doubt:
+    cure = f", or add a column that names it and {roles.cure_for_repeats('EXAMPLE')}" if roles.can_cluster else ""
+    text = f"{seen}, as after a join that multiplies rows. Keep one row of each example{cure}."
+    return Doubt(assumption="independent-rows", text=text)

@@ -1,0 +1,128 @@
+"""Rows that a join multiplied, calls that failed without a label, and resampling that only a value tells of."""
+
+import numpy as np
+import polars as pl
+import pytest
+from doubt_samples import ROW, SURE, TRUTH, N, guesses, rows, said
+
+import pacwise
+
+
+def payments(seed=0):
+    random = np.random.default_rng(seed)
+    sizes = {"merchant": 40, "day": 300, "amount": 60}
+    truth = (random.random(N) < 0.2).astype(int)
+    columns = {name: random.integers(size, size=N) for name, size in sizes.items()}
+    return pl.DataFrame({**columns, "label": truth, "prediction": guesses(0.1, truth)})
+
+
+def joined(table, which):
+    is_multiplied = table.select(which).to_series()
+    copies = np.where(is_multiplied, np.random.default_rng(1).integers(2, 7, size=table.height), 1)
+    lines = np.concatenate([np.arange(count) for count in copies])
+    return table[np.repeat(ROW, copies)].with_columns(line=lines)
+
+
+WHICH = {"positives": pl.col("label") == 1, "right": pl.col("label") == pl.col("prediction"), "all": pl.col("day") >= 0}
+
+
+@pytest.mark.parametrize("is_shuffled", [False, True])
+@pytest.mark.parametrize("which", WHICH)
+def test_rows_that_a_join_multiplied_and_numbered(which, is_shuffled):
+    table = joined(payments(), WHICH[which]).sample(fraction=1, shuffle=is_shuffled, seed=0)
+    assert "a join that multiplies rows" in said(pacwise.certify_table(table, prediction="prediction"))
+
+
+@pytest.mark.parametrize(("which", "is_shuffled"), [*((which, False) for which in WHICH), ("positives", True)])
+def test_rows_that_a_join_multiplied_and_gave_a_detail(which, is_shuffled):
+    steps = dict(enumerate(["opened", "evidence", "review", "appeal", "ruling", "closed"]))
+    table = joined(payments(), WHICH[which]).with_columns(pl.col("line").replace_strict(steps))
+    table = table.sample(fraction=1, shuffle=is_shuffled, seed=0)
+    assert "a join that multiplies rows" in said(pacwise.certify_table(table, prediction="prediction"))
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_columns_that_go_together_make_no_copies(seed):
+    random = np.random.default_rng(seed)
+    town, truth = random.zipf(1.3, size=N) % 900, (random.random(N) < 0.1).astype(int)
+    table = pl.DataFrame({"town": town, "altitude": town * 37 % 1000, "persons": random.integers(1, 4, size=N)})
+    table = table.with_columns(label=truth, prediction=guesses(0.03, truth))
+    assert not pacwise.certify_table(table, prediction="prediction").doubts
+
+
+@pytest.mark.parametrize("order", [[], ["merchant", "day"], ["day", "amount"], ["label", "merchant"], ["amount"]])
+@pytest.mark.parametrize("seed", range(3))
+def test_independent_rows_in_any_order_are_no_join(order, seed):
+    table = payments(seed).with_columns(weekday=pl.col("day") % 7, fee=pl.col("amount") * 3)
+    assert not pacwise.certify_table(table.sort(order) if order else table, prediction="prediction").doubts
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_sorted_answers_to_a_questionnaire_recur_by_chance(seed):
+    answers = np.random.default_rng(seed).integers(3, size=(N, 6))
+    truth = answers.sum(axis=1) > 6
+    table = pl.DataFrame(answers + 2).with_columns(label=truth, prediction=truth ^ (answers[:, :3].sum(axis=1) == 0))
+    assert not pacwise.certify_table(table.sort(table.columns), prediction="prediction").doubts
+
+
+@pytest.mark.parametrize(
+    ("message", "is_doubted"),
+    [("context length exceeded", True), ("No completion", True), ("not yet labelled", False), (None, False)],
+)
+def test_rows_at_the_end_with_only_a_message(message, is_doubted):
+    done = rows(id=ROW * 7919)
+    rest = pl.DataFrame({"id": ROW[:300] * 7919 + 1, "message": pl.Series([message] * 300, dtype=pl.String)})
+    certificate = pacwise.certify_table(pl.concat([done, rest], how="diagonal"))
+    assert ("If the model failed on them" in said(certificate)) == bool(certificate.doubts) == is_doubted
+
+
+def test_a_class_that_was_saved_as_empty_cells_is_to_be_filled_in():
+    truth = np.array(["None", "dent", "scratch"])[ROW % 3]
+    table = pl.DataFrame({"label": truth, "prediction": truth}).with_columns(pl.col("label").replace("None", None))
+    assert "fill those in" in said(pacwise.certify_table(table))
+
+
+@pytest.mark.parametrize(
+    ("column", "value", "is_doubted"),
+    [
+        ("resampling_id", "cv", True),
+        ("how", "10-fold CV", True),
+        ("validation", "LOO", True),
+        ("resampling", "holdout", False),
+        ("tuning", "5-fold CV", False),
+        ("document", "CV", False),
+        ("department", "boot", False),
+    ],
+)
+def test_a_value_that_tells_of_cross_validation(column, value, is_doubted):
+    assert ("cross-validated" in said(pacwise.certify_table(rows(**{column: value})))) == is_doubted
+
+
+def test_clusters_do_not_cure_bootstrapped_models():
+    table = rows(id=[f"Bootstrap{row % 25:02}" for row in ROW], example=ROW // 4)
+    assert "cross-validated" in said(pacwise.certify_table(table, cluster="example"))
+
+
+def test_a_few_true_clusters_hide_no_other_copies():
+    positives = np.flatnonzero(TRUTH == 1)
+    source = np.where(TRUTH == 1, positives[ROW % 150], ROW)
+    table = rows(score=SURE[source], visit=np.maximum(ROW, 5) * 7919)
+    assert "after oversampling" in said(pacwise.certify_table(table, cluster="visit"))
+
+
+@pytest.mark.long
+@pytest.mark.parametrize(("cluster", "is_doubted"), [("each", True), ("nearly_each", True), ("oil", False)])
+def test_only_the_subject_as_a_cluster_cures_replicates(cluster, is_doubted):
+    random = np.random.default_rng(0)
+    oil = np.repeat(np.arange(80), 5)
+    spectra = random.normal(size=(80, 8))[oil] + random.normal(scale=0.01, size=(400, 8))
+    clusters = {"each": np.arange(400), "nearly_each": np.maximum(np.arange(400), 1), "oil": oil}
+    table = pl.DataFrame(spectra).with_columns(label=random.integers(2, size=80)[oil], sample=clusters[cluster])
+    model = pacwise.learn(table, label="label", cluster="sample", model="tree", seed=1)
+    assert ("right beside another" in said(model.certificate)) == is_doubted
+
+
+def test_one_stray_copy_makes_no_column_a_list_of_models():
+    table = rows(id=np.maximum(ROW, 1) * 7919, shift=np.where(ROW % 2, "day", "night"))
+    text = said(pacwise.certify_table(table.with_columns(label=pl.when(ROW > 1).then("label").otherwise(0))))
+    assert "stand in several rows" in text and "--model-column" not in text
