@@ -25,7 +25,8 @@ def in_one_case(identity: str) -> str:
 
 def with_plain_uuids(ids: pl.Series) -> pl.Series:
     """Texts in which each UUID has its hyphens and nothing around it."""
-    if not ids.str.len_bytes().is_in(_LENGTHS_OF_OTHER_UUIDS).any():
+    lengths = ids.str.len_bytes().to_numpy()
+    if not any((lengths == length).any() for length in _LENGTHS_OF_OTHER_UUIDS):
         return ids
     if ids.str.contains("^[0-9A-Fa-f]{32}$").all():  # as digests are too. Slices are far quicker than groups
         parts = (pl.first().str.slice(*part) for part in ((0, 8), (8, 4), (12, 4), (16, 4), (20, 12)))

@@ -39,7 +39,8 @@ def id_hashes(cells: pl.Series) -> pl.Series:
         hashes = numbers.hash()
     else:
         ids = ids.cast(pl.String)  # whole numbers may be too large for 64 bits with a sign
-        text = ids.str.join("|")[0] + "|" if ids.str.len_bytes().is_between(1, _LONGEST_CODE).all() else None
+        lengths = ids.str.len_bytes().drop_nulls().to_numpy()
+        text = ids.str.join("|")[0] + "|" if 0 < lengths.min() <= lengths.max() <= _LONGEST_CODE else None
         if text is None or not _is_tidy(text):
             numbers = _whole_numbers(ids := as_whole(ids))
         ids = with_plain_uuids(ids)
