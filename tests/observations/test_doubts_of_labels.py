@@ -600,3 +600,14 @@ def test_suggestions_that_users_turned_down_need_labels_too(name, action, labell
 def test_filler_is_seen_after_a_model_that_always_gives_one_answer():
     with pytest.raises(InputError, match="only filler"):
         certify_table({"label": [*TRUTH[:150], *[0] * N], "prediction": [0] * (150 + N)}, require="error<=5%")
+
+
+@pytest.mark.parametrize(
+    ("classes", "is_doubted"),
+    [(["fraud", "legit", "open"], True), (["merged", "closed", "open"], False), (["cat", "dog", "bird"], False)],
+)
+def test_a_third_label_beside_scores_may_wait_for_its_outcome(classes, is_doubted):
+    places = np.random.default_rng(0).integers(3, size=600)
+    table = pl.DataFrame({"label": np.array(classes)[places], "score": np.linspace(0, 1, 600) + (places == 0)})
+    certificate = pacwise.certify_table(table, score="score", positive=classes[0], metric="roc_auc")
+    assert any("--unlabelled=open" in doubt.text for doubt in certificate.doubts) == is_doubted

@@ -227,6 +227,11 @@ def test_a_column_of_marks_may_be_named_like_a_value_of_another(read, names, mar
     assert read("\n".join(lines))[0].headerless
 
 
+def test_a_column_of_truth_values_may_be_called_wrong(read):
+    lines = [f"{row % 9 == 0},{row % 4 > 0}" for row in range(50)]
+    assert read("\n".join(["wrong,kept", *lines]))[0].columns == ("wrong", "kept")
+
+
 def test_a_header_that_could_be_data_is_pointed_out(read):
     assert "Took 'Paris, Lyon' for the header" in read("Paris,Lyon\nRome,Rome\nOslo,Oslo\n")[0].notes[0]
     assert not read("True Label,guess\nRome,Rome\n")[0].notes + read("city,size\nRome,3\n")[0].notes

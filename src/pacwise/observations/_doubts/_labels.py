@@ -33,6 +33,9 @@ _MAYBE_PLACEHOLDER = re.compile(
     r"|na|none|nil|unk|pad|-1|9{2,}|255|[\W_]+|(.*[\W_])?(null|unknown|unclear|unsure|pending|missing|skip(ped)?|ignored?"
     r"|masked|error|failed|timeout|invalid|empty|blank|default|undefined|no[\W_]?(data|answer|value))([\W_].*)?"
 )
+# Beside 'fraud' and 'legit' these wait for an outcome. Beside 'closed' they are a class.
+_UNDECIDED = re.compile(r"(still_|case_)?open|in_progress|ongoing|on_hold|waiting|suspected|uncertain|inconclusive")
+_DECIDED = re.compile(r"(^|_)(closed?|shut|resolved|done|merged)(_|$)")
 _NEGATION = re.compile(r"(^|_)(not?|non|never|free|false)(_|$)")
 _MANY_CLASSES = 20
 IF_NEVER_CHECKED = "If they were never checked, give --unlabelled ''"
@@ -169,6 +172,9 @@ def _third_labels(negatives: Sequence[str], counts: LabelCounts) -> list[str]:
     if len(negatives) < 2:
         return []
     if not counts.models:
+        undecided = [key for key in negatives if _UNDECIDED.fullmatch(words(key))]
+        if len(counts.rows) == 3 and undecided and not any(_DECIDED.search(words(key)) for key in counts.rows):
+            return undecided
         pair = [key for key in counts.rows if is_usual_pair([key])]
         return [key for key in negatives if key not in pair] if len(pair) == 2 and is_usual_pair(pair) else []
     unpredicted = [key for key in negatives if not counts.is_predicted(key)]

@@ -27,7 +27,7 @@ _LIKELY_NAME = re.compile(
     r"(is_)?correct|(.+_)?(id|uuid|guid)|(row_?)?(index|idx|number|no)|row|patient|subject|question"
     r"|(.+_)?(y_?pred|preds?|predictions?|predicted|model|clf|classifier)(_?\d+|_.+)?"
 )
-_ANSWERS = {"true", "false", "yes", "no", "wrong", "incorrect", "fail"}
+_ANSWERS, _OF_A_MISTAKE = {"true", "false", "yes", "no"}, {"wrong", "incorrect", "fail"}
 _DIGITS = re.compile(r"\d+")
 INVISIBLE = " \t\r\n\xa0\u3000\u200b\ufeff\x1a"
 
@@ -251,7 +251,7 @@ def _vote(cell: str, column: list[str], strays: set[str]) -> str:
     numeric = sum(map(is_number, column)) >= 0.8 * len(column)
     if numeric and not is_number(cell):
         return "name" if any(map(str.isalpha, cell)) else ""
-    if not numeric and cell.lower() in _ANSWERS:
+    if not numeric and (cell.lower() in _ANSWERS or (cell.lower() in _OF_A_MISTAKE and not _are_marks(values))):
         return "value"
     if 2 * len(values) <= len(column) or (numeric and cell.isdigit() and not any(map(str.isdigit, values))):
         return "unseen"
