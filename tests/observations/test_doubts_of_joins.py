@@ -67,13 +67,33 @@ def test_sorted_answers_to_a_questionnaire_recur_by_chance(seed):
 
 @pytest.mark.parametrize(
     ("message", "is_doubted"),
-    [("context length exceeded", True), ("No completion", True), ("not yet labelled", False), (None, False)],
+    [("context length exceeded", True), ("No completion", True), ("not run yet", False), (None, False)],
 )
 def test_rows_at_the_end_with_only_a_message(message, is_doubted):
     done = rows(id=ROW * 7919)
     rest = pl.DataFrame({"id": ROW[:300] * 7919 + 1, "message": pl.Series([message] * 300, dtype=pl.String)})
     certificate = pacwise.certify_table(pl.concat([done, rest], how="diagonal"))
     assert ("If the model failed on them" in said(certificate)) == bool(certificate.doubts) == is_doubted
+
+
+@pytest.mark.parametrize(("column", "done", "planned"), [("status", "done", "planned"), ("quarter", "Q1", "Q2")])
+def test_rows_that_are_still_to_run_may_differ_in_other_columns(column, done, planned):
+    rest = pl.DataFrame({"id": ROW[:300] * 7919 + 1, column: planned})
+    assert not pacwise.certify_table(pl.concat([rows(id=ROW * 7919, **{column: done}), rest], how="diagonal")).doubts
+
+
+def test_overruling_a_join_hides_no_training_rows():
+    table = payments().with_columns(site=np.where(SURE < 0.6, "b", "a"))
+    table = table.with_columns(prediction=np.where(SURE < 0.6, table["label"], guesses(0.2, table["label"].to_numpy())))
+    certificate = pacwise.certify_table(joined(table, WHICH["positives"]), assume="independent-rows")
+    assert "held-out" in [doubt.assumption for doubt in certificate.doubts]
+
+
+def test_a_few_products_may_bring_most_positives():
+    truth = (SURE[:500] < 0.25).astype(int)
+    product = np.where(truth, ROW[:500] % 40, 40 + ROW[:500] * 7 % 1000)
+    table = pl.DataFrame({"product": product, "price": product * 37 % 991, "shelf": product % 12, "label": truth})
+    assert "a join" not in said(pacwise.certify_table(table.with_columns(prediction=guesses(0.02, truth))))
 
 
 def test_a_class_that_was_saved_as_empty_cells_is_to_be_filled_in():
@@ -92,6 +112,8 @@ def test_a_class_that_was_saved_as_empty_cells_is_to_be_filled_in():
         ("tuning", "5-fold CV", False),
         ("document", "CV", False),
         ("department", "boot", False),
+        ("eval_domain", "cv", False),
+        ("threshold_method", "cross_validation", False),
     ],
 )
 def test_a_value_that_tells_of_cross_validation(column, value, is_doubted):

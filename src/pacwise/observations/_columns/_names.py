@@ -34,7 +34,8 @@ _PREDICTED_THING = re.compile(r"(?:pred|predicted)_(.+)|(.+)_(?:pred|predicted|p
 _TRUE_THING = re.compile(r"(?:true|actual|expected|gold|gt)_(.+)|(.+)_(?:true|actual|expected|gold|gt|label)")
 _RUN = re.compile(r"(model|run)(_(name|id|version|type))?|version|seed|epoch|repeat|repetition|trial|checkpoint")
 _KIND = re.compile(
-    r"(.+_)?(lang|language|locale|dialect|condition|corruption|perturbation|severity|dataset|domain)(_(name|type|code))?"
+    r"(.+_)?(lang|language|locale|dialect|condition|corruption|perturbation|severity|dataset|domain|snr)"
+    r"(_(name|type|code|db))?"
 )
 _OF_AN_OUTCOME = re.compile(
     r"pred|label|correct|right|wrong|score|reward|loss|success|solved|resolved|fail|verdict|grade|._pass|pass(ed)?_"

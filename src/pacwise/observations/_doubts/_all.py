@@ -93,11 +93,12 @@ from pacwise.observations._doubts._retries import (
 from pacwise.observations._doubts._reworded import reworded_copies
 from pacwise.observations._doubts._roles import Roles
 from pacwise.observations._doubts._run_settings import swapped_runs, unlike_grading
-from pacwise.observations._doubts._runs_of_mistakes import runs_of_labels, runs_of_mistakes
+from pacwise.observations._doubts._runs_of_mistakes import runs_of_labels, runs_of_mistakes, shuffled_runs_of_labels
 from pacwise.observations._doubts._scores import (
     ceiling_of_loss,
     copied_scores,
     floor_of_confidence,
+    scales_by_class,
     surest_rows,
     top_of_a_ranking,
 )
@@ -135,6 +136,7 @@ from pacwise.tables import FILE, FrameTable, Table
 _OF_REPEATS_WITHOUT_A_KEY = (
     runs_of_mistakes,
     runs_of_labels,
+    shuffled_runs_of_labels,
     marked_rows,
     names_of_versions,
     copied_scores,
@@ -184,6 +186,7 @@ _OF_ANSWERS_FROM_ELSEWHERE = (
     swapped_runs,
     labels_in_prompts,
     curves_by_class,
+    scales_by_class,
 )
 _OF_UNEARNED_CREDIT = (
     failed_grading,

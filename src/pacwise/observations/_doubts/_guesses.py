@@ -62,6 +62,8 @@ def suspicious_models(
             reason = "is far closer to the truth than the others, and the only one that is not named for a model"
         if reason:
             text = f"{listed([model])} was only guessed to be a model, and {reason}. Name the models with {flag}."
+            if flag != "--prediction" and len(models) > 1:
+                text += " If the columns are measures of one model, gate each of them by itself."
             doubts[model] = Doubt(assumption="fixed-models", text=text)
     return doubts
 

@@ -1,4 +1,7 @@
-"""Signs that examples stand in several rows although no single column names them, as after a join with details."""
+"""Signs that examples stand in several rows although no single column names them, as after a join with details.
+
+Their texts name no column that describes an example, since the other signs would take that column as explained.
+"""
 
 import itertools
 from collections.abc import Iterator
@@ -7,6 +10,7 @@ import numpy as np
 import polars as pl
 
 from pacwise._printing import listed
+from pacwise.bounds import Mask
 from pacwise.certificate import Doubt
 from pacwise.observations._doubts._effects import Effects
 from pacwise.observations._doubts._roles import Roles
@@ -25,10 +29,11 @@ def neighbouring_copies(roles: Roles) -> Iterator[Doubt]:
         return
     rows = pl.DataFrame([as_text(effects.rows[name]) for name in columns])
     stays = {cells.name: cells.eq_missing(cells.shift()).to_numpy()[1:] for cells in rows}
-    staying = (name for name in columns if stays[name].sum() >= _FEWEST_PAIRS)
+    keeps = {cells.name: stays[cells.name] & _are_uncommon(cells)[1:] for cells in rows}
+    staying = (name for name in columns if keeps[name].sum() >= _FEWEST_PAIRS)
     richest = sorted(staying, key=lambda name: -rows[name].n_unique())
     for one, other in itertools.combinations(richest[:_MOST_TRIED], 2):
-        is_copy = stays[one] & stays[other]
+        is_copy = keeps[one] & keeps[other]
         if min(is_copy.sum(), (~is_copy).sum()) < _FEWEST_PAIRS:
             continue
         starts = np.append(True, ~is_copy)
@@ -36,8 +41,15 @@ def neighbouring_copies(roles: Roles) -> Iterator[Doubt]:
         if not _tell_examples_apart(rows[shared].filter(starts)):
             continue
         if _share_their_results(roles, effects, pl.Series(starts.cumsum())):
-            yield _doubt(roles, f"Many rows repeat the one above in {listed(shared)}, with its label and result")
+            seen = f"Many rows, first row {is_copy.argmax() + 2:,}, repeat the one above in {len(shared)} columns"
+            yield _doubt(roles, f"{seen} and in its result")
             return
+
+
+def _are_uncommon(cells: pl.Series) -> Mask:
+    """To share a value such as 0, or an empty cell, shows nothing."""
+    _, places, counts = np.unique(cells.hash().to_numpy(), return_inverse=True, return_counts=True)
+    return np.asarray(5 * counts[places] < cells.len())
 
 
 def _tell_examples_apart(rows: pl.DataFrame) -> bool:
@@ -77,7 +89,7 @@ def numbered_copies(roles: Roles) -> Iterator[Doubt]:
         is_counted_off = (pl.n_unique("number") == pl.len()) & (pl.max("number") <= pl.len())
         are_counted_off = groups.agg(pl.len(), is_counted_off).filter(pl.col("len") > 1)["number"]
         if 10 * are_counted_off.sum() > 9 * are_counted_off.len() and _share_their_results(roles, effects, keys):
-            seen = f"{listed([counter])} counts off rows that agree in {listed(shared)} and in their results"
+            seen = f"{listed([counter])} counts off rows that agree in the other columns and in their results"
             yield _doubt(roles, seen)
             return
 
@@ -103,9 +115,11 @@ def copies_in_a_rare_class(roles: Roles) -> Iterator[Doubt]:
         if (unusual := UnusualRows.of(rows[shared], places)) is None or (copied := unusual.copied_class()) is None:
             continue
         place, how_many = copied
-        if rows[shared].filter(places == place).n_unique() < rows[shared].filter(places != place).n_unique():
-            name = listed([labels.unique().sort()[place]])
-            yield _doubt(roles, f"By {listed(shared)}, in the class {name}, {how_many}")
+        inside, outside = (rows[shared].filter(part).unique() for part in (places == place, places != place))
+        # A product brings its price and its category along, and may well be common in one class.
+        has_a_key = any(cells.n_unique() > 0.9 * inside.height for cells in inside)
+        if 2 * inside.height < outside.height and not has_a_key:
+            yield _doubt(roles, f"In the class {listed([labels.unique().sort()[place]])}, {how_many}")
             return
 
 

@@ -20,7 +20,7 @@ from pacwise.observations._doubts._pieces import MANY_SOURCES
 from pacwise.observations._doubts._roles import Roles
 from pacwise.observations._doubts._spread import glance
 from pacwise.observations._doubts._statistics import Repeats
-from pacwise.observations._doubts._vocabulary import OF_LABELLING
+from pacwise.observations._doubts._vocabulary import OF_LABELLING, is_a_response
 from pacwise.tables import FILE, as_text, words
 
 _MANY_SUBJECTS = 50
@@ -54,6 +54,9 @@ class KeyEvidence:
         if key is None:
             return self._is_derived_key(name, repeats)
         if key.is_sentences:
+            has_own_questions = any(own.is_phrases for own in self.own)
+            if is_a_response(name) and has_own_questions:  # a stock answer, such as a refusal, suits many of them
+                repeats = repeats.without_spikes(FEWEST_KEYS)
             return self._repeats_sentences(repeats)
         if self.roles.settings.cluster is not None:
             return _holds_clusters(key, repeats)

@@ -17,6 +17,7 @@ from pacwise.observations._doubts._roles import FEW_VALUES, TRUE, Roles
 from pacwise.observations._doubts._spread import glance
 from pacwise.observations._doubts._vocabulary import (
     holds_complaints,
+    holds_remarks,
     is_an_advice,
     tells_of_a_trait,
     tells_of_difficulty,
@@ -49,6 +50,8 @@ def memorised_rows(roles: Roles, said: str) -> Iterator[Doubt]:
     for column in columns:
         if (contrast := effects.contrast(column)) is None or contrast.other_rate >= 0.5:
             continue  # where most of the other rows are wrong, the column is a remark on the mistakes
+        if not contrast.easy and holds_remarks(column):
+            continue  # `unchecked_rows` judges those
         part = (as_text(effects.rows[column]).fill_null("") == contrast.easy).to_numpy()
         due = part.sum() * contrast.other_rate
         # A word says what kind of example a row is. A flag that is set may as well say what it was used for.
@@ -70,6 +73,12 @@ def _doubt(roles: Roles, column: str, contrast: Contrast, effects: Effects, part
         return Doubt(assumption="true-labels", text=text)
     wrong = int(np.count_nonzero(effects.losses[part]))
     seen = f"the model makes only {counted(wrong, 'mistake')}" if wrong else "there is no mistake"
+    if not contrast.easy:
+        text = (
+            f"Where {listed([column])} is empty, {seen} in {counted(int(part.sum()), 'row')}. If those rows hold no "
+            "example, as when a formula was filled down too far, or if the model was trained on them, remove them."
+        )
+        return Doubt(assumption="held-out", text=text)
     copied = " or their labels were copied from it," if len(roles.few_values[column]) > _MOST_PARTS else ""
     text = (
         f"Where {listed([column])} is {listed([contrast.easy])}, {seen} in {counted(int(part.sum()), 'row')}, yet "

@@ -208,7 +208,7 @@ def odd_models(roles: Roles) -> Iterator[Doubt]:
     """A --model-column whose values are no rival models, of which the best may be picked."""
     if (column := roles.settings.model_column) is None:
         return
-    models = [name.partition("/")[0] for name in roles.results]
+    models, cure = [name.partition("/")[0] for name in roles.results], "Use --where or --by instead."
     if _OF_MEASURES.fullmatch(words(column)):
         reason = "names measures of one model, all of which would have to pass"
     elif any(map(is_training, models)) or is_split(column):
@@ -217,13 +217,14 @@ def odd_models(roles: Roles) -> Iterator[Doubt]:
         names.is_a_kind_of_example(column) and not any(map(is_model_like, models))
     ):
         reason = "names kinds of example"
-    elif any(map(is_person_like, models)) or (OF_LABELLING.search(words(column)) and not names.is_model(column)):
+    elif people := list(filter(is_person_like, models)):
+        reason = f"also names who did the labelling, as with {listed(people[:1])}"
+        cure = f"Keep the models alone, with --where {quote(column)}=NAME for each."
+    elif OF_LABELLING.search(words(column)) and not names.is_model(column):
         reason = "names who did the labelling"
     else:
         return
-    text = (
-        f"{listed([column])} was given as --model-column, but it seems that it {reason}. Use --where or --by instead."
-    )
+    text = f"{listed([column])} was given as --model-column, but it seems that it {reason}. {cure}"
     yield Doubt(assumption="fixed-models", text=text)
 
 

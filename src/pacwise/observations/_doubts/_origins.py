@@ -20,13 +20,17 @@ from pacwise.tables import TRAINING_WORDS, Table, as_text, is_plain, words
 _FOLD_NAME = re.compile(
     r"((cv|k|test|val|validation|outer|inner)_?)?folds?(_?(id|idx|index|num|number|no))?|resample|cv_split"
 )
-_FOLD_VALUE = re.compile(r"(cv_?|k_?)?fold_?\d+(_?rep_?\d+)?|(cv|split|bootstrap|resample)_?\d+")
+_FOLD_VALUE = re.compile(r"(cv_?|k_?)?fold_?\d+(_?rep_?\d+)?|(cv|split)_?\d+")
+_ONE_OF_MANY_FOLDS = re.compile(r"(fold|bootstrap|resample)_?\d+(_?rep_?\d+)?")
 _RESAMPLING = re.compile(
-    r"(.+_)?(cross_?val(idat(ed|ion))?|(k|\d+)_?folds?(_?cv)?|repeated_?cv|loocv|leave_one_out|out_of_(fold|bag))(_?\d+)?"
+    r"((stratified|repeated|nested|group(ed)?)_?)*((k|\d+)_?folds?(_?(cv|cross_?validation))?|cross_?val(idat(ed|ion))?"
+    r"|repeated_?cv|loocv|leave_one_out|out_of_(fold|bag))(_?\d+)?"
 )
 _MAY_BE_RESAMPLING = re.compile(r"cv_?\d*|loo|oof|oob|boot(strap)?|subsampling")  # or a résumé, or footwear
-_OF_A_PROTOCOL = re.compile(r"resampl|(^|_)(val|validation|eval|evaluation|scheme|protocol|split|partition)(_|$)")
-_OF_MODEL_SELECTION = re.compile(r"tun(e|ing)|search|select|hyper|inner|train|calib|(^|_)(ci|interval)(_|$)")
+_OF_A_PROTOCOL = re.compile(r"resampl|(^|_)(validation|scheme|protocol|split|partition)(_(type|method|strategy))?$")
+_OF_MODEL_SELECTION = re.compile(
+    r"tun(e|ing)|search|select|hyper|inner|train|calib|threshold|cut_?off|model|(^|_)(ci|interval)(_|$)"
+)
 _SHORT_FOR_FOLD = re.compile(
     r"(^|_)((k|cv)_?fo?ld|fld_(no|nr|num)$"
     r"|(cv|xval|^outer)(_(no|nr|num|id|idx|index|grp|group|iter|iteration|loop|round|run|split))?$)"
@@ -104,12 +108,11 @@ def _are_folds(column: str, values: set[str]) -> bool:
 
 
 def _are_many_folds(cells: pl.Series) -> bool:
-    """Such as 'Bootstrap01' to 'Bootstrap25', each in several rows, unlike the ids 'cv_1' to 'cv_900'."""
-    if not (cells.len() and _FOLD_VALUE.fullmatch(words(cells[0]))):
+    """Such as 'Bootstrap01' to 'Bootstrap25', each in several rows."""
+    if not (cells.len() and _ONE_OF_MANY_FOLDS.fullmatch(words(cells[0]))):
         return False
-    return 1 < (values := cells.unique()).len() <= cells.len() / 10 and all(
-        _FOLD_VALUE.fullmatch(words(value)) for value in values
-    )
+    values = cells.unique()
+    return 3 < values.len() <= cells.len() / 10 and all(map(_ONE_OF_MANY_FOLDS.fullmatch, map(words, values)))
 
 
 def _states_resampling(column: str, values: set[str]) -> bool:

@@ -65,6 +65,7 @@ _OF_WAITING = re.compile(
     f"(^|_)(pending|a?wait(ing)?|queued?|to_?(do|grade|mark|review|label)|tbd|backlog|in_(progress|review)|running|scheduled|submitted|later"
     f"|(un|not_(yet_)?)({_MARKED}|started)|(no|needs?)_(label|grade|mark|review))(_|$)"
 )
+_OF_NO_RUN_YET = re.compile(r"(^|_)(yet|not_run|planned|processing|next)(_|$)")
 _MOST_REMARKS, _LONGEST_REMARK = 100, 200  # rows, characters
 _FIRST_ROWS = 1000
 _FILLED = "filled"
@@ -141,12 +142,10 @@ def failed_calls(columns: Sequence[pl.Series], results: Sequence[pl.Series], is_
     """Rows with neither a label nor a result may be still to run, but then they would carry no message of their own."""
     for result, cells in itertools.product(results, columns):
         is_lost = result.is_null().to_numpy() & ~is_labelled
-        usual = cells.filter(is_labelled).drop_nulls().unique()
-        own = cells.filter(is_lost).drop_nulls()
-        own = own.filter(~own.is_in(usual.implode()))
-        if usual.len() > 1 or own.len() < FEWEST_UNLABELLED or _OF_A_PORTION.search(words(cells.name)):
+        messages = cells.filter(is_lost).drop_nulls()
+        if messages.len() < FEWEST_UNLABELLED or cells.filter(is_labelled).count():
             continue
-        if not _is_waiting(cells.name, value := own.mode().sort()[0]):
+        if _may_be_a_failure(cells.name, value := messages.mode().sort()[0]):
             yield Doubt(
                 assumption="random-sample",
                 text=f"The rows where {listed([cells.name])} is {listed([value])} have no label and nothing in "
@@ -154,6 +153,11 @@ def failed_calls(columns: Sequence[pl.Series], results: Sequence[pl.Series], is_
                 "and they count as mistakes.",
             )
             return
+
+
+def _may_be_a_failure(column: str, message: str) -> bool:
+    is_of_a_plan = _OF_A_PORTION.search(words(column)) or _OF_WAITING.search(words(column))
+    return not (is_of_a_plan or _is_waiting(column, message) or _OF_NO_RUN_YET.search(words(message)))
 
 
 def where_filled(cells: pl.Series) -> pl.Series:

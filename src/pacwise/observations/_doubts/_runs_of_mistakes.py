@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 import polars as pl
@@ -12,7 +13,7 @@ from pacwise.certificate import Doubt
 from pacwise.observations._doubts._effects import Effects
 from pacwise.observations._doubts._roles import MOST_COLUMNS, Roles
 from pacwise.observations._doubts._spread import first_rows, spread_rows
-from pacwise.tables import as_text, words
+from pacwise.tables import FILE, FrameTable, as_text, words
 
 _OF_TIME = re.compile(r"t|ts|(.+_)?(time|timestamp|window|frame|tick)(_(start|end|idx|index|no|s|sec|ms))?")
 _MOMENT = r"^\s*(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d)(:\d\d(?:\.\d+)?)?)?"
@@ -50,6 +51,20 @@ def runs_of_labels(roles: Roles) -> Iterator[Doubt]:
             f"Name the column that tells them apart: {roles.cure_for_repeats('RECORDING')}."
         )
         yield Doubt(assumption="independent-rows", text=text)
+
+
+def shuffled_runs_of_labels(roles: Roles) -> Iterator[Doubt]:
+    """The same, in the order of a clock."""
+    head = roles.table.head()
+    if roles.settings.cluster is not None or roles.label is None or roles.is_inner:
+        return
+    clocks = (name for name in roles.examined if _may_be_a_clock(head[name], roles.rows))
+    if (clock := next(clocks, None)) is None or (np.diff(seconds_of(head[clock])) > 0).all():
+        return
+    rows = spread_rows(roles.table, roles.glance.columns).drop(FILE)
+    in_order = FrameTable(rows[np.argsort(seconds_of(rows[clock]), kind="stable")])
+    for doubt in runs_of_labels(roles.within(in_order, roles.results[:1])):
+        yield replace(doubt, text=f"In the order of {listed([clock])}: {doubt.text}")
 
 
 def _counts_on(roles: Roles, *, returns: bool) -> str | None:

@@ -56,6 +56,29 @@ def copied_scores(roles: Roles) -> Iterator[Doubt]:
             return
 
 
+def scales_by_class(roles: Roles) -> Iterator[Doubt]:
+    """One class's scores fill the range from 0 to 1, and another's that from 1 to 100."""
+    if not roles.are_scores or roles.table.scores or roles.label is None:
+        return
+    rows = roles.glance
+    if (scores := roles.table.try_numbers(rows[roles.results[0]])) is None or not (scores > 50).any():
+        return
+    classes = pl.DataFrame({"label": as_text(rows[roles.label]), "score": scores}).fill_nan(None).drop_nulls()
+    score = pl.col("score")
+    scales = classes.group_by("label").agg(
+        size=pl.len(),
+        are_shares=score.is_between(0, 1).all() & (score.max() > 0.5) & (score.n_unique() > FEW_VALUES),
+        are_percent=score.is_between(0, 100).all() & ((score > 1).mean() > 0.95) & (score.min() < 50),
+    )
+    scales = scales.filter(pl.col("size") >= _FEWEST_OTHERS).sort("label")
+    if scales["are_shares"].any() and (names_in_percent := scales.filter("are_percent")["label"]).len():
+        text = (
+            f"{listed(roles.results[:1])} seems to be in percent in the class {listed(names_in_percent[:1])}, and a "
+            "share of 1 in another, which tells them apart for free. Put all the scores on one scale."
+        )
+        yield Doubt(assumption="fixed-models", text=text)
+
+
 def surest_rows(roles: Roles) -> Iterator[Doubt]:
     """Rows sorted by a high confidence, beside an index that shows how many more there were."""
     ids = [name for name in roles.others if names.is_id(name) and name not in roles.index]

@@ -95,7 +95,11 @@ def _of_empty_cells(roles: Roles, column: str, effects: Effects) -> Doubt | None
     is_empty = as_text(effects.rows[column]).is_null().to_numpy()
     if not (_OF_REVIEW.search(words(column)) or lacks_due_mistakes(roles, effects, is_empty)):
         return None
-    cure = "empty those labels" if roles.label else "mark them afresh, or remove the rows if they hold no example"
+    cure = (
+        "empty those labels. If the model failed there, empty its answers"
+        if roles.label
+        else "mark them afresh. If the model failed there, empty their results; remove only rows that hold no example"
+    )
     return _doubt(f"Where {listed([column])} is empty", contrast, cure)
 
 

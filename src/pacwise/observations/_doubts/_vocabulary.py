@@ -21,6 +21,10 @@ _VERSION = re.compile(
     r"[a-z]|old|new|base|candidate|champion|challenger|current|prod|production|ours|small|large|system|ai|ml|auto|rules?"
     r"|heuristic|(v|m|run|exp|sys|system|ckpt|epoch|seed|try)?\d+[a-z]?|run|exp|ckpt|epoch|seed|version"
 )
+_OF_A_PART = re.compile(
+    "(.+_)?(date|total|amount|price|tax|currency|name|address|phone|email|vendor|supplier|number|title|author|city|unit"
+    "|quantity|intent|slots?|entity|entities|tool|args|arguments|format|syntax|schema|json|tone|citations?|answer)"
+)
 _RESPONSE = re.compile(
     r"((model|llm|raw)_)?(response|output|completion|generation|reply)(_text)?|(model|llm|generated|predicted)_(answer|text)"
 )
@@ -49,6 +53,11 @@ def is_model_like(text: str) -> bool:
     """Such as 'resnet50', 'v2' or 'old'."""
     name = words(text)
     return bool(_FAMILY.search(name)) or all(map(_VERSION.fullmatch, name.split("_")))
+
+
+def is_a_part_of_an_answer(text: str) -> bool:
+    """A field that is extracted, such as 'invoice_date', or a respect in which an answer is checked."""
+    return bool(_OF_A_PART.fullmatch(words(text)))
 
 
 def is_model_family(text: str) -> bool:

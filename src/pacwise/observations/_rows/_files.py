@@ -24,9 +24,11 @@ from pacwise.observations._rows._joining import (
 )
 from pacwise.observations._rows._sequences import is_counter, is_distinctive
 from pacwise.observations._rows._views import Values, meeting
-from pacwise.tables import FrameTable, PartsTable, Sign, Table, is_plain
+from pacwise.tables import FrameTable, PartsTable, Sign, Table, is_plain, words
 
 _WHICH = "Give --files models if each file is a model, or --files parts if they are the parts of one table."
+_NAMES_A_MODEL = re.compile("model(_(name|id|version))?")
+_OF_A_SETTING = re.compile(r"prompt|temperature|shot|quanti|precision|threshold|config|date|time|(^|_)(lr|k|top_p|at)$")
 _IF_PAIRED = "If equal numbers name the same example in every file, give --files models."
 
 
@@ -134,13 +136,25 @@ def as_they_seem(
 
 
 def _kind_of_each_file(files: _Files) -> str | None:
-    """A column such as 'language' that has one value in each file, and not the same in all."""
-    for name in filter(names.is_a_kind_of_example, files.plain):
-        heads = (files.table.part_head(number, name) for number in range(len(files.table.sources)))
-        values = [frozenset(as_name(head).drop_nulls()) for head in heads]
-        if all(len(own) == 1 for own in values) and len(set(values)) > 1:
+    """A column such as 'language' that has one value in each file, and not the same in all.
+
+    Where all the files name one model, any such column will do, unless it is a setting of that model.
+    """
+    is_one_model = any(
+        _values_of_files(files, name) == 1 for name in files.plain if _NAMES_A_MODEL.fullmatch(words(name))
+    )
+    for name in files.plain:
+        is_a_condition = is_one_model and not (names.is_run(name) or _OF_A_SETTING.search(words(name)))
+        if (is_a_condition or names.is_a_kind_of_example(name)) and _values_of_files(files, name) > 1:
             return name
     return None
+
+
+def _values_of_files(files: _Files, column: str) -> int:
+    """How many there are, if each file begins with one value in the column; otherwise 0."""
+    heads = (files.table.part_head(number, column) for number in range(len(files.table.sources)))
+    values = [frozenset(as_name(head).drop_nulls()) for head in heads]
+    return len(set(values)) if all(len(own) == 1 for own in values) else 0
 
 
 def _overlap(files: _Files) -> bool:

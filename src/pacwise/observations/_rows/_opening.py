@@ -32,6 +32,7 @@ def open_rows(source: object, options: Reading, progress: bool = False, *, compa
         raise InputError(f"files is 'parts' or 'models'; got {files!r}.")
     table = _opened(source, options.get("sheet"), progress)
     if isinstance(table, PartsTable) and table.odd_columns and not _may_be_models(table, options):
+        _refuse_odd_conditions(table, options)
         table.refuse_odd_columns()
     _name_fields(table, options)
     if options.get("label") is None and options.get("prediction") is None and holds_only_results(table):
@@ -115,6 +116,15 @@ def _may_be_models(table: PartsTable, options: Reading) -> bool:
         or any(fnmatch(words(name), text.casefold()) or words(name) == words(text) for text in named)
         for name in table.odd_columns
     )
+
+
+def _refuse_odd_conditions(table: PartsTable, options: Reading) -> None:
+    conditions = conditions_of(options.get("where"), table, options.get("match"))
+    if odd := [name for name in conditions if name in table.odd_columns]:
+        raise InputError(
+            f"--where names {listed(odd)}, which only some of the files have. Add it to the others, or leave out "
+            "--where and take the unwanted rows out of every file."
+        )
 
 
 def _name_fields(table: Table, options: Reading) -> None:
