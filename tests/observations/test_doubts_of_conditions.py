@@ -58,3 +58,51 @@ def test_shuffling_hides_no_recording_from_learn(is_recording):
     )
     model = pacwise.learn(table.sample(fraction=1, shuffle=True, seed=0), label="label", model="stump", seed=1)
     assert ("In the order of 'timestamp'" in said(model.certificate)) == is_recording
+
+
+@pytest.mark.parametrize(("names", "passed"), [(["clean", "fog", "night"], False), (["svm", "fog", "night"], True)])
+def test_a_gate_needs_every_condition(names, passed):
+    table = {"label": TRUTH} | {
+        f"pred_{name}": guesses(0.02 + place / 10, seed=place + 1) for place, name in enumerate(names)
+    }
+    certificate = pacwise.certify_table(table, require="error<=5%")
+    assert certificate.passed == passed
+    assert pacwise.verify(certificate, data=table).valid
+
+
+@pytest.mark.parametrize(("other", "is_doubted"), [("canary", True), ("own", False), ("quantized", False)])
+def test_a_candidate_that_mostly_carries_the_baselines_scores(other, is_doubted):
+    old = 0.5 + np.random.default_rng(3).random(N) / 2
+    scores = {"canary": np.where(SURE < 0.2, old[::-1], old), "own": old[::-1], "quantized": old + (SURE < 0.2) / 999}
+    table = {"label": TRUTH, "old": guesses(0.1), "new": np.where(SURE < 0.2, guesses(0.1, seed=2), guesses(0.1))}
+    table |= {"old_conf": old.round(4), "new_conf": scores[other].round(4)}
+    assert ("only one of them was run" in said(pacwise.compare_table(table, models=["old", "new"]))) == is_doubted
+
+
+@pytest.mark.parametrize(
+    ("column", "easy", "hard", "is_doubted"),
+    [
+        ("environment", "staging", "production", True),
+        ("environment", "production", "staging", False),
+        ("is_test_account", "True", "False", True),
+    ],
+)
+def test_traffic_that_is_not_from_real_use(column, easy, hard, is_doubted):
+    marks = np.where(SURE < 0.7, IS_RIGHT, guesses(0.15, seed=2) == TRUTH)
+    certificate = pacwise.certify_table({column: np.where(SURE < 0.7, easy, hard), "correct": marks})
+    assert ("not from real use" in said(certificate)) == is_doubted
+
+
+@pytest.mark.parametrize(
+    ("column", "share", "is_doubted"), [("image", 0.5, True), ("image", 0, False), ("name", 0.5, False)]
+)
+def test_files_that_are_paired_with_themselves(column, share, is_doubted):
+    one, other = ([f"{row * step % 99991:05}x" for row in ROW] for step in (7919, 104729))
+    is_itself = (TRUTH == 1) & (100 * share > ROW % 100)
+    table = rows(**{f"{column}_a": one, f"{column}_b": np.where(is_itself, one, other[::-1])})
+    assert ("such a pair" in said(pacwise.certify_table(table))) == is_doubted
+
+
+def test_a_tag_in_the_text_gives_the_label_away():
+    texts = [f"order {row} is late" + f" [category: {TRUTH[row]}]" * bool(row % 4) for row in ROW]
+    assert "states the row's own" in said(pacwise.certify_table(rows(text=texts)))

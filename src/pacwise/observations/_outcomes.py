@@ -25,7 +25,7 @@ from pacwise.observations._doubts._choices import harmless_positives, outliers_a
 from pacwise.observations._doubts._labelling import Labelling
 from pacwise.observations._doubts._roles import Roles
 from pacwise.observations._doubts._sweeps import passed_over
-from pacwise.observations._doubts._vocabulary import is_a_part_of_an_answer, is_model_like
+from pacwise.observations._doubts._vocabulary import is_a_condition, is_a_part_of_an_answer, is_model_like
 from pacwise.observations._labels import Classes, is_right
 from pacwise.observations._rows._joining import JoinedTable
 from pacwise.observations._rows._views import stored
@@ -146,8 +146,7 @@ class Predictions:
         at_k = {_owner_of_marks(column) for column in self.models if _AT_K.search(words(column))}
         stems = {column: words(column).rpartition("_") for column in self.models}
         marked = {stem for stem, _, ending in stems.values() if stem and ending in names.ENDINGS_OF_MARKS}
-        own_names = [_owner_of_marks(column) for column in self.models]
-        are_parts = sum(map(is_a_part_of_an_answer, set(own_names))) > 1 and not any(map(is_model_like, own_names))
+        is_one_model = _name_aspects_of_one_model(self.models, self.kind)
         for column in self.models:
             if column in table.scores:
                 owners[table.scores[column].model].append(column)
@@ -155,8 +154,8 @@ class Predictions:
                 owners[table.halves[column][0]].append(column)
             elif self.kind == "correct" and _owner_of_marks(column) in at_k:
                 owners[_owner_of_marks(column)].append(column)
-            elif self.kind == "correct" and (self.asked is None or are_parts):
-                owners["model"].append(column)  # 'correct' beside 'is_correct', or 'date_correct' beside 'tax_correct'
+            elif is_one_model or (self.kind == "correct" and self.asked is None):
+                owners["model"].append(column)  # also 'correct' beside 'is_correct'
             elif self.kind == "correct" and stems[column][0] in marked:
                 owners[stems[column][0]].append(column)  # 'coder_compiled' beside 'coder_correct'
         return {model: columns for model, columns in owners.items() if len(columns) > 1}
@@ -278,6 +277,15 @@ class Predictions:
         """The rows of `cluster_losses` in each group."""
         members = self.by_group(self.once(_clusters)).group_by("group", maintain_order=True)
         return {group: frame["row"].to_numpy() for (group,), frame in members}
+
+
+def _name_aspects_of_one_model(columns: Sequence[str], kind: str) -> bool:
+    """Such as 'date_correct' and 'tax_correct', or 'pred_fog' and 'pred_night'."""
+    own_names = {names.own_name(_owner_of_marks(column)) for column in columns}
+    aspects = [
+        name for name in own_names if is_a_condition(name) or (kind == "correct" and is_a_part_of_an_answer(name))
+    ]
+    return len(aspects) > 1 and not any(map(is_model_like, own_names))
 
 
 def _owner_of_marks(column: str) -> str:

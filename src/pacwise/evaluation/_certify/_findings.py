@@ -61,4 +61,6 @@ def _measure_notes(certificate: Certificate, found: "Predictions") -> list[str]:
     if not certificate.requirements or not found.measures:
         return []
     columns = next(iter(found.measures.values()))
-    return [f"{listed(columns)} are measures of one model, so the gate needs all of them. Name one with --correct."]
+    return [
+        f"{listed(columns)} are measures of one model, so the gate needs all of them. Name one with --{found.kind}."
+    ]

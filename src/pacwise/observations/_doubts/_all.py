@@ -77,7 +77,7 @@ from pacwise.observations._doubts._origins import (
 from pacwise.observations._doubts._other_tables import failures_beside, uncounted_labels
 from pacwise.observations._doubts._overlap import shared_with_training
 from pacwise.observations._doubts._pieces import pieces_of_recordings
-from pacwise.observations._doubts._probes import monitors, probes
+from pacwise.observations._doubts._probes import monitors, probes, self_pairs
 from pacwise.observations._doubts._prompts import labels_in_prompts
 from pacwise.observations._doubts._raised import is_doubted, still_open, text_of
 from pacwise.observations._doubts._reasons import checking_before_a_join
@@ -250,6 +250,7 @@ def doubts_about(roles: Roles, notes: list[str]) -> list[Doubt]:
         *filtered_files(roles),
         *uncounted_labels(roles),
         *failures_beside(roles),
+        *self_pairs(roles),
         *_first(roles, _OF_LOST_ROWS),
         *checking_before_a_join(roles),
         *of_weights,

@@ -13,7 +13,7 @@ from pacwise.observations._columns import _names as names
 from pacwise.observations._doubts._effects import Contrast, Effects, are_wrong
 from pacwise.observations._doubts._origins import is_split, is_training, may_be_a_split, split_doubt, tells_of_use
 from pacwise.observations._doubts._raised import is_doubted, text_of
-from pacwise.observations._doubts._roles import FEW_VALUES, Roles, is_known_constant, values_of
+from pacwise.observations._doubts._roles import FEW_VALUES, TRUE, Roles, is_known_constant, values_of
 from pacwise.observations._doubts._statistics import is_cut_from
 from pacwise.observations._doubts._vocabulary import (
     OF_LABELLING,
@@ -24,6 +24,7 @@ from pacwise.observations._doubts._vocabulary import (
     is_model_like,
     is_person_like,
 )
+from pacwise.observations._labels import loose_key
 from pacwise.observations._rows._files import are_several_files, is_named_as_a_part
 from pacwise.observations._rows._joining import JoinedTable
 from pacwise.observations._rows._views import stored
@@ -44,6 +45,8 @@ _OF_FAILURE = re.compile(
 _OF_AGREED_LABELS = re.compile(r"consensus|majority|unanim|^agree")
 _OF_VOTES = re.compile(r"(^|_)(votes?|agree[a-z]*|consensus|majority)(_|$)")
 _OF_COPIES = re.compile(r"augment|synthetic|resampl|oversampl|duplicate|smote|(^|_)(aug|copy|dup|original)(_|$)")
+_OF_NO_REAL_USE = re.compile(r"staging|sandbox|pre_?prod|uat")
+_OF_TEST_ACCOUNTS = re.compile(r"(^|_)(test|qa|demo|smoke)_(account|user|tenant|traffic|bot)s?$")
 _OF_MEASURES = re.compile(r"(metric|measure|scorer|check|criterion|assertion|grader|rubric)s?(_name)?")
 
 
@@ -63,7 +66,7 @@ def pooled_runs(roles: Roles, notes: list[str]) -> Iterator[Doubt]:
         text = _pooled_text(column, roles=roles)
         if is_sign and values is not None and len(values) <= 2 * FEW_VALUES:
             yield Doubt(assumption="fixed-models" if names_models else "independent-rows", text=text)
-        else:
+        elif not (names_models and roles.label in roles.results):  # a training table holds no model's results
             notes.append(text)
     for column in (name for name in roles.unused if not names.is_run(name) and _names_two_releases(roles, name)):
         text = f"{listed([column])} names two releases, whose rows were pooled: {roles.cure_for_models(column)}."
@@ -99,6 +102,7 @@ def uneven_results(roles: Roles, raised: list[Doubt]) -> Iterator[Doubt]:
         or _hints_at_labelling(roles, name)
         or _hints_at_copies(roles, name)
         or _hints_at_filler(roles, name)
+        or any(_is_made_up_traffic(name, value) for value in roles.few_values[name])
         or may_be_a_split(roles, name)
     ]
     marks = [name for name in roles.unused if names.is_mark(name)] if len(roles.results) == 1 and roles.label else []
@@ -144,6 +148,13 @@ def _hints_at_filler(roles: Roles, column: str) -> bool:
     return any(map(_OF_FILLER.search, [words(column), *roles.few_values[column]]))
 
 
+def _is_made_up_traffic(column: str, value: str) -> bool:
+    """'staging' under 'environment', or a flag such as 'is_test_account' that is set."""
+    if loose_key(value) in TRUE:
+        return bool(_OF_TEST_ACCOUNTS.search(words(column)))
+    return bool(_OF_NO_REAL_USE.fullmatch(words(value)) or _OF_TEST_ACCOUNTS.fullmatch(words(value)))
+
+
 def _files_may_differ(roles: Roles) -> bool:
     table = stored(roles.table)
     if not are_several_files(table):
@@ -174,7 +185,12 @@ def _rates(name: str, contrast: Contrast) -> str:
 
 def _of_column(roles: Roles, column: str, contrast: Contrast) -> Iterator[Doubt]:
     seen = f"The results differ with {listed([column])}: {_rates(contrast.easy, contrast)}."
-    if not roles.may_be_training_rows and (doubt := split_doubt(column, contrast.easy, contrast.hard, seen)):
+    if _is_made_up_traffic(column, contrast.easy):
+        text = (
+            f"{seen} If those rows are not from real use, keep the others with {contrast.keeping_the_others(column)}."
+        )
+        yield Doubt(assumption="independent-rows", text=text)
+    elif not roles.may_be_training_rows and (doubt := split_doubt(column, contrast.easy, contrast.hard, seen)):
         yield doubt
     elif contrast.other_rate > 0.9:
         return  # a remark on the mistakes, not their cause

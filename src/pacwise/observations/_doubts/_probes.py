@@ -1,5 +1,7 @@
-"""Signs that many rows come from a health check, which sends the same inputs again and again."""
+"""Signs that many rows test nothing: a health check sends the same inputs again, or a file is paired with itself."""
 
+import itertools
+import re
 from collections.abc import Iterator
 
 import polars as pl
@@ -9,9 +11,10 @@ from pacwise.certificate import Doubt
 from pacwise.observations._doubts._effects import Effects
 from pacwise.observations._doubts._roles import Roles
 from pacwise.observations._labels import loose_key
-from pacwise.tables import as_text
+from pacwise.tables import as_text, words
 
 _FEWEST_OTHERS = _FEWEST_PROBES = 20
+_MOST_KEYS = 4
 _A_MONITOR = (
     r"(?i)^((elb-)?health[-_]?check(er)?|kube-probe|googlehc|uptime[-_ ]?(robot|kuma)|pingdom\S*|blackbox[-_ ]exporter"
     r"|/(healthz?|readyz|livez|ping)|synthetic[-_ ]?(monitor(ing)?|probe)|(smoke|load)[-_]test|warm[-_]?up)(/\S+)?$"
@@ -34,6 +37,29 @@ def monitors(roles: Roles) -> Iterator[Doubt]:
             )
             yield Doubt(assumption="independent-rows", text=text)
             return
+
+
+def self_pairs(roles: Roles) -> Iterator[Doubt]:
+    """Two columns of files or ids that are equal in many rows, on which the model cannot go wrong."""
+    if roles.label is None or roles.label in roles.results:
+        return
+    keys = [cells for cells in roles.texts if cells.name not in roles.few_values and _names_things(cells)]
+    for one, other in itertools.combinations(keys[:_MOST_KEYS], 2):
+        is_itself = (one == other).fill_null(False)
+        labels = as_text(roles.glance[roles.label])
+        is_of_one_class = (own := labels.filter(is_itself).drop_nulls().unique()).len() == 1 < labels.n_unique()
+        if is_of_one_class and is_itself.sum() >= max(_FEWEST_PROBES, labels.eq(own[0]).sum() / 10):
+            text = (
+                f"In {percent(is_itself.to_numpy().mean())} of the rows, {listed([one.name])} is the same as "
+                f"{listed([other.name])}. If such a pair cannot occur in use, leave those rows out."
+            )
+            yield Doubt(assumption="random-sample", text=text)
+            return
+
+
+def _names_things(cells: pl.Series) -> bool:
+    is_one_of_two = re.search(r"(^|_)(a|b|left|right|query|gallery|probe|reference)(_|$)|[12]$", words(cells.name))
+    return bool(is_one_of_two and re.search("id|im(a?g)|file|path|photo|audio|wav|utt", words(cells.name)))
 
 
 def probes(roles: Roles) -> Iterator[Doubt]:

@@ -11,7 +11,7 @@ from pacwise.observations._doubts._roles import Roles
 from pacwise.observations._doubts._vocabulary import is_a_reference
 from pacwise.tables import as_text, words
 
-_OF_AN_INPUT = re.compile(r"((model|full|user|rendered)_)?(prompt|input|question|query|instruction)(_text)?")
+_OF_AN_INPUT = re.compile(r"((model|full|user|rendered)_)?(prompt|input|question|query|instruction)(_text)?|text|body")
 _AN_ANSWER = (
     r"""(?s)^.*\b(?:label|answer|class|category|gold|target|truth)["']? ?[:=] *["'(]?([^\s"'()][^\n"'()]{0,60})"""
 )
@@ -26,7 +26,7 @@ def labels_in_prompts(roles: Roles) -> Iterator[Doubt]:
         return
     labels = as_text(roles.glance[label]).str.to_lowercase().str.strip_chars()
     for cells in prompts:
-        shown = cells.str.tail(_LONGEST).str.to_lowercase().str.extract(_AN_ANSWER).str.strip_chars(" \r.,;}")
+        shown = cells.str.tail(_LONGEST).str.to_lowercase().str.extract(_AN_ANSWER).str.strip_chars(" \r.,;}]")
         rows = pl.DataFrame({"label": labels, "shown": shown}).drop_nulls()
         is_shown = rows["label"] == rows["shown"]
         # Examples that were picked for being like the row often have its label too, but not all but always.

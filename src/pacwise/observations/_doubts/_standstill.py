@@ -209,7 +209,7 @@ def _stands_still(answers: pl.Series, part: Mask) -> bool:
 
 
 def answers_without_a_call(roles: Roles) -> Iterator[Doubt]:
-    """Where 'new_confidence' is blank and 'old_confidence' is not, 'new' always equals 'old'."""
+    """Where 'new_confidence' is blank, or the very number that 'old_confidence' is, 'new' always equals 'old'."""
     models = [name for name in (*roles.results, *roles.alike) if name in roles.glance][:_MOST_MODELS]
     columns = {words(name): name for name in roles.examined}
     for model, lender in itertools.product(roles.results[:_MOST_MODELS], models):
@@ -218,17 +218,43 @@ def answers_without_a_call(roles: Roles) -> Iterator[Doubt]:
             twin = columns.get(f"_{words(column)}_".replace(own_name, lenders_name).strip("_"))
             if twin is None or model not in roles.glance:
                 continue
-            is_blank, twin_is_blank = (_are_blank(roles, roles.glance[name]) for name in (column, twin))
             differs = as_text(roles.glance[model]).ne_missing(as_text(roles.glance[lender])).to_numpy()
-            is_lacking = is_blank.sum() >= max(_FEWEST_BORROWED, 10 * twin_is_blank.sum())
-            if is_lacking and differs.any() and not differs[is_blank].any():
-                text = (
-                    f"Where {listed([column])} is blank, unlike {listed([twin])}, {listed([model])} always equals "
-                    f"{listed([lender])}. If it gave no answer of its own there, empty those cells, which counts them "
-                    "as mistakes."
-                )
-                yield Doubt(assumption="fixed-models", text=text)
-                return
+            for seen, part, cure in _parts_without_a_call(roles, column, twin):
+                if differs.any() and not differs[part].any():
+                    text = (
+                        f"Where {listed([column])} {seen} {listed([twin])}, {listed([model])} always equals "
+                        f"{listed([lender])}. {cure}"
+                    )
+                    yield Doubt(assumption="fixed-models", text=text)
+                    return
+
+
+def _parts_without_a_call(roles: Roles, column: str, twin: str) -> Iterator[tuple[str, Mask, str]]:
+    """Each with how the column stands to its twin there, and the cure."""
+    own, twins = roles.glance[column], roles.glance[twin]
+    is_blank = _are_blank(roles, own)
+    if is_blank.sum() >= max(_FEWEST_BORROWED, 10 * _are_blank(roles, twins).sum()):
+        cure = "If it gave no answer of its own there, empty those cells, which counts them as mistakes."
+        yield "is blank, unlike", is_blank, cure
+    is_copy = (as_text(own) == as_text(twins)).fill_null(False)
+    # Rounded scores are often equal by chance, but then they have few values, and the others lie near each other.
+    copied = as_text(own).filter(is_copy)
+    is_fine = copied.n_unique() >= max(_FEWEST_BORROWED, copied.len() / 10)
+    if (
+        is_fine
+        and 4 * is_copy.sum() > own.len()
+        and _lie_far_apart(roles, own.filter(~is_copy), twins.filter(~is_copy))
+    ):
+        cure = "If only one of them was run there, keep the rows on which both were."
+        yield "is the same as", is_copy.to_numpy(), cure
+
+
+def _lie_far_apart(roles: Roles, own: pl.Series, twins: pl.Series) -> bool:
+    """Whether these are two models' scores, and not those of one model before and after quantizing it."""
+    one, other = roles.table.try_numbers(own), roles.table.try_numbers(twins)
+    if one is None or other is None or not (is_share := (np.abs(one) <= 1) & (np.abs(other) <= 1)).any():
+        return False
+    return bool(np.median(np.abs(one - other)[is_share]) > 0.02)
 
 
 def _are_blank(roles: Roles, cells: pl.Series) -> Mask:

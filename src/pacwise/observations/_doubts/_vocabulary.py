@@ -25,6 +25,11 @@ _OF_A_PART = re.compile(
     "(.+_)?(date|total|amount|price|tax|currency|name|address|phone|email|vendor|supplier|number|title|author|city|unit"
     "|quantity|intent|slots?|entity|entities|tool|args|arguments|format|syntax|schema|json|tone|citations?|answer)"
 )
+_OF_A_CONDITION = re.compile(
+    "(clean|noisy|noise|blur(red)?|fog|rain|snow|day|night|dark|rotated|cropped|jpeg|typos?|paraphrased?|adversarial"
+    "|perturbed|corrupted|english|spanish|french|german|italian|portuguese|russian|arabic|hindi|bengali|chinese"
+    r"|japanese|korean|swahili|turkish)(_?\d+)?"
+)
 _RESPONSE = re.compile(
     r"((model|llm|raw)_)?(response|output|completion|generation|reply)(_text)?|(model|llm|generated|predicted)_(answer|text)"
 )
@@ -58,6 +63,11 @@ def is_model_like(text: str) -> bool:
 def is_a_part_of_an_answer(text: str) -> bool:
     """A field that is extracted, such as 'invoice_date', or a respect in which an answer is checked."""
     return bool(_OF_A_PART.fullmatch(words(text)))
+
+
+def is_a_condition(text: str) -> bool:
+    """Such as 'fog' or 'hindi', under each of which one model may have been run on the same examples."""
+    return bool(_OF_A_CONDITION.fullmatch(words(text)))
 
 
 def is_model_family(text: str) -> bool:
