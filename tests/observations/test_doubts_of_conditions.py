@@ -10,7 +10,7 @@ import pacwise
 
 @pytest.mark.parametrize(
     ("models", "column", "is_doubted"),
-    [("aaa", "blur", True), ("aaa", "temperature", False), ("abc", "blur", False), ("abc", "snr_db", True)],
+    [("aaa", "blur", True), ("aaa", "max_tokens", False), ("abc", "blur", False), ("abc", "snr_db", True)],
 )
 def test_files_of_one_model_under_several_conditions(tmp_path, models, column, is_doubted):
     for level, model in enumerate(models):
@@ -19,7 +19,10 @@ def test_files_of_one_model_under_several_conditions(tmp_path, models, column, i
     assert ("as parts may" in said(pacwise.certify_table(tmp_path))) == is_doubted
 
 
-@pytest.mark.parametrize(("names", "passed"), [(["vendor", "due_date", "iban"], False), (["ada", "bo", "cy"], True)])
+@pytest.mark.parametrize(
+    ("names", "passed"),
+    [(["vendor", "due_date", "iban"], False), (["ada", "bo", "cy"], True), (["cot_answer", "direct_answer"], True)],
+)
 def test_a_gate_needs_every_field_of_an_extraction(names, passed):
     marks = {f"{name}_correct": guesses(0.02 + place / 10) == TRUTH for place, name in enumerate(names)}
     assert pacwise.certify_table(marks, correct=list(marks), require="error<=5%").passed == passed
@@ -84,6 +87,7 @@ def test_a_candidate_that_mostly_carries_the_baselines_scores(other, is_doubted)
     [
         ("environment", "staging", "production", True),
         ("environment", "production", "staging", False),
+        ("exam_purpose", "staging", "screening", False),
         ("is_test_account", "True", "False", True),
     ],
 )
@@ -94,7 +98,7 @@ def test_traffic_that_is_not_from_real_use(column, easy, hard, is_doubted):
 
 
 @pytest.mark.parametrize(
-    ("column", "share", "is_doubted"), [("image", 0.5, True), ("image", 0, False), ("name", 0.5, False)]
+    ("column", "share", "is_doubted"), [("image", 0.5, True), ("image", 0, False), ("person_id", 1, False)]
 )
 def test_files_that_are_paired_with_themselves(column, share, is_doubted):
     one, other = ([f"{row * step % 99991:05}x" for row in ROW] for step in (7919, 104729))

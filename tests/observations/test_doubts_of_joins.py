@@ -89,6 +89,12 @@ def test_overruling_a_join_hides_no_training_rows():
     assert "held-out" in [doubt.assumption for doubt in certificate.doubts]
 
 
+def test_a_join_shows_in_one_fine_column_beside_coarse_ones():
+    table = payments().with_columns(pl.col("merchant") % 3, pl.col("day") % 4, confidence=SURE.round(2))
+    table = joined(table, WHICH["all"]).drop("line", "amount")
+    assert "a join that multiplies rows" in said(pacwise.certify_table(table, prediction="prediction"))
+
+
 def test_a_few_products_may_bring_most_positives():
     truth = (SURE[:500] < 0.25).astype(int)
     product = np.where(truth, ROW[:500] % 40, 40 + ROW[:500] * 7 % 1000)
@@ -108,6 +114,8 @@ def test_a_class_that_was_saved_as_empty_cells_is_to_be_filled_in():
         ("resampling_id", "cv", True),
         ("how", "10-fold CV", True),
         ("validation", "LOO", True),
+        ("model_validation", "leave-one-subject-out cross-validation", True),
+        ("eval_method", "cv", True),
         ("resampling", "holdout", False),
         ("tuning", "5-fold CV", False),
         ("document", "CV", False),

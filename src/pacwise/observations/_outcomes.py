@@ -282,10 +282,10 @@ class Predictions:
 def _name_aspects_of_one_model(columns: Sequence[str], kind: str) -> bool:
     """Such as 'date_correct' and 'tax_correct', or 'pred_fog' and 'pred_night'."""
     own_names = {names.own_name(_owner_of_marks(column)) for column in columns}
-    aspects = [
-        name for name in own_names if is_a_condition(name) or (kind == "correct" and is_a_part_of_an_answer(name))
-    ]
-    return len(aspects) > 1 and not any(map(is_model_like, own_names))
+    # 'direct_answer' and 'cot_answer' are rivals for one part.
+    parts = {name.rpartition("_")[2] for name in own_names if kind == "correct" and is_a_part_of_an_answer(name)}
+    are_conditions = len(own_names) > 1 and all(map(is_a_condition, own_names))
+    return are_conditions or (len(parts) > 1 and not any(map(is_model_like, own_names)))
 
 
 def _owner_of_marks(column: str) -> str:

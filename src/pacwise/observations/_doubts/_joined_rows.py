@@ -13,6 +13,7 @@ from pacwise._printing import listed
 from pacwise.bounds import Mask
 from pacwise.certificate import Doubt
 from pacwise.observations._doubts._effects import Effects
+from pacwise.observations._doubts._keys import Key
 from pacwise.observations._doubts._roles import Roles
 from pacwise.observations._doubts._spread import first_rows, spread_rows
 from pacwise.observations._doubts._times import are_copies
@@ -29,11 +30,10 @@ def neighbouring_copies(roles: Roles) -> Iterator[Doubt]:
         return
     rows = pl.DataFrame([as_text(effects.rows[name]) for name in columns])
     stays = {cells.name: cells.eq_missing(cells.shift()).to_numpy()[1:] for cells in rows}
-    keeps = {cells.name: stays[cells.name] & _are_uncommon(cells)[1:] for cells in rows}
-    staying = (name for name in columns if keeps[name].sum() >= _FEWEST_PAIRS)
+    staying = (name for name in columns if stays[name].sum() >= _FEWEST_PAIRS)
     richest = sorted(staying, key=lambda name: -rows[name].n_unique())
     for one, other in itertools.combinations(richest[:_MOST_TRIED], 2):
-        is_copy = keeps[one] & keeps[other]
+        is_copy = stays[one] & stays[other] & _are_uncommon(rows[one])[1:]
         if min(is_copy.sum(), (~is_copy).sum()) < _FEWEST_PAIRS:
             continue
         starts = np.append(True, ~is_copy)
@@ -117,7 +117,7 @@ def copies_in_a_rare_class(roles: Roles) -> Iterator[Doubt]:
         place, how_many = copied
         inside, outside = (rows[shared].filter(part).unique() for part in (places == place, places != place))
         # A product brings its price and its category along, and may well be common in one class.
-        has_a_key = any(cells.n_unique() > 0.9 * inside.height for cells in inside)
+        has_a_key = any(key.distinct > 0.9 * inside.height and not key.is_measurement for key in map(Key.of, inside))
         if 2 * inside.height < outside.height and not has_a_key:
             yield _doubt(roles, f"In the class {listed([labels.unique().sort()[place]])}, {how_many}")
             return

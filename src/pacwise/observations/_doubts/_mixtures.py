@@ -45,6 +45,7 @@ _OF_FAILURE = re.compile(
 _OF_AGREED_LABELS = re.compile(r"consensus|majority|unanim|^agree")
 _OF_VOTES = re.compile(r"(^|_)(votes?|agree[a-z]*|consensus|majority)(_|$)")
 _OF_COPIES = re.compile(r"augment|synthetic|resampl|oversampl|duplicate|smote|(^|_)(aug|copy|dup|original)(_|$)")
+_OF_A_DEPLOYMENT = re.compile(r"(^|_)(env|environment|stage|deployment|source|host|tenant|namespace)(_|$)")
 _OF_NO_REAL_USE = re.compile(r"staging|sandbox|pre_?prod|uat")
 _OF_TEST_ACCOUNTS = re.compile(r"(^|_)(test|qa|demo|smoke)_(account|user|tenant|traffic|bot)s?$")
 _OF_MEASURES = re.compile(r"(metric|measure|scorer|check|criterion|assertion|grader|rubric)s?(_name)?")
@@ -152,7 +153,8 @@ def _is_made_up_traffic(column: str, value: str) -> bool:
     """'staging' under 'environment', or a flag such as 'is_test_account' that is set."""
     if loose_key(value) in TRUE:
         return bool(_OF_TEST_ACCOUNTS.search(words(column)))
-    return bool(_OF_NO_REAL_USE.fullmatch(words(value)) or _OF_TEST_ACCOUNTS.fullmatch(words(value)))
+    is_a_stage = _OF_A_DEPLOYMENT.search(words(column)) and _OF_NO_REAL_USE.fullmatch(words(value))
+    return bool(is_a_stage or _OF_TEST_ACCOUNTS.fullmatch(words(value)))
 
 
 def _files_may_differ(roles: Roles) -> bool:
@@ -185,12 +187,7 @@ def _rates(name: str, contrast: Contrast) -> str:
 
 def _of_column(roles: Roles, column: str, contrast: Contrast) -> Iterator[Doubt]:
     seen = f"The results differ with {listed([column])}: {_rates(contrast.easy, contrast)}."
-    if _is_made_up_traffic(column, contrast.easy):
-        text = (
-            f"{seen} If those rows are not from real use, keep the others with {contrast.keeping_the_others(column)}."
-        )
-        yield Doubt(assumption="independent-rows", text=text)
-    elif not roles.may_be_training_rows and (doubt := split_doubt(column, contrast.easy, contrast.hard, seen)):
+    if not roles.may_be_training_rows and (doubt := split_doubt(column, contrast.easy, contrast.hard, seen)):
         yield doubt
     elif contrast.other_rate > 0.9:
         return  # a remark on the mistakes, not their cause
@@ -218,6 +215,11 @@ def _of_column(roles: Roles, column: str, contrast: Contrast) -> Iterator[Doubt]
     ):
         text = f"{seen} If those labels were copied from the model, {contrast.cure_for_unchecked(column)}."
         yield Doubt(assumption="true-labels", text=text)
+    elif _is_made_up_traffic(column, contrast.easy):
+        text = (
+            f"{seen} If those rows are not from real use, keep the others with {contrast.keeping_the_others(column)}."
+        )
+        yield Doubt(assumption="independent-rows", text=text)
 
 
 def odd_models(roles: Roles) -> Iterator[Doubt]:

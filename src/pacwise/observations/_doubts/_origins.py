@@ -21,16 +21,16 @@ _FOLD_NAME = re.compile(
     r"((cv|k|test|val|validation|outer|inner)_?)?folds?(_?(id|idx|index|num|number|no))?|resample|cv_split"
 )
 _FOLD_VALUE = re.compile(r"(cv_?|k_?)?fold_?\d+(_?rep_?\d+)?|(cv|split)_?\d+")
-_ONE_OF_MANY_FOLDS = re.compile(r"(fold|bootstrap|resample)_?\d+(_?rep_?\d+)?")
+_ONE_OF_MANY_FOLDS = re.compile(r"(fold|bootstrap|resample|split)_?\d+(_?rep_?\d+)?")
 _RESAMPLING = re.compile(
-    r"((stratified|repeated|nested|group(ed)?)_?)*((k|\d+)_?folds?(_?(cv|cross_?validation))?|cross_?val(idat(ed|ion))?"
+    r"((.+_)?cross_?val(idat(ed|ion))?|((stratified|repeated|nested|group(ed)?)_?)*(k|\d+)_?folds?(_?cv)?"
     r"|repeated_?cv|loocv|leave_one_out|out_of_(fold|bag))(_?\d+)?"
 )
-_MAY_BE_RESAMPLING = re.compile(r"cv_?\d*|loo|oof|oob|boot(strap)?|subsampling")  # or a résumé, or footwear
-_OF_A_PROTOCOL = re.compile(r"resampl|(^|_)(validation|scheme|protocol|split|partition)(_(type|method|strategy))?$")
-_OF_MODEL_SELECTION = re.compile(
-    r"tun(e|ing)|search|select|hyper|inner|train|calib|threshold|cut_?off|model|(^|_)(ci|interval)(_|$)"
+_SHORT_FOR_RESAMPLING = re.compile(r"cv_?\d*|loo|oof|oob")  # or a résumé, or computer vision
+_OF_A_PROTOCOL = re.compile(
+    r"resampl|(^|_)(eval|evaluation|validation|scheme|protocol|split|partition)(_(type|method|mode|name|strategy))?$"
 )
+_OF_MODEL_SELECTION = re.compile(r"tun(e|ing)|search|select|hyper|inner|train|calib|threshold|cut_?off")
 _SHORT_FOR_FOLD = re.compile(
     r"(^|_)((k|cv)_?fo?ld|fld_(no|nr|num)$"
     r"|(cv|xval|^outer)(_(no|nr|num|id|idx|index|grp|group|iter|iteration|loop|round|run|split))?$)"
@@ -109,18 +109,22 @@ def _are_folds(column: str, values: set[str]) -> bool:
 
 def _are_many_folds(cells: pl.Series) -> bool:
     """Such as 'Bootstrap01' to 'Bootstrap25', each in several rows."""
-    if not (cells.len() and _ONE_OF_MANY_FOLDS.fullmatch(words(cells[0]))):
+    if re.search("shard|chunk|file", words(cells.name)) or not all(
+        map(_ONE_OF_MANY_FOLDS.fullmatch, map(words, cells[:1]))
+    ):
         return False
     values = cells.unique()
-    return 3 < values.len() <= cells.len() / 10 and all(map(_ONE_OF_MANY_FOLDS.fullmatch, map(words, values)))
+    return 2 < values.len() <= cells.len() / 10 and all(map(_ONE_OF_MANY_FOLDS.fullmatch, map(words, values)))
 
 
 def _states_resampling(column: str, values: set[str]) -> bool:
     """Such as 'cv' under 'resampling'. To have tuned a model in that way does no harm."""
     if not values or _OF_MODEL_SELECTION.search(words(column)):
         return False
+    if "resampl" in words(column) and values & {"boot", "bootstrap", "subsampling"}:
+        return True
     if _OF_A_PROTOCOL.search(words(column)):
-        return any(_RESAMPLING.fullmatch(value) or _MAY_BE_RESAMPLING.fullmatch(value) for value in values)
+        return any(_RESAMPLING.fullmatch(value) or _SHORT_FOR_RESAMPLING.fullmatch(value) for value in values)
     return all(map(_RESAMPLING.fullmatch, values))
 
 

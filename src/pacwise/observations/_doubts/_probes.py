@@ -15,6 +15,7 @@ from pacwise.tables import as_text, words
 
 _FEWEST_OTHERS = _FEWEST_PROBES = 20
 _MOST_KEYS = 4
+_OF_A_FILE = re.compile(r"(^|_)(image|img|file|filename|path|photo|audio|wav|utt|utterance)(_|\d|$)")
 _A_MONITOR = (
     r"(?i)^((elb-)?health[-_]?check(er)?|kube-probe|googlehc|uptime[-_ ]?(robot|kuma)|pingdom\S*|blackbox[-_ ]exporter"
     r"|/(healthz?|readyz|livez|ping)|synthetic[-_ ]?(monitor(ing)?|probe)|(smoke|load)[-_]test|warm[-_]?up)(/\S+)?$"
@@ -40,10 +41,10 @@ def monitors(roles: Roles) -> Iterator[Doubt]:
 
 
 def self_pairs(roles: Roles) -> Iterator[Doubt]:
-    """Two columns of files or ids that are equal in many rows, on which the model cannot go wrong."""
+    """Two columns of files that are equal in many rows. Ids of persons would be equal in every genuine pair."""
     if roles.label is None or roles.label in roles.results:
         return
-    keys = [cells for cells in roles.texts if cells.name not in roles.few_values and _names_things(cells)]
+    keys = [cells for cells in roles.texts if cells.name not in roles.few_values and _names_one_file_of_a_pair(cells)]
     for one, other in itertools.combinations(keys[:_MOST_KEYS], 2):
         is_itself = (one == other).fill_null(False)
         labels = as_text(roles.glance[roles.label])
@@ -57,9 +58,9 @@ def self_pairs(roles: Roles) -> Iterator[Doubt]:
             return
 
 
-def _names_things(cells: pl.Series) -> bool:
+def _names_one_file_of_a_pair(cells: pl.Series) -> bool:
     is_one_of_two = re.search(r"(^|_)(a|b|left|right|query|gallery|probe|reference)(_|$)|[12]$", words(cells.name))
-    return bool(is_one_of_two and re.search("id|im(a?g)|file|path|photo|audio|wav|utt", words(cells.name)))
+    return bool(is_one_of_two and _OF_A_FILE.search(words(cells.name)))
 
 
 def probes(roles: Roles) -> Iterator[Doubt]:

@@ -65,7 +65,8 @@ _OF_WAITING = re.compile(
     f"(^|_)(pending|a?wait(ing)?|queued?|to_?(do|grade|mark|review|label)|tbd|backlog|in_(progress|review)|running|scheduled|submitted|later"
     f"|(un|not_(yet_)?)({_MARKED}|started)|(no|needs?)_(label|grade|mark|review))(_|$)"
 )
-_OF_NO_RUN_YET = re.compile(r"(^|_)(yet|not_run|planned|processing|next)(_|$)")
+_OF_NO_RUN_YET = re.compile(r"(^|_)(yet|not_run|planned|next)(_|$)|^(still_)?processing$")
+_SUCCESSES = {"ok", "done", "success", "completed"}
 _MOST_REMARKS, _LONGEST_REMARK = 100, 200  # rows, characters
 _FIRST_ROWS = 1000
 _FILLED = "filled"
@@ -143,9 +144,11 @@ def failed_calls(columns: Sequence[pl.Series], results: Sequence[pl.Series], is_
     for result, cells in itertools.product(results, columns):
         is_lost = result.is_null().to_numpy() & ~is_labelled
         messages = cells.filter(is_lost).drop_nulls()
-        if messages.len() < FEWEST_UNLABELLED or cells.filter(is_labelled).count():
-            continue
-        if _may_be_a_failure(cells.name, value := messages.mode().sort()[0]):
+        usual = cells.filter(is_labelled).drop_nulls().unique()
+        if usual.len():  # beside 'done', one word is rather a state such as 'planned'
+            is_success = usual.len() == 1 and words(usual[0]) in _SUCCESSES
+            messages = messages.filter(messages.str.contains(" ") & is_success)
+        if messages.len() >= FEWEST_UNLABELLED and _may_be_a_failure(cells.name, value := messages.mode().sort()[0]):
             yield Doubt(
                 assumption="random-sample",
                 text=f"The rows where {listed([cells.name])} is {listed([value])} have no label and nothing in "

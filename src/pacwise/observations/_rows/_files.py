@@ -28,7 +28,7 @@ from pacwise.tables import FrameTable, PartsTable, Sign, Table, is_plain, words
 
 _WHICH = "Give --files models if each file is a model, or --files parts if they are the parts of one table."
 _NAMES_A_MODEL = re.compile("model(_(name|id|version))?")
-_OF_A_SETTING = re.compile(r"prompt|temperature|shot|quanti|precision|threshold|config|date|time|(^|_)(lr|k|top_p|at)$")
+_OF_A_CONDITION = re.compile(r"noise|blur|(^|_)light|weather|distance|angle|accent|camera|microphone|difficulty")
 _IF_PAIRED = "If equal numbers name the same example in every file, give --files models."
 
 
@@ -138,13 +138,13 @@ def as_they_seem(
 def _kind_of_each_file(files: _Files) -> str | None:
     """A column such as 'language' that has one value in each file, and not the same in all.
 
-    Where all the files name one model, any such column will do, unless it is a setting of that model.
+    Where all the files name one model, so is one such as 'blur', which could otherwise tell how a model was trained.
     """
     is_one_model = any(
         _values_of_files(files, name) == 1 for name in files.plain if _NAMES_A_MODEL.fullmatch(words(name))
     )
     for name in files.plain:
-        is_a_condition = is_one_model and not (names.is_run(name) or _OF_A_SETTING.search(words(name)))
+        is_a_condition = is_one_model and _OF_A_CONDITION.search(words(name))
         if (is_a_condition or names.is_a_kind_of_example(name)) and _values_of_files(files, name) > 1:
             return name
     return None
