@@ -110,3 +110,26 @@ def test_files_that_are_paired_with_themselves(column, share, is_doubted):
 def test_a_tag_in_the_text_gives_the_label_away():
     texts = [f"order {row} is late" + f" [category: {TRUTH[row]}]" * bool(row % 4) for row in ROW]
     assert "states the row's own" in said(pacwise.certify_table(rows(text=texts)))
+
+
+@pytest.mark.parametrize(("error", "is_doubted"), [(0.2, True), (0.95, False)])
+def test_no_mistake_in_the_rows_that_were_never_updated(error, is_doubted):
+    created = pl.Series(np.cumsum(1 + ROW * 7919 % 997) * 1000).cast(pl.Datetime("ms"))
+    table = rows(created_at=created, updated_at=created.dt.offset_by("1d").zip_with(pl.Series(SURE < 0.1), created))
+    table = table.with_columns(prediction=np.where(SURE < 0.1, guesses(error), TRUTH))
+    assert ("'updated_at' equals 'created_at'" in said(pacwise.certify_table(table))) == is_doubted
+
+
+@pytest.mark.parametrize("is_by_score", [False, True])
+def test_a_few_missing_labels_may_be_many_beside_a_rare_class(is_by_score):
+    truth = (ROW % 10 == 0).astype(int)
+    score = 0.5 * truth + 0.6 * SURE
+    is_blank = (ROW % 7 == 1) & (SURE < 0.5) if is_by_score else ROW % 13 == 1
+    table = pl.DataFrame({"label": pl.Series(truth).set(pl.Series(is_blank), None), "score": score})
+    certificate = pacwise.certify_table(table, score="score", cutoff=0.55, metric="recall")
+    assert ("have a label" in said(certificate)) == is_by_score
+
+
+def test_a_score_beyond_a_limit_is_not_to_be_emptied():
+    with pytest.raises(pacwise.InputError, match="a number near that limit"):
+        pacwise.certify_table({"label": [0, 1], "score": ["12%", ">99.9%"]}, score="score", metric="roc_auc")

@@ -156,3 +156,28 @@ def test_one_stray_copy_makes_no_column_a_list_of_models():
     table = rows(id=np.maximum(ROW, 1) * 7919, shift=np.where(ROW % 2, "day", "night"))
     text = said(pacwise.certify_table(table.with_columns(label=pl.when(ROW > 1).then("label").otherwise(0))))
     assert "stand in several rows" in text and "--model-column" not in text
+
+
+def snapshots():
+    """A case that was answered wrongly is closed at once, and the others stand in the export for days."""
+    is_wrong = ROW[:150] % 5 == 0
+    days = np.where(is_wrong, 1, 4 + ROW[:150] * 7 % 11)
+    case, truth = np.repeat(ROW[:150], days), np.repeat(TRUTH[:150], days)
+    dates = [f"2025-05-{day + 1:02}" for count in days for day in range(count)]
+    table = {"snapshot": dates, "store": case % 7 + 10, "case_no": case // 7 + 10, "label": truth}
+    return pl.DataFrame(table).with_columns(prediction=truth ^ is_wrong[case]).sort("snapshot")
+
+
+def test_daily_snapshots_repeat_the_cases_that_stay_open():
+    assert "'snapshot' counts off rows" in said(pacwise.certify_table(snapshots()))
+    one_key = snapshots().with_columns(case=pl.format("{}-{}", "store", "case_no")).drop("store", "case_no")
+    assert "'case' stand in several rows" in said(pacwise.certify_table(one_key))
+    certificate = pacwise.certify_table(one_key, cluster="case", require="error<=5%")
+    assert (certificate.passed, certificate.claims[0].n) == (False, 150)
+
+
+def test_ties_in_a_file_that_is_sorted_by_its_loss_are_no_copies():
+    score = np.clip(np.abs(TRUTH - 0.3 * SURE**2 - 0.6 * (ROW % 70 == 0)), 1e-3, 0.999).round(3)
+    table = rows(id=ROW * 7919, score=score, loss=-np.log(np.where(TRUTH, score, 1 - score)).round(4))
+    table = table.with_columns(prediction=(score > 0.5).astype(int)).sort("loss", descending=True)
+    assert not pacwise.certify_table(table).doubts

@@ -66,7 +66,10 @@ def _spelled_numbers(text: pl.Series, decimal_comma: bool) -> pl.Series:
 
 
 def _no_number(cell: str) -> InputError:
-    return InputError(f"holds {listed([cell])}, which is not a number. Correct or empty it.")
+    cure = (
+        "Write a number near that limit." if cell.strip().startswith(("<", ">", "≤", "≥")) else "Correct or empty it."
+    )
+    return InputError(f"holds {listed([cell])}, which is not a number. {cure}")
 
 
 def _without_thousands(cells: pl.Series, decimal_comma: bool) -> pl.Series:

@@ -115,7 +115,7 @@ from pacwise.observations._doubts._too_right import (
     only_approved_rows,
     unsure_yet_right,
 )
-from pacwise.observations._doubts._unchecked import unchecked_rows
+from pacwise.observations._doubts._unchecked import unchecked_rows, untouched_rows
 from pacwise.observations._doubts._unearned import (
     best_of_several,
     empty_answers,
@@ -229,6 +229,7 @@ _OF_LABELS_THAT_NOBODY_GAVE = (
     labels_from_models,
     labels_by_rule,
     filler_at_the_end,
+    untouched_rows,
 )
 
 

@@ -29,6 +29,8 @@ def neighbouring_copies(roles: Roles) -> Iterator[Doubt]:
     if not (columns := _describing_columns(roles)) or not (effects := Effects.of(roles, columns, sample=first_rows)):
         return
     rows = pl.DataFrame([as_text(effects.rows[name]) for name in columns])
+    if any(_is_sorted_key(cells) and Key.of(cells).is_measurement for cells in rows):
+        return  # as by the loss, which brings equal scores together
     stays = {cells.name: cells.eq_missing(cells.shift()).to_numpy()[1:] for cells in rows}
     staying = (name for name in columns if stays[name].sum() >= _FEWEST_PAIRS)
     richest = sorted(staying, key=lambda name: -rows[name].n_unique())
@@ -64,7 +66,7 @@ def _tell_examples_apart(rows: pl.DataFrame) -> bool:
 
 
 def _is_sorted_key(cells: pl.Series) -> bool:
-    if cells.n_unique() < 0.9 * cells.len():
+    if 2 * cells.n_unique() < cells.len():
         return False
     numbers = cells.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
     orders = (numbers, cells, cells.str.to_lowercase()) if numbers.count() else (cells, cells.str.to_lowercase())
@@ -78,20 +80,29 @@ def _comes_in_runs(cells: pl.Series) -> bool:
 
 
 def numbered_copies(roles: Roles) -> Iterator[Doubt]:
-    """Rows that agree in all but a column which counts them off, as 1, 2, 3. A feature would repeat or skip values."""
+    """Rows that agree in all but a column which counts them off, as 1, 2, 3 or day by day. A feature would repeat."""
     columns = _describing_columns(roles)
-    counters = [name for name in columns if _may_count_off(roles, name)][:_MOST_TRIED] if len(columns) > 2 else []
+    counters = [name for name in columns if _may_count_off(roles, name) or Key.of(roles.glance[name]).is_about_the_run]
+    counters = counters[:_MOST_TRIED] if len(columns) > 2 else []
     samples = (Effects.of(roles, columns, sample=sample) for sample in (spread_rows, first_rows) if counters)
     for effects, counter in itertools.product(filter(None, samples), counters):
-        shared = [name for name in columns if name != counter]
-        keys, numbers = effects.rows[shared].hash_rows(), as_text(effects.rows[counter]).cast(pl.Int64, strict=False)
-        groups = pl.DataFrame({"key": keys, "number": numbers}).group_by("key")
-        is_counted_off = (pl.n_unique("number") == pl.len()) & (pl.max("number") <= pl.len())
-        are_counted_off = groups.agg(pl.len(), is_counted_off).filter(pl.col("len") > 1)["number"]
-        if 10 * are_counted_off.sum() > 9 * are_counted_off.len() and _share_their_results(roles, effects, keys):
+        keys = effects.rows[[name for name in columns if name != counter]].hash_rows()
+        if _counts_off(as_text(effects.rows[counter]), keys) and _share_their_results(roles, effects, keys):
             seen = f"{listed([counter])} counts off rows that agree in the other columns and in their results"
             yield _doubt(roles, seen)
             return
+
+
+def _counts_off(cells: pl.Series, keys: pl.Series) -> bool:
+    """Whether the cells of one key are the first numbers, or are dates that hardly repeat although many would."""
+    rows = pl.DataFrame({"key": keys, "cell": cells, "number": cells.cast(pl.Int64, strict=False)})
+    groups = rows.group_by("key").agg(pl.len(), pl.n_unique("cell"), pl.max("number")).filter(pl.col("len") > 1)
+    if rows["number"].count():
+        is_counted_off = (groups["cell"] == groups["len"]) & (groups["number"] <= groups["len"])
+        return bool(10 * is_counted_off.sum() > 9 * groups.height)
+    sizes, shares = groups["len"].to_numpy().astype(np.float64), cells.unique_counts().to_numpy() / cells.len()
+    by_chance = sizes @ (sizes - 1) / 2 * (shares @ shares)
+    return bool(by_chance > _FEWEST_PAIRS + 4 * (groups["len"] - groups["cell"]).sum())
 
 
 def _may_count_off(roles: Roles, column: str) -> bool:

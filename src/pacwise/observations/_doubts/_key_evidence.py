@@ -123,6 +123,8 @@ class KeyEvidence:
             return False
         if repeats.labels_differ:
             return (key.is_code or repeats.is_designed) and _are_subjects_with_several_labels(repeats)
+        if repeats.only_right_rows_repeat and repeats.rows_go_together:
+            return True
         # Texts that all differ are different examples, unless they go together as translations of many questions do.
         are_subjects = repeats.repeated_keys >= _MANY_SUBJECTS and repeats.mistakes_go_together
         if repeats.is_sorted_by_label or (any(own.is_sentences for own in self.own) and not are_subjects):

@@ -12,7 +12,7 @@ import polars as pl
 from pacwise._printing import listed, percent
 from pacwise.bounds import Mask
 from pacwise.certificate import Doubt, Settings
-from pacwise.metrics import PRECISION
+from pacwise.metrics import ACCURACY, ERROR, PRECISION
 from pacwise.observations._columns import _names as names
 from pacwise.observations._doubts._behind_marks import behind_marks
 from pacwise.observations._doubts._blanks import is_mostly_empty
@@ -170,7 +170,7 @@ class Labelling:
         self, metrics: Collection[str], settings: Settings, *, may_grow: bool = False, is_flawless: bool = False
     ) -> list[Doubt]:
         """Rows that `may_grow` may yet get a class that they lack. `is_flawless` is whether some model never errs."""
-        found = list(self._uneven_labels(metrics, settings))
+        found = list(self._uneven_labels(metrics, settings, ratio=1 if self._could_hide_a_class(metrics) else 0.9))
         if self.checked_by:
             return found
         if is_flawless and not found:
@@ -186,12 +186,19 @@ class Labelling:
             found += unmarked_kind([*self.failures, *self.states], self.is_labelled)
         return found if found or may_grow else list(self._blanks_for_a_class(metrics, settings))
 
-    def _uneven_labels(self, metrics: Collection[str], settings: Settings, ratio: float = 0.9) -> Iterator[Doubt]:
+    def _could_hide_a_class(self, metrics: Collection[str]) -> bool:
+        """Whether the rows without a label are many beside the rarer of two classes, on which the claim depends."""
+        if self.labels is None or set(metrics) <= {ERROR.name, ACCURACY.name}:
+            return False
+        sizes = self.labels.filter(self.is_labelled).unique_counts().to_numpy()
+        return bool(sizes.size == 2 and 5 * (~self.is_labelled).sum() > sizes.min())
+
+    def _uneven_labels(self, metrics: Collection[str], settings: Settings, ratio: float) -> Iterator[Doubt]:
         from scipy import special  # here, since a table with all its labels does without SciPy
 
         is_only_precision = set(metrics) == {PRECISION.name}
         counted = self._flagged(settings) if is_only_precision else np.ones(self.is_labelled.size, dtype=bool)
-        splits = list(self._splits(counted))
+        splits = list(self._splits(counted, settings))
         splits += [_Split(text, part, counted, fewest_unlabelled=_FEWEST_REMARKED) for text, part in self._remarks()]
         found = []
         for text, part, among, cure, fewest in splits:
@@ -262,14 +269,15 @@ class Labelling:
         lowest = np.nanmin(scores[self.is_labelled], initial=np.inf) if settings.cutoff is None else settings.cutoff
         return np.asarray(scores >= lowest)
 
-    def _splits(self, counted: Mask) -> Iterator[_Split]:
+    def _splits(self, counted: Mask, settings: Settings) -> Iterator[_Split]:
         for cells in self.predictions:
             among, name = counted & cells.is_not_null().to_numpy(), listed([cells.name])
             for value in (
                 cells.drop_nulls().alias("value").value_counts().sort("count", "value")["value"][-_MOST_CLASSES:]
             ):
                 part = cells.eq_missing(value).to_numpy()
-                cure = _LOST_CLASS if loose_key(value) in ABSENT else ""
+                is_filler = Values.of(settings.unlabelled, settings.match).holds(value)
+                cure = _NEVER_RUN if is_filler else _LOST_CLASS if loose_key(value) in ABSENT else ""
                 yield _Split(f"{name} is {listed([value])}", part, among, cure)
                 yield _Split(f"{name} is other than {listed([value])}", ~part, among)
             yield from self._empty_results(cells.name, cells.is_null().to_numpy(), among)

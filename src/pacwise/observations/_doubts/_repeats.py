@@ -138,6 +138,7 @@ def _models_within_clusters(
             companion != FILE
             and not (columns[companion].is_whole or names.is_run(companion) or names.is_a_kind_of_example(companion))
             and repeats.outcomes_vary_with(companion)
+            and not repeats.outcomes_never_change
         ):
             text = (
                 f"Each cluster has rows for every {listed([companion])}, with different results, and those were "

@@ -135,8 +135,12 @@ class Repeats:
         return bool(excess > max(sizes.sum() * variance / 2, _SKEWED_SIGMAS * by_chance))
 
     @property
+    def outcomes_never_change(self) -> bool:
+        return self._outcomes.observed == 1
+
+    @property
     def mistakes_are_copies(self) -> bool:
-        return self._outcomes.observed == 1 and self._outcomes.is_beyond_chance
+        return self.outcomes_never_change and self._outcomes.is_beyond_chance
 
     @property
     def mistakes_are_scattered(self) -> bool:

@@ -44,6 +44,7 @@ _OF_AUTHORS = re.compile(
 )
 _OF_A_TESTER = re.compile(r"tester|(tested|checked|reviewed|graded)_by")
 _OF_NOBODY = re.compile(r"|n_?a|nan|none|null|nobody|default|pending|to_?do|tb[ad]|(un|not_)(assigned|tested|known)")
+_OF_TIMES = re.compile(r"(date_)?(created|inserted)(_|$)"), re.compile(r"(last_|date_)?(updated|modified|edited)(_|$)")
 _FEWEST_MENDED = 10
 
 
@@ -75,6 +76,16 @@ def unchecked_rows(roles: Roles, said: str) -> Iterator[Doubt]:
         )
         if doubt:
             yield doubt
+
+
+def untouched_rows(roles: Roles) -> Iterator[Doubt]:
+    """No mistake where 'updated_at' is still 'created_at'. Were most updates corrections, that would be no sign."""
+    created, updated = ([name for name in roles.examined if pattern.match(words(name))][:1] for pattern in _OF_TIMES)
+    if not (created and updated and roles.label) or (effects := Effects.of(roles, [*created, *updated])) is None:
+        return
+    is_untouched = as_text(effects.rows[created[0]]).eq_missing(as_text(effects.rows[updated[0]]))
+    if contrast := _if_flawless(roles, effects, is_untouched.to_numpy()):
+        yield _doubt(f"Where {listed(updated)} equals {listed(created)}", contrast, "empty those labels")
 
 
 def _may_be_a_step(roles: Roles, column: str) -> bool:
