@@ -14,6 +14,7 @@ html_static_path, html_css_files = ["_static"], ["manual.css"]
 
 myst_enable_extensions = ["colon_fence"]
 myst_heading_anchors = 4
+smartquotes_action = "qe"  # no dashes, or --pool would lose a hyphen
 default_role = "code"  # docstrings put names in single backticks
 napoleon_custom_sections = [("Attributes", "params_style")]
 autodoc_default_options = {
@@ -32,6 +33,7 @@ class Proof(SphinxDirective):
 
     def run(self):
         owner = pkgutil.resolve_name(self.arguments[0])
+        owner = getattr(owner, "fget", None) or getattr(owner, "func", owner)  # of a property
         _, _, proof = (inspect.getdoc(owner) or "").partition("\n\n")
         if not proof:
             raise self.error(f"The docstring of {self.arguments[0]} holds no proof.")

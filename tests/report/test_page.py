@@ -56,6 +56,7 @@ def test_every_picture_has_the_groups_in_the_tables_order_and_keeps_its_own_wors
         assert shown == [group for group in in_table if group in shown]
     assert f"g{groups - 1:02}" in recall
     assert "g00" in precision
+    assert recall == precision
 
 
 def test_a_verdict_only_page_does_not_say_that_its_bounds_hold_together():
@@ -122,7 +123,7 @@ def test_an_option_in_a_command_stays_on_one_line():
 
 def test_the_caption_is_true_when_no_bound_meets_the_requirement():
     (picture,) = blocks(pacwise.certify_counts(9, 100, require="error<=0.1"), Picture)
-    assert picture.key[-1].endswith("A bound is green if it meets it, and grey if not.")
+    assert picture.key[-1].endswith("Bounds that meet it are green, and the others grey.")
 
 
 def test_two_measures_of_one_model_are_not_called_two_models(tmp_path):

@@ -1,11 +1,10 @@
 """Bounds on the plain mean of several rates, each seen in trials of its own: macro recall and macro precision.
 
-A class with n rows, k misses and a true miss rate e has E (1 - q)^k = (1 - qe)^n for any q in [0, 1), so the product
-of (1 - q)^k/(1 - qe)^n over the classes is an e-value. Its logarithm is at least μ Σe + Σφ, where φ is a class's least
-term less μe. So Markov's inequality tests Σe with no knowledge of how it is shared among the classes.
-
-An e-value is never negative and has mean at most 1, so it reaches 1/δ with chance at most δ. In full, with θ the mean
-of the C miss rates, θ is rejected when μCθ + Σ φ(n, k, μ) reaches ln(1/δ), where
+An e-value is never negative and has mean at most 1, so it reaches 1/δ with chance at most δ. A class with n rows, k
+misses and a true miss rate e has E (1 - q)^k = (1 - qe)^n for any q in [0, 1), so the product of (1 - q)^k/(1 - qe)^n
+over the classes is an e-value. Let θ be the mean of the C miss rates. For any stake μ, and however the misses are
+shared among the classes, the e-value's logarithm is at least μCθ + Σ φ(n, k, μ). So θ is rejected when that reaches
+ln(1/δ), where
 
     φ(n, k, μ) = k ln(1 - q) + min over e of [-n ln(1 - qe) - μe].
 

@@ -1,9 +1,10 @@
 """A lower bound on macro F1.
 
-F1 is the least value over t of 2t²P + 2(1 - t)²R. At each class's true t, macro F1 is thus a weighted sum of recalls
-and precisions. Given the labels the recalls have an e-value, as for macro recall; given the predictions the precisions
-have one; and the geometric mean of two e-values is another. Both must use one stake μ, so each side spreads its own
-weights over a fixed ladder of stakes, and a rung gets the geometric mean of its two weights.
+With precision P and recall R, F1 is the least value over t of 2t²P + 2(1 - t)²R. At each class's true t, macro F1 is
+thus a weighted sum of recalls and precisions. Given the labels the recalls have an e-value, as for macro recall; given
+the predictions the precisions have one; and the geometric mean of two e-values is another. Both must use one stake μ,
+so each side spreads its own weights over a fixed ladder of stakes, and a rung gets the geometric mean of its two
+weights.
 
 Proof. Write α = 2t² and β = 2(1 - t)². The nearest t among 0, 1/64, ..., 1 overstates a class's F1 by at most 1/4096.
 Fix that t for each class, from its true P and R, and a stake μ. Let A be the e-value for the recalls, with stake 2μβ on
@@ -12,9 +13,9 @@ each class, and B that for the precisions, with 2μα. With C classes, θ = 1 - 
     ½ ln AB ≥ μC(θ - 1/4096) + Σ min over t of [μ(α + β - 1) + ½φ(labelled, missed, 2μβ) + ½φ(predicted, wrong, 2μα)].
 
 A class with no rows has a factor of 1 in A and B, so this holds for every set of classes that includes those seen, even
-one that the sample chose. A may depend only on the labels and B only on the predictions, so neither can choose μ. The
-weights aⱼ on the ladder come from the labels' counts and bⱼ from the predictions', and each set adds up to 1. Then
-Σ √(aⱼAⱼ·bⱼBⱼ) is an e-value, since each term is at most the mean of aⱼAⱼ and bⱼBⱼ.
+one that the sample chose. A's stakes may depend only on the labels and B's only on the predictions, so neither can
+choose μ. The weights aⱼ on the ladder come from the labels' counts and bⱼ from the predictions', and each set adds up
+to 1. Then Σ √(aⱼAⱼ·bⱼBⱼ) is an e-value, since each term is at most the mean of aⱼAⱼ and bⱼBⱼ.
 
 With declared classes θ is a fixed number, so the weights can be tuned to its block. One or two declared classes get the
 mean of their own F1 bounds instead, which is much tighter when one class is rare.

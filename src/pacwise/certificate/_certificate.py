@@ -37,7 +37,8 @@ class Data:
 class Certificate(Result):
     """Claims that all hold together with probability at least `1 - delta`, given the assumptions.
 
-    It is true in an `if` or an `assert` only when its requirements are proven.
+    It is true in an `if` or an `assert` only when its requirements are proven. With no requirement it is always
+    true, so in a test use `assert_passed`.
 
     Attributes:
         kind: The question that it answers.

@@ -137,9 +137,10 @@ def _limit_also_for_larger_pools(
 ) -> Fraction:
     """A bound on the stated pool, and on every larger one with the same shares.
 
-    The bound for an endless pool does not cover every finite one, so it is taken at δ/ρ₀ρ₁, where ρ is a stratum's
-    tail ratio (`Count.log_tail_ratio`). The outcomes with a small p-value form a staircase, whose chance is then at
-    most ρ₀ρ₁ times the binomial one. The rates are confined as before, since Bernstein's inequality holds in any pool.
+    The bound for an endless pool does not cover every finite one, so it is taken at δ/ρ₀ρ₁, where ρ is a stratum's tail
+    ratio: a tail's chance in the pool, over its binomial chance. The outcomes with a small p-value form a staircase,
+    whose chance is then at most ρ₀ρ₁ times the binomial one. The rates are confined as before, since Bernstein's
+    inequality holds in any pool.
     """
     total = sum(sizes[part.name] for part in _relevant(parts))
     endless = [replace(part, size=sizes[part.name] / total, in_pool=False) for part in parts]

@@ -1,9 +1,9 @@
 """The least sample that tells two rates apart, and the size from which all samples do.
 
-A size n works if some count c is low for one limit while n - 1 - c is low for the other. That comes and goes as n
-grows, so bisection would miss the first n. The *lead*, the same question with fractional counts, does not: once it
-has reached 0 or 1 it stays there. Nothing works below a lead of 0 and everything from a lead of 1, which leaves a
-short stretch to look through, at one size for each count.
+A size n works if some pass mark fails the bad model and passes the good one, each often enough. That comes and goes as
+n grows, so bisection would miss the first n. The *lead*, the same question with fractional counts, does not: once it
+has reached 0 or 1 it stays there. Nothing works below a lead of 0 and everything from a lead of 1, which leaves a short
+stretch to look through, at one size for each count.
 
 Proof, in the words of an acceptance test. Spread the chance of each count j evenly from j - 1 to j, so that a pass mark
 can be a fraction. At size n, let a(n) be the mark that the bad model passes with a chance of exactly δ, and b(n) the

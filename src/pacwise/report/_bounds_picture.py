@@ -24,6 +24,7 @@ def certificate_pictures(
     """For each metric, a picture of the models, and one of the groups of the first model, which is called `name`."""
     leading = [claim for claim in claims if claim.model == claims[0].model]
     places = {group: place for place, group in enumerate(dict.fromkeys(claim.group for claim in leading))}
+    ranks, has_said_so = _worst_ranks(leading), False
     for metric in dict.fromkeys(claim.metric for claim in leading):
         overall = [claim for claim in claims if claim.metric == metric and claim.group is None]
         groups = [claim for claim in leading if claim.metric == metric and claim.group is not None]
@@ -31,14 +32,15 @@ def certificate_pictures(
             names = [name if claim.model == claims[0].model else claim.model for claim in overall]
             yield bounds_picture(overall, names, requirements, noun)
         if groups:
-            # A long list is cut to its worst groups, but every picture has them in the table's order.
-            worst = sorted(groups, key=_worst_first)[: MOST_ROWS - 1]
+            # A long list is cut to its worst groups, the same in every picture and in the table's order.
+            worst = sorted(groups, key=lambda claim: ranks[claim.group])[: MOST_ROWS - 1]
             shown = [*overall[:1], *sorted(worst, key=lambda claim: places[claim.group])]
             names = [f"{name}: all rows" if claim.group is None else claim.group for claim in shown]
             is_of_classes = not overall and not isinstance(METRICS[metric].form, Spread)
             caption = f"{_title(shown[0])}, by {'class' if is_of_classes else 'group'}."
-            if len(groups) > len(worst):
-                caption += f" These are the {len(worst)} with the worst bounds, of {len(groups):,} in the table."
+            if len(groups) > len(worst) and not has_said_so:
+                caption += f" Pictures show the {len(worst)} with the worst bounds, of {len(groups):,} in the table."
+                has_said_so = True
             yield replace(bounds_picture(shown, names, requirements), caption=caption)
 
 
@@ -53,7 +55,7 @@ def bounds_picture(
         caption += f" These are the first {len(shown)} of {len(claims):,}; the table has them all."
     key = ["A dot is the estimate, and its line ends at the guaranteed bound."]
     if rules:
-        key.append("The dashed line is the requirement's limit. A bound is green if it meets it, and grey if not.")
+        key.append("The dashed line is the requirement's limit. Bounds that meet it are green, and the others grey.")
     size = (width_for(names), 1.1 + 0.24 * len(shown))
     return Picture(caption, lambda axes: _draw(axes, shown, names, rules), size, key)
 
@@ -61,6 +63,16 @@ def bounds_picture(
 def _title(claim: Claim) -> str:
     words = METRICS[claim.metric].words
     return words[0].upper() + words[1:]
+
+
+def _worst_ranks(claims: Sequence[Claim]) -> dict[str | None, int]:
+    """For each group, its place from the bottom in the metric by which it does worst."""
+    ranks: dict[str | None, int] = {}
+    for metric in {claim.metric for claim in claims}:
+        own = (claim for claim in claims if claim.metric == metric and claim.group is not None)
+        for rank, claim in enumerate(sorted(own, key=_worst_first)):
+            ranks[claim.group] = min(rank, ranks.get(claim.group, rank))
+    return ranks
 
 
 def _worst_first(claim: Claim) -> float:

@@ -1,8 +1,8 @@
 """Limits on Cohen's kappa for two classes, and through it on the Matthews correlation.
 
-With a label Y and a prediction P, s = E(Y + P) and d = E(Y - P), chance disagreement is s - s²/2 + d²/2, and kappa is
-1 - error/chance. The tangent to chance at (s₀, d₀) is a mean over rows. It is too high by at most (s - s₀)²/2 and too
-low by at most (d - d₀)²/2, so allowing for that on a grid leaves a ratio of means.
+With a label Y and a prediction P of 0 or 1, s = E(Y + P) and d = E(Y - P), chance disagreement is s - s²/2 + d²/2, and
+kappa is 1 - error/chance. The tangent to chance at (s₀, d₀) is a mean over rows. It is too high by at most (s - s₀)²/2
+and too low by at most (d - d₀)²/2, so allowing for that on a grid leaves a ratio of means.
 
 In full, for a grid point (s₀, d₀) within h of (s, d) in each coordinate, the tangent is the mean of
 

@@ -1,6 +1,7 @@
 """Limits on A's F-beta minus B's, on the same rows. Precision is F-beta at beta = 0.
 
-Each model's F-beta is a ratio of means U/V. With f for B's and r = V_A/(V_A + V_B), the score
+Each model's F-beta is a ratio of means, E u/E v. Let V_A = E v_A, V_B = E v_B and r = V_A/(V_A + V_B), let f be B's
+true F-beta, and let f₀ and r₀ be grid values near f and r. The score
 
     (1 - r₀)(u_A - (f₀ + θ)v_A) - r₀(u_B - f₀v_B)
 

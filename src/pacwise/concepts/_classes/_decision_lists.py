@@ -3,10 +3,10 @@
 Giving the rules rapidly falling weights shows that every list is a halfspace, so the VC dimension is at most d + 1. The
 origin and the d unit vectors reach that.
 
-A list in which k ≥ 2 variables all matter is given by the value tested for each, the first label, and an ordered
-partition of the variables into layers of alternating label, of which the last has two or more. With F(k) ordered
-partitions in all, there are 2^(k + 1) (F(k) - k F(k - 1)) such functions. Adding the constants and the 2d literals, and
-using F(k) = Σ j^k / 2^(j + 1), gives
+The number of distinct lists, `size`, is counted as follows. A list in which k ≥ 2 variables all matter is given by the
+value tested for each, the first label, and an ordered partition of the variables into layers of alternating label, of
+which the last has two or more. With F(k) ordered partitions in all, there are 2^(k + 1) (F(k) - k F(k - 1)) such
+functions. Adding the constants and the 2d literals, and using F(k) = Σ j^k / 2^(j + 1), gives
 
     size = 2d + Σ (2j + 1)^(d - 1) (2j + 1 - 2d) / 2^j, over all j ≥ 0.
 """

@@ -1,7 +1,7 @@
 """Parities: linear algebra modulo 2, on the columns of the sample as bit masks.
 
-The labellings are the span of those columns. There are 2^rank of them, and points are shattered exactly when they are
-linearly independent.
+Write the points as the rows of a 0/1 matrix. The labellings are the span of its columns, modulo 2. There are
+2^rank of them, and points are shattered exactly when they are linearly independent.
 """
 
 from collections.abc import Iterator

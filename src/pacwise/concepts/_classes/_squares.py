@@ -1,7 +1,7 @@
 """Axis-aligned squares.
 
-A square can shrink until two opposite sides touch positive points, so only those need be tried: they fix its size, and
-leave it free to slide one way.
+A square can shrink until two opposite sides touch positive points, so a search need try only those: they fix its
+size, and leave it free to slide one way.
 
 No four points are shattered. If one is not needed to mark out their bounding box, it cannot be the only negative one.
 Otherwise each has a side of the box to itself, and a square that holds the two that are furthest apart along an axis is

@@ -74,7 +74,7 @@ class Monitor:
 
     @property
     def mistakes(self) -> int:
-        """Those of them that are wrong; for the selection rate, those that are flagged."""
+        """The counted outcomes that are wrong; for the selection rate, those that are flagged."""
         return self._others if self._counts_right else self._events
 
     @property
@@ -123,7 +123,7 @@ class Monitor:
             )
 
     def add_row(self, is_mistake: bool | None) -> Status:
-        """None is a row that does not count."""
+        """Add one labelled row. None is a row that does not count, such as a negative under recall."""
         if self.done:
             return self._status
         if is_mistake is None:

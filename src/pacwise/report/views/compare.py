@@ -70,7 +70,9 @@ def _verdict_lines(
         groups = [claim.group for claim in own if claim.group is not None and requirement.status(claim) == status]
         yield f"The requirement {requirement.text} is {status}{in_groups(status, groups)}{MEANINGS[status]}."
         if scales[requirement.metric].higher_is_better is not None:
-            yield _in_words(requirement, scales[requirement.metric], *claims[0].parameters["models"])
+            scale, has_several = scales[requirement.metric], len({each.metric for each in requirements}) > 1
+            meaning = _in_words(requirement, scale, *claims[0].parameters["models"])
+            yield f"In {scale.words}, it {meaning}" if has_several else f"It {meaning}"
 
 
 def _in_words(requirement: Requirement, scale: Scale, a: str, b: str) -> str:
@@ -79,7 +81,7 @@ def _in_words(requirement: Requirement, scale: Scale, a: str, b: str) -> str:
     ahead, other = (a, b) if (requirement.side == "lower") == scale.higher_is_better else (b, a)
     margin = scale.shown(abs(lead)).replace("%", " percentage points")
     asked = f"at least {margin} better" if lead > 0 else f"at most {margin} worse" if lead else "no worse"
-    return f"It asks that {ahead} be {asked} than {other}, and sets no limit on how much worse {other} may be."
+    return f"asks that {ahead} be {asked} than {other}, and sets no limit on how much worse {other} may be."
 
 
 def _models_grid(certificate: Certificate, scale: Scale) -> Grid:

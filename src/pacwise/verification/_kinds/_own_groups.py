@@ -7,8 +7,8 @@ still add up, for these reasons:
 - Precision is claimed for those and for all that the model predicts. Given the predictions, K is at least the number
   of classes that can fail. Taking only the labels seen would pick the lucky classes.
 - F1 and Jaccard are claimed for the same classes, at half the share. Given the rows that do not name class c, K is at
-  least 1 plus the number of classes in them, which is K - v(c). A class vanishes with at most one other, so the v(c)
-  add up to at most K, and Σ 1/(K - v(c)) ≤ 2.
+  least 1 plus the number of classes in them, which is K - v(c), where v(c) other classes stand only in rows that
+  name c. A class vanishes with at most one other, so the v(c) add up to at most K, and Σ 1/(K - v(c)) ≤ 2.
 
 Rates that count true negatives have no such argument, and need `--classes`.
 """

@@ -2,8 +2,8 @@
 
 A model that misses some requirement passes only if that one test errs, so each test may have the model's whole share.
 That argument needs the test that errs to be known beforehand. But a pass is about the groups and classes that appear,
-and a rare one may miss its requirement. Given one column's groups the test is known again; given several columns'
-groups, a group's rate is no longer its own. So the claims that depend on what appears form families, which divide the
+and a rare one may miss its requirement. Given one column's groups the test is known again; but conditioning on a second
+column would change a group's true rate. So the claims that depend on what appears form families, which divide the
 model's share equally: one for each `--by` column, and, without `--classes`, one for each required macro average or
 metric of single classes. Two kinds of family divide their part further:
 
