@@ -3,7 +3,7 @@
 import numpy as np
 import polars as pl
 import pytest
-from doubt_samples import ROW, SURE, TRUTH, N, guesses, rows, said
+from doubt_samples import ROW, SCORED, SURE, TRUTH, N, guesses, rows, said
 
 import pacwise
 
@@ -154,7 +154,7 @@ def test_only_the_subject_as_a_cluster_cures_replicates(cluster, is_doubted):
 
 def test_one_stray_copy_makes_no_column_a_list_of_models():
     table = rows(id=np.maximum(ROW, 1) * 7919, shift=np.where(ROW % 2, "day", "night"))
-    text = said(pacwise.certify_table(table.with_columns(label=pl.when(ROW > 1).then("label").otherwise(0))))
+    text = said(pacwise.certify_table(table.with_columns(label=np.where(ROW > 1, TRUTH, 0))))
     assert "stand in several rows" in text and "--model-column" not in text
 
 
@@ -181,3 +181,36 @@ def test_ties_in_a_file_that_is_sorted_by_its_loss_are_no_copies():
     table = rows(id=ROW * 7919, score=score, loss=-np.log(np.where(TRUTH, score, 1 - score)).round(4))
     table = table.with_columns(prediction=(score > 0.5).astype(int)).sort("loss", descending=True)
     assert not pacwise.certify_table(table).doubts
+
+
+@pytest.mark.parametrize(("how", "is_doubted"), [("redrawn", True), ("fresh", False), ("popular", False)])
+def test_scores_that_were_drawn_with_replacement(how, is_doubted):
+    random = np.random.default_rng(0)
+    places = {"redrawn": random.integers(120, size=N), "fresh": ROW, "popular": random.zipf(1.2, size=N) % N}[how]
+    certificate = pacwise.threshold_table(SCORED[places], require="recall>=50%", assume="independent-rows")
+    assert ("a draw with replacement" in said(certificate)) == is_doubted
+
+
+@pytest.mark.parametrize(
+    ("things", "is_mirrored", "is_doubted"), [(5000, True, True), (5000, False, False), (30, False, False)]
+)
+def test_pairs_in_both_orders(things, is_mirrored, is_doubted):
+    left, right = (np.char.add("r", own.astype(str)) for own in np.random.default_rng(0).integers(things, size=(2, N)))
+    table = rows(left=left, right=right)[:600]
+    if is_mirrored:
+        table = pl.concat([table, table.with_columns(left="right", right="left")]).sample(
+            fraction=1, shuffle=True, seed=0
+        )
+    assert ("in both orders" in said(pacwise.certify_table(table))) == is_doubted
+
+
+def test_labels_under_a_renamed_key_are_to_be_merged():
+    is_late = pl.Series(ROW >= 1200)
+    table = rows(label=pl.Series(TRUTH).set(is_late, None), verdict=pl.Series(TRUTH).set(~is_late, None))
+    assert "merge the two columns" in said(pacwise.certify_table(table, label="label", prediction="prediction"))
+
+
+def test_an_edit_is_charged_to_the_model_that_it_names():
+    before = guesses(0.2, seed=2)
+    table = {"label": TRUTH, "old": guesses(0.1), "new": np.where(SURE < 0.8, TRUTH, before), "new_before_edit": before}
+    assert "'new' is mostly right" in said(pacwise.compare_table(table, models=["old", "new"]))

@@ -48,7 +48,12 @@ from pacwise.observations._doubts._graders import (
 )
 from pacwise.observations._doubts._guesses import stale_predictions
 from pacwise.observations._doubts._inner_tables import before_joining, inner_tables
-from pacwise.observations._doubts._joined_rows import copies_in_a_rare_class, neighbouring_copies, numbered_copies
+from pacwise.observations._doubts._joined_rows import (
+    copies_in_a_rare_class,
+    mirrored_pairs,
+    neighbouring_copies,
+    numbered_copies,
+)
 from pacwise.observations._doubts._label_origins import labels_by_rule, labels_from_models
 from pacwise.observations._doubts._lists import lists_of_wrong_classes
 from pacwise.observations._doubts._made_up import marked_rows, names_of_versions
@@ -149,6 +154,7 @@ _OF_REPEATS_WITHOUT_A_KEY = (
     neighbouring_copies,
     numbered_copies,
     copies_in_a_rare_class,
+    mirrored_pairs,
 )
 _OF_LOST_ROWS = (
     running_count_of_failures,

@@ -4,6 +4,7 @@ Their texts name no column that describes an example, since the other signs woul
 """
 
 import itertools
+import re
 from collections.abc import Iterator
 
 import numpy as np
@@ -18,8 +19,9 @@ from pacwise.observations._doubts._roles import Roles
 from pacwise.observations._doubts._spread import first_rows, spread_rows
 from pacwise.observations._doubts._times import are_copies
 from pacwise.observations._doubts._unusual_rows import UnusualRows
-from pacwise.tables import as_text
+from pacwise.tables import as_text, words
 
+_OF_A_MEMBER = re.compile(r"id(_|\d|$)|left|right|source|target|src|dst|node|record|_[ab]$")  # of a pair, if a number
 _MOST_COLUMNS, _MOST_TRIED = 30, 4
 _FEWEST_PAIRS, _FEWEST_COMBINATIONS = 10, 50
 
@@ -143,6 +145,38 @@ def _all_but_a_detail(roles: Roles, rows: pl.DataFrame) -> Iterator[list[str]]:
         others = [name for name in rows.columns if name != detail]
         if len(others) > 1 and rows.height - rows[others].n_unique() >= max(_FEWEST_PAIRS, 20 * repeats):
             yield others
+
+
+def mirrored_pairs(roles: Roles) -> Iterator[Doubt]:
+    """Most pairs stand there in both orders, although few of all the possible pairs do."""
+    if roles.settings.cluster is not None or roles.is_inner:
+        return
+    head = roles.table.head()
+    columns = [name for name in roles.examined if name not in roles.few_values]
+    columns = [name for name in columns if _OF_A_MEMBER.search(words(name)) or Key.of(head[name][:20]).numbers is None]
+    values = {name: as_text(head[name]).drop_nulls().unique() for name in columns[: 2 * _MOST_TRIED]}
+    for one, other in itertools.combinations(values, 2):
+        if not values[one].is_in(values[other].implode()).any():
+            continue
+        for sample in (first_rows, spread_rows):
+            left, right = map(as_text, sample(roles.table, [one, other])[[one, other]])
+            pairs = pl.DataFrame({"left": left, "right": right}).filter(left != right).unique()
+            if _mirrored(pairs, pairs) > max(2 * _FEWEST_PAIRS, left.len() / 2) and _are_sparse(pairs):
+                text = (
+                    f"Most pairs of {listed([one, other])} are there in both orders, so each counts twice. Keep one "
+                    f"order of each, or add a column that names the pair and {roles.cure_for_repeats('PAIR')}."
+                )
+                yield Doubt(assumption="independent-rows", text=text)
+                return
+
+
+def _are_sparse(pairs: pl.DataFrame) -> bool:
+    """Whether far fewer pairs are mirrored once the right sides are shuffled, unlike the routes between a few towns."""
+    return 4 * _mirrored(pairs, pairs.with_columns(pairs["right"].shuffle(seed=0))) < pairs.height
+
+
+def _mirrored(pairs: pl.DataFrame, others: pl.DataFrame) -> int:
+    return pairs.join(others.select(left="right", right="left"), on=["left", "right"], how="semi").height
 
 
 def _describing_columns(roles: Roles) -> list[str]:

@@ -307,9 +307,9 @@ class Labelling:
             labelled = cells.filter(self.is_labelled).drop_nulls().unique().implode()
             unseen = cells.filter(~cells.is_in(labelled)).drop_nulls()
             for value in itertools.filterfalse(may_be_placeholder, unseen.mode().sort()[:1]):
-                yield _Split(
-                    f"{listed([cells.name])} is {listed([value])}", cells.eq_missing(value).to_numpy(), counted
-                )
+                name, is_a_class = listed([cells.name]), self.labels is not None and value in self.labels
+                cure = f" But if {name} holds their labels, merge the two columns." if is_a_class else ""
+                yield _Split(f"{name} is {listed([value])}", cells.eq_missing(value).to_numpy(), counted, cure)
 
     def _empty_results(self, column: str, is_empty: Mask, among: Mask) -> Iterator[_Split]:
         """Rows that have not been run stand together.

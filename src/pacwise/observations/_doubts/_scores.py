@@ -18,7 +18,7 @@ from pacwise.observations._doubts._statistics import Repeats
 from pacwise.tables import as_text, words
 
 _OF_A_LOG_LOSS = re.compile(r"^((log|ce|sample|example)_?)?loss$|^nll$|cross_entropy")
-_FEWEST_COPIED, _FEWEST_OTHERS = 10, 50
+_FEWEST_COPIED, _FEWEST_REDRAWN, _FEWEST_OTHERS = 10, 30, 50
 
 
 def copied_scores(roles: Roles) -> Iterator[Doubt]:
@@ -39,7 +39,8 @@ def copied_scores(roles: Roles) -> Iterator[Doubt]:
     if _recur_equally_often(frame):
         text = (
             f"{frame.height:,} rows have only {frame['score'].n_unique():,} values of {listed(scores)}, about "
-            "equally often and with one label each, as after a join that repeats examples. Keep one row of each."
+            "equally often and with one label each, as after a join that repeats examples, or a draw with "
+            "replacement. Keep one row of each."
         )
         yield Doubt(assumption="independent-rows", text=text)
         return
@@ -194,7 +195,10 @@ def _recur_equally_often(frame: pl.DataFrame) -> bool:
     if not _are_copies(scores, scores):
         return False
     has_one_label_each = frame.n_unique() == frame["score"].n_unique()
-    return has_one_label_each and Repeats(frame.select(key="score"), ()).is_designed
+    counts = frame["score"].unique_counts().to_numpy()
+    # Drawing with replacement gives counts that vary no more than Poisson's. Inputs that recur by nature vary far more.
+    are_redrawn = counts.size >= _FEWEST_REDRAWN and counts.mean() > 1.4 and counts.var() < 1.5 * counts.mean()
+    return has_one_label_each and (bool(are_redrawn) or Repeats(frame.select(key="score"), ()).is_designed)
 
 
 def _are_copies(scores: Floats, control: Floats) -> bool:

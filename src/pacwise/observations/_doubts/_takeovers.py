@@ -70,6 +70,9 @@ def edited_answers(roles: Roles) -> Iterator[Doubt]:
     columns = [name for name in (*roles.results, *roles.examined) if _OF_THE_UNEDITED.search(words(name))]
     edited = replace(roles, results=[name for name in roles.results if name not in columns])
     columns = [name for name in columns if not names.is_another_label(name)]
+    # 'new_before_edit' is about 'new', and says nothing of 'old'.
+    owners = [name for name in edited.results if any(words(column).startswith(f"{words(name)}_") for column in columns)]
+    edited = replace(edited, results=owners[:1] or edited.results)
     if not (roles.label and columns and edited.results) or (effects := Effects.of(edited, columns)) is None:
         return
     model = edited.results[0]
