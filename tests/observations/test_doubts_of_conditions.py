@@ -133,3 +133,26 @@ def test_a_few_missing_labels_may_be_many_beside_a_rare_class(is_by_score):
 def test_a_score_beyond_a_limit_is_not_to_be_emptied():
     with pytest.raises(pacwise.InputError, match="a number near that limit"):
         pacwise.certify_table({"label": [0, 1], "score": ["12%", ">99.9%"]}, score="score", metric="roc_auc")
+
+
+@pytest.mark.parametrize(
+    ("title", "is_doubted"),
+    [
+        ("split: train", True),
+        ("10-fold cross-validation, out-of-fold predictions", True),
+        ("split: test", False),
+        ("tuned by 5-fold cross-validation", False),
+        ("test set; 5-fold cross-validation gave 97%", False),
+    ],
+)
+def test_a_comment_above_the_header_says_where_the_rows_came_from(tmp_path, title, is_doubted):
+    (path := tmp_path / "rows.csv").write_text(f"# checkpoint: best.pt\n# {title}\n{rows(id=ROW).write_csv()}")
+    assert [doubt.assumption for doubt in pacwise.certify_table(path).doubts] == ["held-out"] * is_doubted
+
+
+@pytest.mark.parametrize(("strays", "is_doubted"), [(["LABEL_0", "LABEL_1"], True), (["spam", "spam"], False)])
+def test_a_baseline_that_calls_its_classes_by_other_names_in_some_rows(strays, is_doubted):
+    classes = np.array(["billing", "login"])
+    old = np.where(SURE < 0.25, np.array(strays)[guesses(0.04)], classes[guesses(0.04)])
+    table = {"label": classes[TRUTH], "old": old, "new": classes[guesses(0.1, seed=2)]}
+    assert ("by another name" in said(pacwise.compare_table(table, models=["old", "new"]))) == is_doubted

@@ -214,3 +214,19 @@ def test_an_edit_is_charged_to_the_model_that_it_names():
     before = guesses(0.2, seed=2)
     table = {"label": TRUTH, "old": guesses(0.1), "new": np.where(SURE < 0.8, TRUTH, before), "new_before_edit": before}
     assert "'new' is mostly right" in said(pacwise.compare_table(table, models=["old", "new"]))
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_times_that_hardly_recur_count_nothing_off(seed):
+    random = np.random.default_rng(seed)
+    times = pl.Series(np.sort(random.integers(500_000, size=N)) * 1000).cast(pl.Datetime("ms")).cast(pl.String)
+    score = np.abs(TRUTH - random.beta(1, 12, size=N)).round(2)
+    table = pl.DataFrame({"received": times, "domain": random.choice(list("abcd"), N), "label": TRUTH, "score": score})
+    assert not pacwise.threshold_table(table, require="precision>=90%").doubts
+
+
+@pytest.mark.parametrize("descending", [False, True])
+def test_sorting_either_way_hides_no_join(descending):
+    table = joined(payments().with_columns(confidence=SURE.round(3)), WHICH["all"]).drop("line")
+    table = table.sort("confidence", descending=descending, maintain_order=True)
+    assert "independent-rows" in [doubt.assumption for doubt in pacwise.certify_table(table).doubts]

@@ -21,6 +21,9 @@ OF_TRAINING = re.compile(
     r"|(^|_)(in_?sample|train(ing)?_(data|set|sample|split|rows|scor\w+|predictions|results))(_|$)"
 )
 OF_TESTING = re.compile(r"(^|_)(test|val|validation|dev|hold_?out|held_?out|out_of_(sample|time)|unseen)(_|$)")
+_A_TRAINING_SPLIT = re.compile(r"(^|_)(split|subset|partition)_train(ing)?$")
+_OF_FOLDS = re.compile(r"cross_?validat(ed|ion)|out_of_fold|\d_?fold_cv")
+_OF_TUNING = re.compile(r"tun(ed|ing)|select|chosen|search|hyper|trained|calibrat|ensemble")
 _ROWS = "(?:rows?|records?|results?|items?|entries|lines?)"
 _NUMBER = r"(\d[\d,]{0,14})"
 _SOME_OF_THE_ROWS = re.compile(rf"(?i){_NUMBER}(?: {_ROWS})? (?:out )?of {_NUMBER}(?: {_ROWS})?")
@@ -93,9 +96,12 @@ def signs_in_titles(titles: Sequence[str], where: str, kind: str = "title", rows
     """`titles` are the lines above the header and a sheet's name, or remarks of another `kind` on so many `rows`."""
     if not any(OF_TESTING.search(words(title)) for title in titles):
         about_the_rows = (title for title in titles if kind == "title" or not _OF_THE_FITTING.search(title))
-        for title in [title for title in about_the_rows if OF_TRAINING.search(words(title))][:1]:
+        for title in [title for title in about_the_rows if _says_training(title)][:1]:
             text = f"The {kind} {listed([title])} of {where} says that it holds training rows."
             yield Sign("held-out", text, "Use unseen rows.", is_about_fitting=True)
+    for title in _titles_of_folds(titles)[:1] if kind == "title" else ():
+        text = f"The title {listed([title])} of {where} says that it is cross-validated."
+        yield Sign("held-out", text, "Predict a hold-out set with one final model.", is_about_fitting=True)
     for title in [title for title in titles if _FILTER_ON_RESULTS.search(title)][:1]:
         text = f"The {kind} {listed([title])} of {where} says that rows were filtered by how well the model did."
         yield Sign("random-sample", text, "Export all the rows.")
@@ -111,6 +117,17 @@ def signs_in_titles(titles: Sequence[str], where: str, kind: str = "title", rows
             f"{len(lost):,} lines beside the table in {where} tell of examples that failed, as {listed(lost[:1])} does."
         )
         yield Sign("random-sample", text, ADD_THEM)
+
+
+def _says_training(title: str) -> bool:
+    return bool(OF_TRAINING.search(words(title)) or _A_TRAINING_SPLIT.search(words(title)))
+
+
+def _titles_of_folds(titles: Sequence[str]) -> list[str]:
+    """None where a test set is named too, or where the folds only served to tune the model."""
+    if any(OF_TESTING.search(_OF_FOLDS.sub("_", words(title))) for title in titles):
+        return []
+    return [title for title in titles if _OF_FOLDS.search(words(title)) and not _OF_TUNING.search(words(title))]
 
 
 def _lines_about_lost_examples(titles: Sequence[str]) -> list[str]:

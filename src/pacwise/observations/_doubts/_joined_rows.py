@@ -31,8 +31,6 @@ def neighbouring_copies(roles: Roles) -> Iterator[Doubt]:
     if not (columns := _describing_columns(roles)) or not (effects := Effects.of(roles, columns, sample=first_rows)):
         return
     rows = pl.DataFrame([as_text(effects.rows[name]) for name in columns])
-    if any(_is_sorted_key(cells) and Key.of(cells).is_measurement for cells in rows):
-        return  # as by the loss, which brings equal scores together
     stays = {cells.name: cells.eq_missing(cells.shift()).to_numpy()[1:] for cells in rows}
     staying = (name for name in columns if stays[name].sum() >= _FEWEST_PAIRS)
     richest = sorted(staying, key=lambda name: -rows[name].n_unique())
@@ -58,18 +56,19 @@ def _are_uncommon(cells: pl.Series) -> Mask:
 
 def _tell_examples_apart(rows: pl.DataFrame) -> bool:
     """Whether the first rows of the runs follow each other as by chance, in columns that have many combinations."""
-    if any(_is_sorted_key(cells) for cells in rows):
+    in_order = [cells.name for cells in rows if _is_sorted(cells)]
+    if any(rows[name].n_unique() > 0.9 * rows.height for name in in_order):
         return False  # the sorting brought together whatever recurs by chance
-    shuffled = [cells.name for cells in rows if cells.n_unique() > 1 and not _comes_in_runs(cells)]
+    varied = (cells for cells in rows.drop(in_order) if cells.n_unique() > 1)
+    shuffled = [cells.name for cells in varied if not _comes_in_runs(cells)]
     if len(shuffled) < 2:
         return False
     shares = rows[shuffled].hash_rows().unique_counts().to_numpy() / rows.height
     return bool(_FEWEST_COMBINATIONS * (shares @ shares) < 1)
 
 
-def _is_sorted_key(cells: pl.Series) -> bool:
-    if 2 * cells.n_unique() < cells.len():
-        return False
+def _is_sorted(cells: pl.Series) -> bool:
+    cells = cells.filter(cells != cells.shift())
     numbers = cells.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
     orders = (numbers, cells, cells.str.to_lowercase()) if numbers.count() else (cells, cells.str.to_lowercase())
     rises = ((values > values.shift()).drop_nulls().to_numpy() for values in orders)
@@ -84,7 +83,8 @@ def _comes_in_runs(cells: pl.Series) -> bool:
 def numbered_copies(roles: Roles) -> Iterator[Doubt]:
     """Rows that agree in all but a column which counts them off, as 1, 2, 3 or day by day. A feature would repeat."""
     columns = _describing_columns(roles)
-    counters = [name for name in columns if _may_count_off(roles, name) or Key.of(roles.glance[name]).is_about_the_run]
+    counters = [name for name in columns if _may_count_off(roles, name)]
+    counters += [key.name for key in (Key.of(roles.glance[name]) for name in columns) if _may_be_days(key)]
     counters = counters[:_MOST_TRIED] if len(columns) > 2 else []
     samples = (Effects.of(roles, columns, sample=sample) for sample in (spread_rows, first_rows) if counters)
     for effects, counter in itertools.product(filter(None, samples), counters):
@@ -95,6 +95,10 @@ def numbered_copies(roles: Roles) -> Iterator[Doubt]:
             return
 
 
+def _may_be_days(key: Key) -> bool:
+    return key.is_about_the_run and 2 * key.distinct < key.cells.len()
+
+
 def _counts_off(cells: pl.Series, keys: pl.Series) -> bool:
     """Whether the cells of one key are the first numbers, or are dates that hardly repeat although many would."""
     rows = pl.DataFrame({"key": keys, "cell": cells, "number": cells.cast(pl.Int64, strict=False)})
@@ -102,8 +106,8 @@ def _counts_off(cells: pl.Series, keys: pl.Series) -> bool:
     if rows["number"].count():
         is_counted_off = (groups["cell"] == groups["len"]) & (groups["number"] <= groups["len"])
         return bool(10 * is_counted_off.sum() > 9 * groups.height)
-    sizes, shares = groups["len"].to_numpy().astype(np.float64), cells.unique_counts().to_numpy() / cells.len()
-    by_chance = sizes @ (sizes - 1) / 2 * (shares @ shares)
+    sizes, counts = (own.to_numpy().astype(np.float64) for own in (groups["len"], cells.unique_counts()))
+    by_chance = sizes @ (sizes - 1) / 2 * (counts @ (counts - 1)) / cells.len() ** 2
     return bool(by_chance > _FEWEST_PAIRS + 4 * (groups["len"] - groups["cell"]).sum())
 
 
@@ -159,9 +163,8 @@ def mirrored_pairs(roles: Roles) -> Iterator[Doubt]:
         if not values[one].is_in(values[other].implode()).any():
             continue
         for sample in (first_rows, spread_rows):
-            left, right = map(as_text, sample(roles.table, [one, other])[[one, other]])
-            pairs = pl.DataFrame({"left": left, "right": right}).filter(left != right).unique()
-            if _mirrored(pairs, pairs) > max(2 * _FEWEST_PAIRS, left.len() / 2) and _are_sparse(pairs):
+            rows = sample(roles.table, list(dict.fromkeys([one, other, roles.label or roles.results[0]])))
+            if _are_mirrored(*map(as_text, (rows[one], rows[other], rows[roles.label or roles.results[0]]))):
                 text = (
                     f"Most pairs of {listed([one, other])} are there in both orders, so each counts twice. Keep one "
                     f"order of each, or add a column that names the pair and {roles.cure_for_repeats('PAIR')}."
@@ -170,13 +173,20 @@ def mirrored_pairs(roles: Roles) -> Iterator[Doubt]:
                 return
 
 
-def _are_sparse(pairs: pl.DataFrame) -> bool:
-    """Whether far fewer pairs are mirrored once the right sides are shuffled, unlike the routes between a few towns."""
-    return 4 * _mirrored(pairs, pairs.with_columns(pairs["right"].shuffle(seed=0))) < pairs.height
+def _are_mirrored(left: pl.Series, right: pl.Series, labels: pl.Series) -> bool:
+    """A match and its return differ in their labels. Routes between a few towns are mirrored by chance."""
+    pairs = (
+        pl.DataFrame({"left": left, "right": right, "label": labels}).filter(left != right).unique(maintain_order=True)
+    )
 
+    def mirrored(others: pl.DataFrame, *more: str) -> int:
+        turned = others.rename({"left": "right", "right": "left"})
+        return pairs.join(turned, on=["left", "right", *more], how="semi").height
 
-def _mirrored(pairs: pl.DataFrame, others: pl.DataFrame) -> int:
-    return pairs.join(others.select(left="right", right="left"), on=["left", "right"], how="semi").height
+    if (found := mirrored(pairs)) <= max(2 * _FEWEST_PAIRS, left.len() / 2):
+        return False
+    by_chance = mirrored(pairs.with_columns(pairs["right"].shuffle(seed=0)))
+    return mirrored(pairs, "label") > 0.9 * found and 4 * by_chance < pairs.height
 
 
 def _describing_columns(roles: Roles) -> list[str]:
@@ -186,6 +196,7 @@ def _describing_columns(roles: Roles) -> list[str]:
     columns = [*(roles.results[:1] if roles.are_scores else ()), *roles.examined, *roles.settings.groupings]
     columns = [name for name in dict.fromkeys(columns) if name in roles.glance and name not in roles.alike]
     varied = (name for name in columns if 1 < roles.glance[name].n_unique() < roles.glance.height)
+    varied = (name for name in varied if not (name in roles.few_values and roles.fixes_the_label(name)))  # as 'TP' does
     columns = list(itertools.islice(varied, _MOST_COLUMNS))
     return columns if len(columns) > 1 else []
 

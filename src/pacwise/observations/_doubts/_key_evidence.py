@@ -123,7 +123,8 @@ class KeyEvidence:
             return False
         if repeats.labels_differ:
             return (key.is_code or repeats.is_designed) and _are_subjects_with_several_labels(repeats)
-        if repeats.only_right_rows_repeat and repeats.rows_go_together:
+        may_name_cases = key.is_code or not (self.has_own_ids or key.is_measurement)
+        if may_name_cases and repeats.only_right_rows_repeat and repeats.rows_go_together:
             return True
         # Texts that all differ are different examples, unless they go together as translations of many questions do.
         are_subjects = repeats.repeated_keys >= _MANY_SUBJECTS and repeats.mistakes_go_together

@@ -131,7 +131,8 @@ def handicap(model: str, own: pl.DataFrame, rivals: pl.DataFrame, rows: pl.DataF
     yield from (
         list(_renamed_class(model, pairs, sizes))
         or list(_swapped_classes(model, pairs, sizes))
-        or _dressed_answers(model, pairs, rivals, sizes)
+        or list(_dressed_answers(model, pairs, rivals, sizes))
+        or _second_names(model, pairs, rivals, sizes)
     )
     is_guessing = abs(lead) < _NEAR_CHANCE and 9 < _lead_over_chance(rivals, sizes) < math.inf
     if is_guessing and not _OF_GUESSING.search(words(model)):
@@ -151,6 +152,21 @@ def _renamed_class(model: str, own: pl.DataFrame, sizes: Mapping[str, int]) -> I
                 f"{listed([label])}. That flatters the other model. If both name one class, spell them alike."
             )
             yield Doubt(assumption="true-labels", text=text)
+
+
+def _second_names(model: str, own: pl.DataFrame, rivals: pl.DataFrame, classes: Collection[str]) -> Iterator[Doubt]:
+    """Answers such as 'LABEL_0' and 'LABEL_1' that no label has, and that each go with one class."""
+    is_stray = ~pl.col("value").cast(pl.String).is_in(list(classes))
+    is_tied = (pl.col("count") >= _FEWEST) & (pl.col("count") >= 0.8 * pl.sum("count").over("value"))
+    tied = own.filter(is_stray).filter(is_tied)
+    count, of_the_rival = tied["count"].sum(), rivals.filter(is_stray)["count"].sum()
+    if tied["label"].n_unique() > 1 and 4 * count >= own["count"].sum() and count > 2 * of_the_rival:
+        label, value, _ = tied.row(-1)
+        text = (
+            f"In {count:,} rows {listed([model])} seems to call a class by another name, as {listed([value])} for "
+            f"{listed([label])}. Those count as mistakes, which flatters the other model. Spell them alike."
+        )
+        yield Doubt(assumption="true-labels", text=text)
 
 
 def _swapped_classes(model: str, own: pl.DataFrame, sizes: Mapping[str, int]) -> Iterator[Doubt]:

@@ -85,7 +85,7 @@ def untouched_rows(roles: Roles) -> Iterator[Doubt]:
         return
     is_untouched = as_text(effects.rows[created[0]]).eq_missing(as_text(effects.rows[updated[0]]))
     if contrast := _if_flawless(roles, effects, is_untouched.to_numpy()):
-        yield _doubt(f"Where {listed(updated)} equals {listed(created)}", contrast, "empty those labels")
+        yield _doubt(f"Where {listed(updated)} equals {listed(created)}", contrast, "label a random sample")
 
 
 def _may_be_a_step(roles: Roles, column: str) -> bool:
