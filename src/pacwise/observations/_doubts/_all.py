@@ -50,7 +50,6 @@ from pacwise.observations._doubts._guesses import stale_predictions
 from pacwise.observations._doubts._inner_tables import before_joining, inner_tables
 from pacwise.observations._doubts._joined_rows import (
     copies_in_a_rare_class,
-    mirrored_pairs,
     neighbouring_copies,
     numbered_copies,
 )
@@ -67,6 +66,7 @@ from pacwise.observations._doubts._mended import (
     scores_filled_by_class,
 )
 from pacwise.observations._doubts._merged import merged_classes
+from pacwise.observations._doubts._mirrored import mirrored_pairs
 from pacwise.observations._doubts._mixtures import (
     odd_models,
     pooled_runs,

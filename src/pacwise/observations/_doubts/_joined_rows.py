@@ -4,7 +4,6 @@ Their texts name no column that describes an example, since the other signs woul
 """
 
 import itertools
-import re
 from collections.abc import Iterator
 
 import numpy as np
@@ -19,9 +18,8 @@ from pacwise.observations._doubts._roles import Roles
 from pacwise.observations._doubts._spread import first_rows, spread_rows
 from pacwise.observations._doubts._times import are_copies
 from pacwise.observations._doubts._unusual_rows import UnusualRows
-from pacwise.tables import as_text, words
+from pacwise.tables import as_text
 
-_OF_A_MEMBER = re.compile(r"id(_|\d|$)|left|right|source|target|src|dst|node|record|_[ab]$")  # of a pair, if a number
 _MOST_COLUMNS, _MOST_TRIED = 30, 4
 _FEWEST_PAIRS, _FEWEST_COMBINATIONS = 10, 50
 
@@ -149,44 +147,6 @@ def _all_but_a_detail(roles: Roles, rows: pl.DataFrame) -> Iterator[list[str]]:
         others = [name for name in rows.columns if name != detail]
         if len(others) > 1 and rows.height - rows[others].n_unique() >= max(_FEWEST_PAIRS, 20 * repeats):
             yield others
-
-
-def mirrored_pairs(roles: Roles) -> Iterator[Doubt]:
-    """Most pairs stand there in both orders, although few of all the possible pairs do."""
-    if roles.settings.cluster is not None or roles.is_inner:
-        return
-    head = roles.table.head()
-    columns = [name for name in roles.examined if name not in roles.few_values]
-    columns = [name for name in columns if _OF_A_MEMBER.search(words(name)) or Key.of(head[name][:20]).numbers is None]
-    values = {name: as_text(head[name]).drop_nulls().unique() for name in columns[: 2 * _MOST_TRIED]}
-    for one, other in itertools.combinations(values, 2):
-        if not values[one].is_in(values[other].implode()).any():
-            continue
-        for sample in (first_rows, spread_rows):
-            rows = sample(roles.table, list(dict.fromkeys([one, other, roles.label or roles.results[0]])))
-            if _are_mirrored(*map(as_text, (rows[one], rows[other], rows[roles.label or roles.results[0]]))):
-                text = (
-                    f"Most pairs of {listed([one, other])} are there in both orders, so each counts twice. Keep one "
-                    f"order of each, or add a column that names the pair and {roles.cure_for_repeats('PAIR')}."
-                )
-                yield Doubt(assumption="independent-rows", text=text)
-                return
-
-
-def _are_mirrored(left: pl.Series, right: pl.Series, labels: pl.Series) -> bool:
-    """A match and its return differ in their labels. Routes between a few towns are mirrored by chance."""
-    pairs = (
-        pl.DataFrame({"left": left, "right": right, "label": labels}).filter(left != right).unique(maintain_order=True)
-    )
-
-    def mirrored(others: pl.DataFrame, *more: str) -> int:
-        turned = others.rename({"left": "right", "right": "left"})
-        return pairs.join(turned, on=["left", "right", *more], how="semi").height
-
-    if (found := mirrored(pairs)) <= max(2 * _FEWEST_PAIRS, left.len() / 2):
-        return False
-    by_chance = mirrored(pairs.with_columns(pairs["right"].shuffle(seed=0)))
-    return mirrored(pairs, "label") > 0.9 * found and 4 * by_chance < pairs.height
 
 
 def _describing_columns(roles: Roles) -> list[str]:
