@@ -7,7 +7,8 @@ import polars as pl
 
 from pacwise.certificate import Doubt, settle
 from pacwise.observations._doubts._agreements import unchecked_agreements
-from pacwise.observations._doubts._all import doubts_about, repeated_labels, repeats_for
+from pacwise.observations._doubts._all import doubts_about
+from pacwise.observations._doubts._all_repeats import repeated_labels, repeats_for
 from pacwise.observations._doubts._flagged import only_flagged_rows
 from pacwise.observations._doubts._guesses import former_model, key_among_models, reversed_order, suspicious_models
 from pacwise.observations._doubts._labels import free_for_the_winner, label_counts, placeholders

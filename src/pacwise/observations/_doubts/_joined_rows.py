@@ -16,7 +16,7 @@ from pacwise.observations._doubts._effects import Effects
 from pacwise.observations._doubts._keys import Key
 from pacwise.observations._doubts._roles import Roles
 from pacwise.observations._doubts._spread import first_rows, spread_rows
-from pacwise.observations._doubts._times import are_copies
+from pacwise.observations._doubts._times import are_copies, outcomes_by
 from pacwise.observations._doubts._unusual_rows import UnusualRows
 from pacwise.tables import as_text
 
@@ -40,7 +40,7 @@ def neighbouring_copies(roles: Roles) -> Iterator[Doubt]:
         shared = [name for name in columns if stays[name][is_copy].mean() > 0.9]
         if not _tell_examples_apart(rows[shared].filter(starts)):
             continue
-        if _share_their_results(roles, effects, pl.Series(starts.cumsum())):
+        if are_copies(outcomes_by(pl.Series(starts.cumsum()), roles, effects)):
             seen = f"Many rows, first row {is_copy.argmax() + 2:,}, repeat the one above in {len(shared)} columns"
             yield _doubt(roles, f"{seen} and in its result")
             return
@@ -87,7 +87,7 @@ def numbered_copies(roles: Roles) -> Iterator[Doubt]:
     samples = (Effects.of(roles, columns, sample=sample) for sample in (spread_rows, first_rows) if counters)
     for effects, counter in itertools.product(filter(None, samples), counters):
         keys = effects.rows[[name for name in columns if name != counter]].hash_rows()
-        if _counts_off(as_text(effects.rows[counter]), keys) and _share_their_results(roles, effects, keys):
+        if _counts_off(as_text(effects.rows[counter]), keys) and are_copies(outcomes_by(keys, roles, effects)):
             seen = f"{listed([counter])} counts off rows that agree in the other columns and in their results"
             yield _doubt(roles, seen)
             return
@@ -112,11 +112,6 @@ def _counts_off(cells: pl.Series, keys: pl.Series) -> bool:
 def _may_count_off(roles: Roles, column: str) -> bool:
     values = roles.few_values.get(column, set())
     return {"1", "2"} <= values <= set(map(str, range(len(values) + 1)))
-
-
-def _share_their_results(roles: Roles, effects: Effects, keys: pl.Series) -> bool:
-    labels = as_text(effects.rows[roles.label]) if roles.label else ""
-    return are_copies(pl.DataFrame({"key": keys, "label": labels, "loss": effects.losses}))
 
 
 def copies_in_a_rare_class(roles: Roles) -> Iterator[Doubt]:

@@ -25,10 +25,10 @@ from pacwise.observations._doubts._reasons import (
     are_sorted,
     columns_of_verdicts,
     conditions_of_checking,
-    failed_calls,
     meaning_wrong,
     reason_for_no_label,
     says_not_yet,
+    unlabelled_failures,
     unmarked_kind,
     where_filled,
     with_words_of_crashes,
@@ -181,7 +181,7 @@ class Labelling:
             found += [replace(doubt, text=f"The rows where {reason} have no label. {doubt.text}") for doubt in uneven]
         if not found and self.labels is not None and self.blanks_are_examples:
             results = self.predictions or [cells.fill_nan(None) for cells in self.scores[:1]]
-            found += failed_calls([*self.failures, *self.states, *self.sparse], results, self.is_labelled)
+            found += unlabelled_failures([*self.failures, *self.states, *self.sparse], results, self.is_labelled)
         if not found and self.labels is None and self.blanks_are_examples is not False:
             found += unmarked_kind([*self.failures, *self.states], self.is_labelled)
         return found if found or may_grow else list(self._blanks_for_a_class(metrics, settings))
@@ -198,7 +198,7 @@ class Labelling:
 
         is_only_precision = set(metrics) == {PRECISION.name}
         counted = self._flagged(settings) if is_only_precision else np.ones(self.is_labelled.size, dtype=bool)
-        splits = list(self._splits(counted, settings))
+        splits = list(self._splits(counted, Values.of(settings.unlabelled, settings.match)))
         splits += [_Split(text, part, counted, fewest_unlabelled=_FEWEST_REMARKED) for text, part in self._remarks()]
         found = []
         for text, part, among, cure, fewest in splits:
@@ -210,13 +210,14 @@ class Labelling:
                 if (unlabelled := among.sum() - labelled) >= fewest:
                     chance = min(chance, special.bdtr((~outside).sum(), unlabelled, 1 - share))
                 found.append((chance, text, inside.mean(), outside.mean(), cure))
-        if found and (worst := min(found))[0] * len(splits) < FALSE_ALARMS:
+        if found and min(found)[0] * len(splits) < FALSE_ALARMS:
+            _, where, own_share, other_share, cure = min(found)
             kept = f" that --where on {listed(self.checked_by)} keeps" if self.checked_by else ""
             yield Doubt(
                 assumption="random-sample",
-                text=f"Where {worst[1]}, {percent(worst[2])} of the rows have a label{kept}, against "
-                f"{percent(worst[3])} of the others. Rows without one are skipped, so their mistakes go uncounted. "
-                f"Label a random sample, or one in strata, as `pacwise sample` draws them.{worst[4]}",
+                text=f"Where {where}, {percent(own_share)} of the rows have a label{kept}, against "
+                f"{percent(other_share)} of the others. Rows without one are skipped, so their mistakes go uncounted. "
+                f"Label a random sample, or one in strata, as `pacwise sample` draws them.{cure}",
             )
 
     def _blanks_for_a_class(self, metrics: Collection[str], settings: Settings) -> Iterator[Doubt]:
@@ -269,15 +270,14 @@ class Labelling:
         lowest = np.nanmin(scores[self.is_labelled], initial=np.inf) if settings.cutoff is None else settings.cutoff
         return np.asarray(scores >= lowest)
 
-    def _splits(self, counted: Mask, settings: Settings) -> Iterator[_Split]:
+    def _splits(self, counted: Mask, fillers: Values) -> Iterator[_Split]:
         for cells in self.predictions:
             among, name = counted & cells.is_not_null().to_numpy(), listed([cells.name])
             for value in (
                 cells.drop_nulls().alias("value").value_counts().sort("count", "value")["value"][-_MOST_CLASSES:]
             ):
                 part = cells.eq_missing(value).to_numpy()
-                is_filler = Values.of(settings.unlabelled, settings.match).holds(value)
-                cure = _NEVER_RUN if is_filler else _LOST_CLASS if loose_key(value) in ABSENT else ""
+                cure = _NEVER_RUN if fillers.holds(value) else _LOST_CLASS if loose_key(value) in ABSENT else ""
                 yield _Split(f"{name} is {listed([value])}", part, among, cure)
                 yield _Split(f"{name} is other than {listed([value])}", ~part, among)
             yield from self._empty_results(cells.name, cells.is_null().to_numpy(), among)

@@ -24,13 +24,13 @@ def mirrored_pairs(roles: Roles) -> Iterator[Doubt]:
     head = roles.table.head()
     columns = [name for name in roles.examined if name not in roles.few_values]
     columns = [name for name in columns if _OF_A_MEMBER.search(words(name)) or Key.of(head[name][:20]).numbers is None]
-    values = {name: as_text(head[name]).drop_nulls().unique() for name in columns[:_MOST_COLUMNS]}
-    for one, other in itertools.combinations(values, 2):
-        if not values[one].is_in(values[other].implode()).any():
-            continue
-        for sample in (first_rows, spread_rows):
-            rows = sample(roles.table, list(dict.fromkeys([one, other, roles.label or roles.results[0]])))
-            if _are_mirrored(*map(as_text, (rows[one], rows[other], rows[roles.label or roles.results[0]]))):
+    values = {name: set(as_text(head[name]).drop_nulls()) for name in columns[:_MOST_COLUMNS]}
+    pairs = [pair for pair in itertools.combinations(values, 2) if not values[pair[0]].isdisjoint(values[pair[1]])]
+    label = roles.label or roles.results[0]
+    for sample in (first_rows, spread_rows) if pairs else ():
+        rows = sample(roles.table, list(dict.fromkeys([*itertools.chain(*pairs), label])))
+        for one, other in pairs:
+            if _are_mirrored(*map(as_text, (rows[one], rows[other], rows[label]))):
                 text = (
                     f"Most pairs of {listed([one, other])} are there in both orders, so each counts twice. Keep one "
                     f"order of each, or add a column that names the pair and {roles.cure_for_repeats('PAIR')}."

@@ -109,9 +109,8 @@ def _are_folds(column: str, values: set[str]) -> bool:
 
 def _are_many_folds(cells: pl.Series) -> bool:
     """Such as 'Bootstrap01' to 'Bootstrap25', each in several rows."""
-    if re.search("shard|chunk|file", words(cells.name)) or not all(
-        map(_ONE_OF_MANY_FOLDS.fullmatch, map(words, cells[:1]))
-    ):
+    is_of_storage = re.search("shard|chunk|file", words(cells.name))
+    if is_of_storage or cells.is_empty() or not _ONE_OF_MANY_FOLDS.fullmatch(words(cells[0])):
         return False
     values = cells.unique()
     return 2 < values.len() <= cells.len() / 10 and all(map(_ONE_OF_MANY_FOLDS.fullmatch, map(words, values)))

@@ -139,7 +139,9 @@ def reason_for_no_label(statuses: Sequence[pl.Series], others: Sequence[pl.Serie
     return None
 
 
-def failed_calls(columns: Sequence[pl.Series], results: Sequence[pl.Series], is_labelled: Mask) -> Iterator[Doubt]:
+def unlabelled_failures(
+    columns: Sequence[pl.Series], results: Sequence[pl.Series], is_labelled: Mask
+) -> Iterator[Doubt]:
     """Rows with neither a label nor a result may be still to run, but then they would carry no message of their own."""
     for result, cells in itertools.product(results, columns):
         is_lost = result.is_null().to_numpy() & ~is_labelled

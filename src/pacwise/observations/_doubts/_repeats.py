@@ -103,8 +103,7 @@ def _described(roles: Roles, key: str, repeats: Repeats, columns: Mapping[str, K
             f"If each file is a model, give --files models --id {quote(key)}. " if roles.settings.files is None else ""
         )
         return f"{seen}, in different files. {models}If one file repeats another, leave it out, or {cure}."
-    is_crossed = within is not None and repeats.stand_once_for_each(within)
-    if within and is_crossed and not (columns[within].is_whole or names.is_a_kind_of_example(within)):
+    if within is not None and _may_name_models(columns[within]) and repeats.stand_once_for_each(within):
         models = (
             f"give --model-column {quote(within)} --id {quote(key)}"
             if roles.takes_model_column
@@ -117,6 +116,10 @@ def _described(roles: Roles, key: str, repeats: Repeats, columns: Mapping[str, K
         )
     harm = "they are not independent and the bound is too tight"
     return f"{seen}. If they are copies, keep one of each. If those rows share a subject or a question, {harm}: {cure}."
+
+
+def _may_name_models(key: Key) -> bool:
+    return not (key.is_whole or names.is_a_kind_of_example(key.name))
 
 
 def _models_within_clusters(
@@ -136,7 +139,8 @@ def _models_within_clusters(
             )
         elif (
             companion != FILE
-            and not (columns[companion].is_whole or names.is_run(companion) or names.is_a_kind_of_example(companion))
+            and _may_name_models(columns[companion])
+            and not names.is_run(companion)
             and repeats.outcomes_vary_with(companion)
             and not repeats.outcomes_never_change
         ):

@@ -28,8 +28,7 @@ def repeated_times(roles: Roles) -> Iterator[Doubt]:
     # Rows at even steps through a long table miss copies that stand next to each other.
     samples = (Effects.of(roles, columns, sample=sample) for sample in (spread_rows, first_rows) if columns)
     for effects, column in itertools.product(filter(None, samples), columns):
-        labels = as_text(effects.rows[roles.label]) if roles.label else ""
-        rows = pl.DataFrame({"key": effects.rows[column], "label": labels, "loss": effects.losses}).drop_nulls("key")
+        rows = outcomes_by(effects.rows[column], roles, effects)
         # People label many rows of one class with one click. Then only mistakes can show copies.
         if OF_LABELLING.search(words(column)) or _came_class_by_class(rows):
             rows = rows.with_columns(label=pl.lit(""))
@@ -45,6 +44,12 @@ def repeated_times(roles: Roles) -> Iterator[Doubt]:
 def _came_class_by_class(rows: pl.DataFrame) -> bool:
     labels = rows.unique("key", keep="first").sort("key")["label"]
     return labels.rle().len() <= 1.2 * labels.n_unique() < rows.height / 5
+
+
+def outcomes_by(keys: pl.Series, roles: Roles, effects: Effects) -> pl.DataFrame:
+    """The `key`, `label` and `loss` of each row that has a key."""
+    labels = as_text(effects.rows[roles.label]) if roles.label else ""
+    return pl.DataFrame({"key": keys, "label": labels, "loss": effects.losses}).drop_nulls("key")
 
 
 def are_copies(rows: pl.DataFrame) -> bool:

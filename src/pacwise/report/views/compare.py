@@ -64,24 +64,25 @@ def _interval(claim: Claim, scale: Scale, certificate: Certificate) -> str:
 def _verdict_lines(
     requirements: Sequence[Requirement], claims: Sequence[Claim], scales: dict[str, Scale]
 ) -> Iterator[str]:
+    has_several_metrics = len({requirement.metric for requirement in requirements}) > 1
     for requirement in requirements:
         status = requirement.verdict(claims[0].model, claims).status
         own = (claim for claim in claims if claim.metric == requirement.metric)
         groups = [claim.group for claim in own if claim.group is not None and requirement.status(claim) == status]
         yield f"The requirement {requirement.text} is {status}{in_groups(status, groups)}{MEANINGS[status]}."
         if scales[requirement.metric].higher_is_better is not None:
-            scale, has_several = scales[requirement.metric], len({each.metric for each in requirements}) > 1
-            meaning = _in_words(requirement, scale, *claims[0].parameters["models"])
-            yield f"In {scale.words}, it {meaning}" if has_several else f"It {meaning}"
+            scale = scales[requirement.metric]
+            subject = f"In {scale.words}, it" if has_several_metrics else "It"
+            yield _in_words(subject, requirement, scale, *claims[0].parameters["models"])
 
 
-def _in_words(requirement: Requirement, scale: Scale, a: str, b: str) -> str:
+def _in_words(subject: str, requirement: Requirement, scale: Scale, a: str, b: str) -> str:
     """Which model a limit protects depends on their order, on its sign and on the metric, and is easily mistaken."""
     lead = requirement.limit if requirement.side == "lower" else -requirement.limit
     ahead, other = (a, b) if (requirement.side == "lower") == scale.higher_is_better else (b, a)
     margin = scale.shown(abs(lead)).replace("%", " percentage points")
     asked = f"at least {margin} better" if lead > 0 else f"at most {margin} worse" if lead else "no worse"
-    return f"asks that {ahead} be {asked} than {other}, and sets no limit on how much worse {other} may be."
+    return f"{subject} asks that {ahead} be {asked} than {other}, and sets no limit on how much worse {other} may be."
 
 
 def _models_grid(certificate: Certificate, scale: Scale) -> Grid:
