@@ -583,8 +583,8 @@ def test_a_pattern_on_a_suffix_does_not_say_that_its_matches_are_models():
     assert certify_table({"bert_ok": easy, "old_ok": hard}, correct="*_ok", require=GATE).passed
     with pytest.raises(InputError, match="'format_ok' was only guessed"):
         certify_table({"format_ok": easy, "zephyr_ok": hard}, correct="*_ok", require=GATE)
-    measures = certify_table({"format_ok": easy, "answer_ok": hard}, correct="*_ok", require=GATE)
-    assert not measures.passed and measures.details["measures"] == {"model": ["format_ok", "answer_ok"]}
+    with pytest.raises(InputError, match="named like measures of one model"):
+        certify_table({"format_ok": easy, "answer_ok": hard}, correct="*_ok", require=GATE)
 
 
 def test_a_folder_of_training_rows_is_seen_through_a_pattern(tmp_path):

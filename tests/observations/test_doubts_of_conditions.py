@@ -25,7 +25,12 @@ def test_files_of_one_model_under_several_conditions(tmp_path, models, column, i
 )
 def test_a_gate_needs_every_field_of_an_extraction(names, passed):
     marks = {f"{name}_correct": guesses(0.02 + place / 10) == TRUTH for place, name in enumerate(names)}
-    assert pacwise.certify_table(marks, correct=list(marks), require="error<=5%").passed == passed
+    if passed:
+        assert pacwise.certify_table(marks, correct=list(marks), require="error<=5%").passed
+        return
+    with pytest.raises(pacwise.InputError, match=r"not for 'due_date_correct', 'iban_correct', .* measures of one"):
+        pacwise.certify_table(marks, correct=list(marks), require="error<=5%")
+    assert pacwise.certify_table(marks, correct=list(marks), require="error<=40%").passed
 
 
 def test_a_condition_on_a_column_that_one_file_lacks_says_so(tmp_path):
@@ -68,9 +73,23 @@ def test_a_gate_needs_every_condition(names, passed):
     table = {"label": TRUTH} | {
         f"pred_{name}": guesses(0.02 + place / 10, seed=place + 1) for place, name in enumerate(names)
     }
-    certificate = pacwise.certify_table(table, require="error<=5%")
-    assert certificate.passed == passed
+    if not passed:
+        with pytest.raises(pacwise.InputError, match="named like conditions of one model"):
+            pacwise.certify_table(table, require="error<=5%")
+    certificate = pacwise.certify_table(table, require="error<=5%", assume=None if passed else "fixed-models")
+    assert certificate.passed
     assert pacwise.verify(certificate, data=table).valid
+
+
+def test_what_the_user_calls_models_are_rivals_under_any_name(tmp_path):
+    runs = {"english": rows(id=ROW * 7919), "german": rows(id=ROW * 7919).with_columns(prediction=guesses(0.2))}
+    for name, table in runs.items():
+        table.write_csv(tmp_path / f"{name}.csv")
+    with pytest.raises(pacwise.InputError, match="named like conditions of one model"):
+        pacwise.certify_table(tmp_path, require="error<=10%")
+    assert pacwise.certify_table(tmp_path, files="models", require="error<=10%").passed
+    long = pl.concat(table.with_columns(system=pl.lit(name)) for name, table in runs.items())
+    assert pacwise.certify_table(long, model_column="system", require="error<=10%").passed
 
 
 @pytest.mark.parametrize(("other", "is_doubted"), [("canary", True), ("own", False), ("quantized", False)])

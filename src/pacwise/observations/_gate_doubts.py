@@ -10,7 +10,13 @@ from pacwise.observations._doubts._agreements import unchecked_agreements
 from pacwise.observations._doubts._all import doubts_about
 from pacwise.observations._doubts._all_repeats import repeated_labels, repeats_for
 from pacwise.observations._doubts._flagged import only_flagged_rows
-from pacwise.observations._doubts._guesses import former_model, key_among_models, reversed_order, suspicious_models
+from pacwise.observations._doubts._guesses import (
+    aspects_of_one_model,
+    former_model,
+    key_among_models,
+    reversed_order,
+    suspicious_models,
+)
 from pacwise.observations._doubts._labels import free_for_the_winner, label_counts, placeholders
 from pacwise.observations._doubts._mined import mined_mistakes, never_both_right
 from pacwise.observations._doubts._miscounts import failed_calls, handicap, missing_predictions, missing_results
@@ -70,6 +76,9 @@ def with_best(found: Predictions, winner: str, unproven: Collection[str] | None,
     doubts = list(found.doubts)
     if found.models_are_guess:
         doubts += former_model(winner, found.models, found.mistakes, unproven, f"--{found.kind}")
+    are_called_models = found.given.files == "models" or found.given.model_column is not None
+    if unproven and not are_called_models:
+        doubts += aspects_of_one_model(winner, found.models, unproven, found.kind)
     return _judging(with_choice_of(replace(found, doubts=doubts), winner, paid_for), winner)
 
 

@@ -1,7 +1,6 @@
 """How each model did on the rows of a table: as counts, or row by row."""
 
 import math
-import re
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -25,15 +24,13 @@ from pacwise.observations._doubts._choices import harmless_positives, outliers_a
 from pacwise.observations._doubts._labelling import Labelling
 from pacwise.observations._doubts._roles import Roles
 from pacwise.observations._doubts._sweeps import passed_over
-from pacwise.observations._doubts._vocabulary import is_a_condition, is_a_part_of_an_answer, is_model_like
+from pacwise.observations._doubts._vocabulary import is_model_like
 from pacwise.observations._labels import Classes, is_right
 from pacwise.observations._rows._joining import JoinedTable
 from pacwise.observations._rows._views import stored
 from pacwise.observations._tally._tally import FINE, Keys
 from pacwise.tables import Table, words
 
-_AT_K = re.compile(r"(^|_)(top|pass_at|hits?_at|pass|hits?)_?\d+(?=_|$)")  # as in 'top5_correct' and 'pass@10'
-_OF_MARKS = re.compile(r"(^|_)(is_)?(correct|right|ok|acc|accuracy|hit|pass|passed)(?=_|$)")
 _Result = TypeVar("_Result")
 
 
@@ -143,19 +140,18 @@ class Predictions:
     def measures(self) -> dict[str, list[str]]:
         """The models that have several columns, each a measure of the same answers."""
         table, owners = stored(self.table), defaultdict(list)
-        at_k = {_owner_of_marks(column) for column in self.models if _AT_K.search(words(column))}
+        at_k = {names.owner_of_marks(column) for column in self.models if names.is_at_k(column)}
         stems = {column: words(column).rpartition("_") for column in self.models}
         marked = {stem for stem, _, ending in stems.values() if stem and ending in names.ENDINGS_OF_MARKS}
-        is_one_model = _name_aspects_of_one_model(self.models, self.kind)
         for column in self.models:
             if column in table.scores:
                 owners[table.scores[column].model].append(column)
             elif isinstance(table, JoinedTable) and column in table.halves and self.kind != "prediction":
                 owners[table.halves[column][0]].append(column)
-            elif self.kind == "correct" and _owner_of_marks(column) in at_k:
-                owners[_owner_of_marks(column)].append(column)
-            elif is_one_model or (self.kind == "correct" and self.asked is None):
-                owners["model"].append(column)  # also 'correct' beside 'is_correct'
+            elif self.kind == "correct" and names.owner_of_marks(column) in at_k:
+                owners[names.owner_of_marks(column)].append(column)
+            elif self.kind == "correct" and self.asked is None:
+                owners["model"].append(column)  # 'correct' beside 'is_correct'
             elif self.kind == "correct" and stems[column][0] in marked:
                 owners[stems[column][0]].append(column)  # 'coder_compiled' beside 'coder_correct'
         return {model: columns for model, columns in owners.items() if len(columns) > 1}
@@ -277,20 +273,6 @@ class Predictions:
         """The rows of `cluster_losses` in each group."""
         members = self.by_group(self.once(_clusters)).group_by("group", maintain_order=True)
         return {group: frame["row"].to_numpy() for (group,), frame in members}
-
-
-def _name_aspects_of_one_model(columns: Sequence[str], kind: str) -> bool:
-    """Such as 'date_correct' and 'tax_correct', or 'pred_fog' and 'pred_night'."""
-    own_names = {names.own_name(_owner_of_marks(column)) for column in columns}
-    # 'direct_answer' and 'cot_answer' are rivals for one part.
-    parts = {name.rpartition("_")[2] for name in own_names if kind == "correct" and is_a_part_of_an_answer(name)}
-    are_conditions = len(own_names) > 1 and all(map(is_a_condition, own_names))
-    return are_conditions or (len(parts) > 1 and not any(map(is_model_like, own_names)))
-
-
-def _owner_of_marks(column: str) -> str:
-    """'vit' for 'vit_top5' and for 'vit_correct'."""
-    return _OF_MARKS.sub("", _AT_K.sub("", words(column))).strip("_") or "model"
 
 
 def _clusters(found: Predictions) -> pl.DataFrame:

@@ -45,6 +45,8 @@ _TESTS = "(test_?cases|tests|checks|assertions|asserts|criteria)"
 _COUNT_OF_TESTS = re.compile(
     f"(n|num|total|number_of)_{_TESTS}(_run)?|{_TESTS}(_(run|ran|total|executed|collected|count))?|(test|check|assertion)_count"
 )
+_AT_K = re.compile(r"(^|_)(top|pass_at|hits?_at|pass|hits?)_?\d+(?=_|$)")
+_OF_MARKS = re.compile(r"(^|_)(is_)?(correct|right|ok|acc|accuracy|hit|pass|passed)(?=_|$)")
 _FEATURE = re.compile(r"(x|f|feat|feature|var|attr|attribute)_?\d+|(is|has|feat|feature)_.+")
 
 
@@ -101,6 +103,16 @@ def is_a_prediction(name: str) -> bool:
 def own_name(model: str) -> str:
     """'old' for 'pred_old' or 'old_correct'."""
     return re.sub(r"(^|_)(pred|prediction|correct|ok|model)(?=_|$)", "", words(model)).strip("_") or words(model)
+
+
+def is_at_k(name: str) -> bool:
+    """Such as 'top5_correct' or 'pass@10'."""
+    return bool(_AT_K.search(words(name)))
+
+
+def owner_of_marks(column: str) -> str:
+    """'vit' for 'vit_top5' and for 'vit_correct'."""
+    return _OF_MARKS.sub("", _AT_K.sub("", words(column))).strip("_") or "model"
 
 
 def is_about_a_prediction(name: str) -> bool:
