@@ -159,6 +159,8 @@ def test_a_score_beyond_a_limit_is_not_to_be_emptied():
     [
         ("split: train", True),
         ("10-fold cross-validation, out-of-fold predictions", True),
+        ("input: data/train.csv", True),
+        ("fitted on: data/train.csv", False),
         ("split: test", False),
         ("tuned by 5-fold cross-validation", False),
         ("test set; 5-fold cross-validation gave 97%", False),
@@ -175,3 +177,35 @@ def test_a_baseline_that_calls_its_classes_by_other_names_in_some_rows(strays, i
     old = np.where(SURE < 0.25, np.array(strays)[guesses(0.04)], classes[guesses(0.04)])
     table = {"label": classes[TRUTH], "old": old, "new": classes[guesses(0.1, seed=2)]}
     assert ("by another name" in said(pacwise.compare_table(table, models=["old", "new"]))) == is_doubted
+
+
+@pytest.mark.parametrize(
+    ("columns", "is_doubted"),
+    [
+        ({"source_file": "data/train.csv"}, True),
+        ({"origin": "s3://sets/Training_Data.parquet"}, True),
+        ({"source_file": "data/train.csv", "split": "test"}, False),
+        ({"train_file": "data/train.csv"}, False),
+        ({"source_file": "data/freight_train.csv"}, False),
+    ],
+)
+def test_a_column_names_the_training_file_as_the_rows_source(columns, is_doubted):
+    doubts = pacwise.certify_table(rows(**columns)).doubts
+    assert [doubt.assumption for doubt in doubts] == ["held-out"] * is_doubted
+
+
+@pytest.mark.parametrize(
+    ("is_empty", "require", "is_doubted"),
+    [
+        ((TRUTH == 0) & (SURE > 0.5), "precision>=0.8", True),
+        ((TRUTH == 0) & (SURE > 0.5), "recall>=0.8", False),
+        (ROW % 20 == 0, "precision>=0.8", False),
+    ],
+)
+def test_scores_that_are_empty_only_beside_negative_labels(is_empty, require, is_doubted):
+    table = SCORED.with_columns(SCORED["score"].set(pl.Series(is_empty), None))
+    if is_doubted:
+        with pytest.raises(pacwise.InputError, match="none of them positive"):
+            pacwise.threshold_table(table, require=require)
+    else:
+        assert pacwise.threshold_table(table, require=require).passed

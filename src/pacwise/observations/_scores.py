@@ -36,6 +36,7 @@ from pacwise.observations._doubts._picked import picked_by_result, scores_beside
 from pacwise.observations._doubts._raised import is_doubted
 from pacwise.observations._doubts._rebalanced import rebalanced_classes
 from pacwise.observations._doubts._roles import Roles
+from pacwise.observations._doubts._scores import unscored_negatives
 from pacwise.observations._doubts._vocabulary import is_a_guessed_label
 from pacwise.observations._gate_doubts import settled_doubts, with_choice_of
 from pacwise.observations._labels import ABSENT, Classes
@@ -139,6 +140,7 @@ def _beside_labels(table: Table, options: ScoreOptions, metrics: Collection[str]
     doubts += other_labels(table, label, roles.unused, classes, is_guess=options.get("label") is None)
     doubts += [*only_flagged_rows(roles, metrics, are_scores=True), *rebalanced_classes(roles, metrics)]
     doubts += picked_by_result(roles, scores_beside(roles), candidates)
+    doubts += unscored_negatives(score, values, is_positive, metrics)
     if options.get("label") is None:
         doubts += label_cut_from_the_score(roles, classes)
     if (options.get("label") is None or is_a_guessed_label(label)) and not is_doubted("true-labels", doubts):

@@ -14,6 +14,7 @@ from ._open import as_certified as as_certified
 from ._open import open_table as open_table
 from ._parts import FILE as FILE
 from ._parts import PartsTable as PartsTable
+from ._surroundings import TRAINING_FILE as TRAINING_FILE
 from ._surroundings import TRAINING_WORDS as TRAINING_WORDS
 from ._surroundings import signs_in_titles as signs_in_titles
 from ._table import Table as Table

@@ -22,6 +22,10 @@ OF_TRAINING = re.compile(
 )
 OF_TESTING = re.compile(r"(^|_)(test|val|validation|dev|hold_?out|held_?out|out_of_(sample|time)|unseen)(_|$)")
 _A_TRAINING_SPLIT = re.compile(r"(^|_)(split|subset|partition)_train(ing)?$")
+TRAINING_FILE = r"(\S*[/\\])?train(ing)?([_-]?(set|data|split))?\.(csv|tsv|jsonl?|parquet|xlsx|arff|txt)(\.gz)?"
+_A_TRAINING_SOURCE = re.compile(
+    rf"(?i)^\W*((eval\w*|input|source|data(set)?)[ _]?)?(file|path)?\s*[:=]\s*{TRAINING_FILE}\s*$"
+)
 _OF_FOLDS = re.compile(r"cross_?validat(ed|ion)|out_of_fold|\d_?fold_cv")
 _OF_TUNING = re.compile(r"tun(ed|ing)|select|chosen|search|hyper|trained|calibrat|ensemble")
 _ROWS = "(?:rows?|records?|results?|items?|entries|lines?)"
@@ -120,7 +124,9 @@ def signs_in_titles(titles: Sequence[str], where: str, kind: str = "title", rows
 
 
 def _says_training(title: str) -> bool:
-    return bool(OF_TRAINING.search(words(title)) or _A_TRAINING_SPLIT.search(words(title)))
+    return bool(
+        OF_TRAINING.search(words(title)) or _A_TRAINING_SPLIT.search(words(title)) or _A_TRAINING_SOURCE.match(title)
+    )
 
 
 def _titles_of_folds(titles: Sequence[str]) -> list[str]:

@@ -12,7 +12,7 @@ from pacwise.certificate import Doubt
 from pacwise.observations._columns import _names as names
 from pacwise.observations._doubts._effects import Effects
 from pacwise.observations._doubts._roles import FALSE, MOST_COLUMNS, TRUE, Roles, values_of
-from pacwise.observations._doubts._training_paths import training_files, training_paths
+from pacwise.observations._doubts._training_paths import training_files, training_paths, training_sources
 from pacwise.observations._labels import loose_key
 from pacwise.observations._rows._views import Values
 from pacwise.tables import TRAINING_WORDS, Table, as_text, is_plain, words
@@ -172,6 +172,7 @@ def training_rows(roles: Roles) -> Iterator[Doubt]:
     # A column that says what each row is outranks the names of files.
     if not any(_is_testing(value) for column in splits for value in few[column]):
         yield from training_paths(roles)
+        yield from training_sources(roles)
         yield from training_files(table)
 
 

@@ -2,16 +2,16 @@
 
 import itertools
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 import numpy as np
 import polars as pl
 
-from pacwise._printing import listed
-from pacwise.bounds import Floats
+from pacwise._printing import counted, listed
+from pacwise.bounds import Floats, Mask
 from pacwise.certificate import Doubt
 from pacwise.observations._columns import _names as names
-from pacwise.observations._doubts._effects import Effects
+from pacwise.observations._doubts._effects import MISTAKES_DUE, Effects
 from pacwise.observations._doubts._roles import FEW_VALUES, Roles
 from pacwise.observations._doubts._spread import glance, row_count, spread_rows
 from pacwise.observations._doubts._statistics import Repeats
@@ -209,3 +209,15 @@ def _are_copies(scores: Floats, control: Floats) -> bool:
         return False
     step = np.diff(np.unique(np.concatenate([values, control]))).min()
     return bool(np.median(np.diff(copied)) > max(20 * step, 1e-5 * np.abs(copied).max()))
+
+
+def unscored_negatives(score: str, values: Floats, is_positive: Mask, metrics: Collection[str]) -> Iterator[Doubt]:
+    """A row without a score is never flagged, so gaps among the negatives alone take away false alarms."""
+    is_unscored = np.isnan(values)
+    is_helped = not {"precision", "false_positive_rate"}.isdisjoint(metrics)
+    if is_helped and is_unscored.sum() * is_positive.mean() >= MISTAKES_DUE and not is_positive[is_unscored].any():
+        text = (
+            f"{listed([score])} is empty in {counted(int(is_unscored.sum()), 'row')}, none of them positive, and such "
+            "a row is never a false alarm. If the gaps depend on the label, score those rows again."
+        )
+        yield Doubt(assumption="fixed-models", text=text)

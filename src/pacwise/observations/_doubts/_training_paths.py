@@ -10,7 +10,7 @@ from pacwise._printing import listed
 from pacwise.certificate import Doubt
 from pacwise.observations._doubts._roles import Roles
 from pacwise.observations._doubts._spread import spread_rows
-from pacwise.tables import TRAINING_WORDS, Table, as_text, words
+from pacwise.tables import TRAINING_FILE, TRAINING_WORDS, Table, as_text, words
 
 _SPLIT_IN_NAME = r"(?i)^(\S*?[_-])(train(?:ing)?|test|val|valid|validation|dev|eval|holdout)(\d{4})?[_-]\S*\d\S*$"
 _SPLITS = ["train", "test", "val", "dev", "holdout"]
@@ -33,6 +33,7 @@ _OF_FITTED_ROWS = re.compile(
 _OF_THE_MODELS_TRAINING = re.compile(
     "(after|post|pre|re)_train(ing)?|(trained|tuned)_on_((new|more|all|full|old|the)_)?train(ing)?"
 )
+_OF_FITTING = re.compile(r"train|(^|_)fit|tun(e|ing)|calib|few_?shot|index|neighbo|retriev")
 _TRAINING_FOLDER = re.compile(
     r"train(_?(19|20)\d\d)?|(split|set|subset|phase|stage|partition)_train(ing)?|train(ing)?_(preds?|predictions|set|split|data|results|scores)"
 )
@@ -60,6 +61,15 @@ def training_paths(roles: Roles) -> Iterator[Doubt]:
         is_training |= _are_in_a_training_folder(cells, classes) & ~is_tested
         for cell in cells.filter(is_training).head(1):
             text = f"The column {listed([column])} names training rows, as in {listed([cell])}. Certify on other rows."
+            yield Doubt(assumption="held-out", text=text)
+
+
+def training_sources(roles: Roles) -> Iterator[Doubt]:
+    """A column such as 'source_file' names 'data/train.csv'. Under 'train_file', that only tells of the model."""
+    for column in (name for name in roles.others if name in roles.few_values and not _OF_FITTING.search(words(name))):
+        cells = as_text(roles.glance[column])
+        for cell in cells.filter(cells.str.contains(f"(?i)^{TRAINING_FILE}$")).head(1):
+            text = f"The column {listed([column])} says that rows came from {listed([cell])}. Certify on unseen rows."
             yield Doubt(assumption="held-out", text=text)
 
 
