@@ -24,7 +24,7 @@ def test_files_of_one_model_under_several_conditions(tmp_path, models, column, i
     [(["vendor", "due_date", "iban"], False), (["ada", "bo", "cy"], True), (["cot_answer", "direct_answer"], True)],
 )
 def test_a_gate_needs_every_field_of_an_extraction(names, passed):
-    marks = {f"{name}_correct": guesses(0.02 + place / 10) == TRUTH for place, name in enumerate(names)}
+    marks = {f"{name}_correct": guesses(0.02 + place / 10, seed=place + 1) == TRUTH for place, name in enumerate(names)}
     if passed:
         assert pacwise.certify_table(marks, correct=list(marks), require="error<=5%").passed
         return
@@ -209,3 +209,31 @@ def test_scores_that_are_empty_only_beside_negative_labels(is_empty, require, is
             pacwise.threshold_table(table, require=require)
     else:
         assert pacwise.threshold_table(table, require=require).passed
+
+
+@pytest.mark.parametrize(
+    ("names", "seeds", "is_doubted"),
+    [(["parses", "runs"], (1, 1), True), (["parses", "runs"], (1, 2), False), (["bert", "svm"], (1, 1), False)],
+)
+def test_marks_that_imply_each_other_are_stages_of_one_model(names, seeds, is_doubted):
+    marks = {
+        name: guesses(error, seed=seed) == TRUTH for name, error, seed in zip(names, (0.02, 0.3), seeds, strict=True)
+    }
+    certificate = pacwise.certify_table(marks, correct=names, require="error<=5%", assume="fixed-models")
+    assert ("stricter checks" in said(certificate)) == is_doubted
+
+
+@pytest.mark.parametrize(
+    ("state", "is_doubted"), [("not investigated", True), ("pending", True), ("open", True), ("duplicate", False)]
+)
+def test_a_label_that_was_made_from_a_state_in_which_nothing_is_known(state, is_doubted):
+    states = np.where(TRUTH == 1, "confirmed", np.where(ROW % 3 == 0, "cleared", state))
+    assert ("only a default" in said(pacwise.certify_table(rows(siu=states)))) == is_doubted
+
+
+def test_files_to_compare_are_joined_by_a_key_of_any_name(tmp_path):
+    old = rows(recording=[f"{row * 7919:x}.wav" for row in ROW]).with_columns(prediction=guesses(0.1, seed=2))
+    old.write_csv(tmp_path / "a.csv")
+    old.with_columns(prediction=guesses(0.02)).sample(fraction=1, shuffle=True, seed=0).write_csv(tmp_path / "b.csv")
+    guessed, told = pacwise.compare_table(tmp_path), pacwise.compare_table(tmp_path, files="models", id="recording")
+    assert guessed.claims == told.claims and not guessed.doubts

@@ -134,7 +134,7 @@ def test_a_rival_whose_calls_failed_is_not_beaten(status, is_doubted):
 
 def test_files_of_two_models_under_an_unknown_key_are_told_the_cure(tmp_path):
     for name, seed in (("old", 1), ("new", 2)):
-        frame = rows(ref=[f"r{row}" for row in ROW], prediction=guesses(0.1, seed=seed))
+        frame = rows(ref=ROW * 7, prediction=guesses(0.1, seed=seed))  # numbers, which may as well be a feature
         frame.sample(fraction=1, shuffle=True, seed=seed).write_csv(tmp_path / f"{name}.csv")
     with pytest.raises(InputError, match="--files models, and --id"):
         compare_table(tmp_path)

@@ -66,7 +66,7 @@ def test_a_folder_of_training_rows_may_have_a_longer_name(ending):
 @pytest.mark.parametrize("name", ["OOF_PRED", "pred_oob", "cv_prediction", "y_pred_cv", "cross_val_pred"])
 def test_results_that_are_named_as_cross_validated_stop_a_gate(name):
     frame = rows(**{name: guesses(0.02, seed=2)})
-    with pytest.raises(InputError, match=f"'{name}' marks these as cross-validated"):
+    with pytest.raises(InputError, match=f"'{name}' seems to mark cross-validated"):
         certify_table(frame, prediction=name, require="error<=0.05")
     assert certify_table(frame, prediction="prediction", require="error<=0.05").passed
 

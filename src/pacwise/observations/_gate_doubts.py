@@ -9,9 +9,9 @@ from pacwise.certificate import Doubt, settle
 from pacwise.observations._doubts._agreements import unchecked_agreements
 from pacwise.observations._doubts._all import doubts_about
 from pacwise.observations._doubts._all_repeats import repeated_labels, repeats_for
+from pacwise.observations._doubts._aspects import aspects_of_one_model
 from pacwise.observations._doubts._flagged import only_flagged_rows
 from pacwise.observations._doubts._guesses import (
-    aspects_of_one_model,
     former_model,
     key_among_models,
     reversed_order,
@@ -76,9 +76,8 @@ def with_best(found: Predictions, winner: str, unproven: Collection[str] | None,
     doubts = list(found.doubts)
     if found.models_are_guess:
         doubts += former_model(winner, found.models, found.mistakes, unproven, f"--{found.kind}")
-    are_called_models = found.given.files == "models" or found.given.model_column is not None
-    if unproven and not are_called_models:
-        doubts += aspects_of_one_model(winner, found.models, unproven, found.kind)
+    if unproven:
+        doubts += aspects_of_one_model(found.roles_for(found.models), winner, unproven, found.kind)
     return _judging(with_choice_of(replace(found, doubts=doubts), winner, paid_for), winner)
 
 

@@ -35,7 +35,8 @@ class Pairs:
         rows, cells = (frame.filter(pl.col("label").is_not_null()) for frame in (tally.rows, tally.cells))
         if rows.is_empty():
             raise InputError(
-                f"The column {listed([label])} holds no labels. Fill it in, or choose another with --label."
+                f"The column {listed([label])} holds no labels. Fill it in, or choose another with --label. If it "
+                "holds formulas, recalculate the workbook and save it."
             )
         classes = Classes(rows["label"].unique(), match=match, decimal_comma=decimal_comma)
         keyed = cells.with_columns(classes.keys_of(cells["label"]), classes.keys_of(cells["value"]))

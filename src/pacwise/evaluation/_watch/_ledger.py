@@ -117,10 +117,9 @@ class Arrival:
         if not new_rows and not replaced:
             for old, match in zip(earlier, matches, strict=True):
                 self._refuse_repeat(old, match)
-            if earlier and (self.fingerprint.ids is None or self.fingerprint.weak_ids):
-                notes.append(
-                    f"Counted all of {name} as new, going by its outcomes alone. Unique ids would settle that."
-                )
+            if earlier and not self.fingerprint.has_own_ids:
+                basis = "its cells" if self._batch.has_second_keys else "its outcomes alone"
+                notes.append(f"Counted all of {name} as new, going by {basis}. Unique ids would settle that.")
         elif not new_rows and known < size:
             self._refuse_merge(kept, [matches[place] for place in places], grown=any(map(self._is_own, replaced)))
         entry = Entry(

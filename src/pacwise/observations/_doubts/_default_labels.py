@@ -22,6 +22,11 @@ _OF_A_WINDOW = re.compile(r"^(?!context)(.+_)?(window|horizon|maturity|follow_?u
 _OF_AN_AGE = re.compile(r"(^|_)(age|since|elapsed|tenure|observed|hours|days|weeks|months)(_|$)")
 _WAITING = {"pending", "todo", "to_do", "waiting", "queued", "not_started"}
 _UNREVIEWED = re.compile(r"(un|not_)(reviewed|checked)|pre_?(filled|labell?ed|annotated)|(pending|awaiting)_review")
+_NOT_LOOKED_INTO = re.compile(
+    r"(un|(not|never)_(yet_)?)(reviewed|checked|investigated|audited|inspected|examined|assessed|adjudicated|tested|worked)"
+    r"|(no|under|in|pending|awaiting)_(review|investigation|audit|inspection|follow_?up|outcome|result)"
+)
+_UNSETTLED = {*_WAITING, "open", "in_progress", "ongoing", "unresolved", "undetermined", "inconclusive"}
 _OF_BEING_REVIEWED = re.compile(
     r"((is|was|human|label)_)*(reviewed|labell?ed|matured?)|(human|label)_(checked|verified|confirmed)"
     r"|has_(label|outcome)|(is_)?(label|outcome|target|truth)_(is_)?(observed|known|final|matured?|available|resolved)"
@@ -147,4 +152,9 @@ def _states_of_waiting(roles: Roles, column: str) -> set[str]:
     if _OF_BEING_REVIEWED.fullmatch(words(column)) and roles.is_flag(column):
         return values & {*FALSE, "false"}
     is_about_review = OF_LABELLING.search(words(column)) and not is_an_advice(column)
-    return {value for value in values if _UNREVIEWED.fullmatch(value) or (is_about_review and value in _WAITING)}
+    states = {value for value in values if _UNREVIEWED.fullmatch(value) or (is_about_review and value in _WAITING)}
+    if roles.label is None or not (further := {*filter(_NOT_LOOKED_INTO.fullmatch, values), *(values & _UNSETTLED)}):
+        return states
+    # The label was then made from this column, with a rule such as "1 if confirmed, else 0".
+    is_its_source = len(values) > len(roles.few_values.get(roles.label, values)) and roles.fixes_the_label(column)
+    return states | further if is_its_source else states

@@ -13,8 +13,6 @@ from pacwise.observations._doubts._roles import Roles
 from pacwise.observations._doubts._spread import glance
 from pacwise.observations._doubts._statistics import is_cut_from
 from pacwise.observations._doubts._vocabulary import (
-    is_a_condition,
-    is_a_part_of_an_answer,
     is_best_of_several,
     is_mended_by_people,
     is_model_family,
@@ -132,21 +130,6 @@ def former_model(
         text = (
             f"The best column, {listed([winner])}, is named like the model that {listed(successors[:1])} is to "
             f"replace. Name the one that is to be certified with {flag}."
-        )
-        yield Doubt(assumption="fixed-models", text=text)
-
-
-def aspects_of_one_model(winner: str, models: Sequence[str], unproven: Collection[str], kind: str) -> Iterator[Doubt]:
-    """A gate takes the best of rivals, but 'date_ok' and 'tax_ok', or 'pred_fog' and 'pred_night', may be one model."""
-    own_names = {names.own_name(names.owner_of_marks(column)) for column in models}
-    # 'direct_answer' and 'cot_answer' are rivals for one part.
-    parts = {name.rpartition("_")[2] for name in own_names if kind == "correct" and is_a_part_of_an_answer(name)}
-    are_parts = len(parts) > 1 and not any(map(is_model_like, own_names))
-    are_conditions = len(own_names) > 1 and all(map(is_a_condition, own_names))
-    if (are_parts or are_conditions) and (failing := [model for model in models if model in unproven]):
-        text = (
-            f"The gate holds for {listed([winner])} but not for {listed(failing)}, and they are named like "
-            f"{'measures' if are_parts else 'conditions'} of one model. Gate each of them by itself, with --{kind}."
         )
         yield Doubt(assumption="fixed-models", text=text)
 

@@ -130,7 +130,7 @@ def _states_resampling(column: str, values: set[str]) -> bool:
 def _fold_doubt(column: str) -> Doubt:
     return Doubt(
         assumption="held-out",
-        text=f"The column {listed([column])} marks these as cross-validated predictions, which cannot be "
+        text=f"The column {listed([column])} seems to mark cross-validated predictions, which cannot be "
         "certified: they come from several models, each trained on the others' test rows, so the mistakes are "
         "not independent and a bound would fail more often than it says. Predict a hold-out set with one final "
         "model instead, or let `pacwise learn` do that.",

@@ -15,20 +15,12 @@ PADDING = r"(?i)^\s*(\[pad\]|<\|?pad(ding)?\|?>|_+pad_*)\s*$"
 _FAMILY = re.compile(
     r"bert|gpt|llama|claude|gemini|gemma|deepseek|mistral|qwen|net(\d|_|$)|former|xgb|boost|gbm|forest|tree|bayes|logistic|logreg"
     r"|linear|regress(?!ed)|neighbo|tuned|distil|perceptron|classifier|yolo|setfit|fasttext"
-    r"|(^|_)(rf|lr|nb|dt|nn|knn|svm|svc|mlp|gbt|gbdt|cnn|rnn|lstm|vit|vgg|llm|clf|model|baseline|ensemble)\d*(_|$)"
+    r"|(^|_)(rf|lr|nb|dt|nn|knn|svm|svc|mlp|gbt|gbdt|cnn|rnn|lstm|vit|vgg|llm|clf|model|baseline|ensemble"
+    r"|ranger|rpart|cubist|ksvm|kknn|glm|gam|lda|qda|lasso|ridge|sgd)\d*(_|$)"
 )
 _VERSION = re.compile(
     r"[a-z]|old|new|base|candidate|champion|challenger|current|prod|production|ours|small|large|system|ai|ml|auto|rules?"
     r"|heuristic|(v|m|run|exp|sys|system|ckpt|epoch|seed|try)?\d+[a-z]?|run|exp|ckpt|epoch|seed|version"
-)
-_OF_A_PART = re.compile(
-    "(.+_)?(date|total|amount|price|tax|currency|name|address|phone|email|vendor|supplier|number|title|author|city|unit"
-    "|quantity|intent|slots?|entity|entities|tool|args|arguments|format|syntax|schema|json|tone|citations?|answer)"
-)
-_OF_A_CONDITION = re.compile(
-    "(clean|noisy|noise|blur(red)?|fog|rain|snow|day|night|dark|rotated|cropped|jpeg|typos?|paraphrased?|adversarial"
-    "|perturbed|corrupted|english|spanish|french|german|italian|portuguese|russian|arabic|hindi|bengali|chinese"
-    r"|japanese|korean|swahili|turkish)(_?\d+)?"
 )
 _RESPONSE = re.compile(
     r"((model|llm|raw)_)?(response|output|completion|generation|reply)(_text)?|(model|llm|generated|predicted)_(answer|text)"
@@ -58,16 +50,6 @@ def is_model_like(text: str) -> bool:
     """Such as 'resnet50', 'v2' or 'old'."""
     name = words(text)
     return bool(_FAMILY.search(name)) or all(map(_VERSION.fullmatch, name.split("_")))
-
-
-def is_a_part_of_an_answer(text: str) -> bool:
-    """A field that is extracted, such as 'invoice_date', or a respect in which an answer is checked."""
-    return bool(_OF_A_PART.fullmatch(words(text)))
-
-
-def is_a_condition(text: str) -> bool:
-    """Such as 'fog' or 'hindi', under each of which one model may have been run on the same examples."""
-    return bool(_OF_A_CONDITION.fullmatch(words(text)))
 
 
 def is_model_family(text: str) -> bool:

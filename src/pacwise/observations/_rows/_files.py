@@ -105,7 +105,8 @@ def as_they_seem(
     """
     files = _Files.of(table, options, conditions)
     # True parts are told in bounded memory, before anything is held whole.
-    if sum(file.size for file in table.sources) <= MOST_BYTES and _overlap(files):
+    is_small = sum(file.size for file in table.sources) <= MOST_BYTES
+    if is_small and _overlap(files):
         frames = files.frames([*files.ids, *files.labels])
         key = next((name for name in files.ids if all(_is_key(frame[name]) for frame in frames)), None)
         keys = _positions(frames) if key is None else [as_name(frame[key]) for frame in frames]
@@ -129,9 +130,24 @@ def as_they_seem(
             text = "The files have the same labels row for row, and were read as one model on different examples."
             table.signs = [*table.signs, Sign("independent-rows", text, _WHICH)]
             return None
+    if comparing and is_small and files.labels and not files.ids and (by_key := _by_an_unnamed_key(files)) is not None:
+        return by_key
     if _could_be_models(files):
         text = "The files were read as one model on different examples, but have no ids that show them to be different."
         table.signs = [*table.signs, Sign("independent-rows", text, _WHICH)]
+    return None
+
+
+def _by_an_unnamed_key(files: _Files) -> Table | None:
+    """The files as models, if they share most values of a column of codes, such as 'recording', and those labels."""
+    table = files.table
+    for name in (name for name in files.plain if name not in (*files.labels, *files.outcomes)):
+        if not _is_key(head := table.part_head(0, name)) or table.try_numbers(head) is not None:
+            continue
+        frames = files.frames([name, *files.labels])
+        keys = [as_name(frame[name]) for frame in frames]
+        if all(map(_is_key, keys)) and _share_most(keys) and _labels_agree(files, frames, keys):
+            return _joined(files, files.frames(table.columns), keys, f"by {listed([name])}")
     return None
 
 
