@@ -15,7 +15,8 @@ from pacwise._printing import counted
 from pacwise.bounds import Mask
 from pacwise.certificate import Data, Doubt
 from pacwise.observations._columns import _names as names
-from pacwise.observations._doubts._failures import may_tell_of_failures, tell_of_failure
+from pacwise.observations._doubts._failures import ended_badly, may_tell_of_failures
+from pacwise.observations._doubts._keys import Key
 from pacwise.observations._doubts._labels import blank_marks
 from pacwise.observations._doubts._roles import MOST_COLUMNS
 from pacwise.observations._doubts._streams import Ranges, model_names, score_ranges
@@ -196,12 +197,15 @@ def _unmarked(found: Predictions) -> tuple[int, int]:
     """The rows with no mark after the last that has one or tells of a failure, and those before it."""
     if found.kind != "correct" or found.table.scores or not found.losses["value"].has_nulls():
         return 0, 0
-    waiting, (column,) = 0, found.models
-    states = [name for name in _other_columns(found) if may_tell_of_failures(found.table, name)]
-    for batch in found.table.batches([column, *states]):
-        has_mark = marks_of(found.table, as_text(batch[column]), column).is_not_null().to_numpy()
-        marked = np.flatnonzero(np.any([has_mark, *(tell_of_failure(as_text(batch[name])) for name in states)], axis=0))
-        waiting = batch.height - 1 - int(marked[-1]) if marked.size else waiting + batch.height
+    table, (column,), others = found.table, found.models, _other_columns(found)
+    marks = marks_of(table, as_text(table.collect([column])[column]), column)
+    is_settled, is_right = marks.is_not_null().to_numpy(), marks.fill_null(False).to_numpy()
+    if not is_settled[-1]:
+        short = (name for name in others[:MOST_COLUMNS] if not Key.of(table.head()[name]).is_sentences)
+        states = list(dict.fromkeys([*(name for name in others if may_tell_of_failures(table, name)), *short]))
+        for cells in table.collect(states) if states else ():
+            is_settled = is_settled | ended_badly(table, cells, is_right)
+    waiting = is_settled.size - 1 - int(np.flatnonzero(is_settled).max(initial=-1))
     return waiting, int(found.losses.filter(pl.col("value").is_null())["count"].sum()) - waiting
 
 

@@ -49,8 +49,8 @@ def _doubt(columns: list[str]) -> Doubt:
     return Doubt(
         assumption="independent-rows",
         text=f"The values of {listed(columns)} recur together, and with one label, as in several rows of one subject. "
-        "A model is then scored on subjects that it was trained on. Add a column that names the subject, and give it "
-        "to --cluster.",
+        "A model is then scored on subjects that it was trained on. Give --cluster a column that names the subject; "
+        "add one if there is none.",
     )
 
 

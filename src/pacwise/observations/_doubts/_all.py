@@ -65,6 +65,7 @@ from pacwise.observations._doubts._mixtures import (
     pooled_runs,
     uneven_results,
 )
+from pacwise.observations._doubts._nested import with_full_paths
 from pacwise.observations._doubts._origins import (
     cross_validation,
     mixed_splits,
@@ -258,7 +259,8 @@ def doubts_about(roles: Roles, notes: list[str]) -> list[Doubt]:
     if doubts and not still_open(doubts, roles.settings):
         doubts += _behind_overruled(beside, [doubt for doubt in doubts if doubt not in of_other_evidence])
     for where, own in inner_tables(roles):
-        doubts += _further(doubts, where, [*named_corrections(own), *doubts_about(own, [])])
+        found = [*named_corrections(own), *doubts_about(own, [])]
+        doubts += _further(doubts, where, [with_full_paths(doubt, own.paths) for doubt in found])
     for own in restated:
         where = (
             f"Give --label {quote(str(own.label))} --prediction {quote(own.results[0])} in place of the results. Then"

@@ -8,6 +8,7 @@ from pacwise.observations._doubts._behind_marks import (
     for_repeats,
 )
 from pacwise.observations._doubts._joined_rows import (
+    copies_by_design,
     copies_in_a_rare_class,
     neighbouring_copies,
     numbered_copies,
@@ -47,6 +48,7 @@ _OF_REPEATS_WITHOUT_A_KEY = (
     pieces_of_recordings,
     neighbouring_copies,
     numbered_copies,
+    copies_by_design,
     copies_in_a_rare_class,
     mirrored_pairs,
 )

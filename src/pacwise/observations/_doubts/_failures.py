@@ -18,6 +18,8 @@ _OF_A_LOST_CALL = "rate.?limit|deadline.?exceeded|dead.?letter|^dlq$"
 _OF_A_WAIT = re.compile(r"latency|elapsed|(^|_)(ms|s|secs?|seconds|time|runtime|took)$")
 _OF_A_RECORDING = re.compile("duration|length|audio|video|clip|start|end|offset")
 _FEWEST_CUT_OFF = 10
+_A_FAILURE = r"(?i)^\s*(timed?[_ -]?out|(runtime_|api_)?error(ed)?|exception|crash(ed)?|killed|aborted|oom)\s*$"
+_OF_AN_EXIT_CODE = re.compile(r"(.+_)?(exit|return)_?(code|status)|exit|rc")
 _HTTP_CODE = r"^(20[01]|4(0\d|13|22|29|99)|5(0[0-4]|2\d))(\.0)?$"
 
 
@@ -47,6 +49,19 @@ def tell_of_failure(cells: pl.Series) -> Mask:
     if _is_a_remark(cells.name):
         return np.asarray(text.str.contains(f"{OF_A_CRASH.pattern}|wrong|incorrect|mistake|misclass").fill_null(False))
     return np.asarray(text.str.contains(rf"{OF_A_CRASH.pattern}|{_OF_A_LOST_CALL}|^[45]\d\d(\.0)?$").fill_null(False))
+
+
+def ended_badly(table: Table, cells: pl.Series, is_right: Mask) -> Mask:
+    """The rows in which a whole column, of any name, tells of a failure. Beside a right answer, 'error' is a topic."""
+    texts, name = as_text(cells), words(cells.name)
+    if may_tell_of_failures(table, cells.name) and (named := tell_of_failure(texts)).any():
+        return named
+    failed = np.asarray(texts.str.contains(_A_FAILURE).fill_null(False))
+    if _OF_AN_EXIT_CODE.fullmatch(name):
+        failed = failed | np.asarray(texts.str.contains(r"^-?[1-9]\d*(\.0)?$").fill_null(False))
+    if _OF_A_WAIT.search(name) and not _OF_A_RECORDING.search(name):
+        failed = failed | ran_out_of_time(table, cells)
+    return np.zeros_like(failed) if is_right[failed].any() else failed
 
 
 def with_time_limits(roles: Roles) -> list[str]:

@@ -4,6 +4,7 @@ Their texts name no column that describes an example, since the other signs woul
 """
 
 import itertools
+import math
 from collections.abc import Iterator
 
 import numpy as np
@@ -36,6 +37,8 @@ def neighbouring_copies(roles: Roles) -> Iterator[Doubt]:
         is_copy = stays[one] & stays[other] & _are_uncommon(rows[one])[1:]
         if min(is_copy.sum(), (~is_copy).sum()) < _FEWEST_PAIRS:
             continue
+        if is_copy.sum() < 2 * _equal_by_chance(rows[[one, other]].filter(_are_uncommon(rows[one]))) / rows.height:
+            continue
         starts = np.append(True, ~is_copy)
         shared = [name for name in columns if stays[name][is_copy].mean() > 0.9]
         if not _tell_examples_apart(rows[shared].filter(starts)):
@@ -44,6 +47,12 @@ def neighbouring_copies(roles: Roles) -> Iterator[Doubt]:
             seen = f"Many rows, first row {is_copy.argmax() + 2:,}, repeat the one above in {len(shared)} columns"
             yield _doubt(roles, f"{seen} and in its result")
             return
+
+
+def _equal_by_chance(rows: pl.DataFrame) -> float:
+    """The ordered pairs of equal rows. In a random order, one in so many as the table has rows are neighbours."""
+    counts = rows.hash_rows().unique_counts().to_numpy().astype(np.float64)
+    return float(counts @ (counts - 1))
 
 
 def _are_uncommon(cells: pl.Series) -> Mask:
@@ -112,6 +121,24 @@ def _counts_off(cells: pl.Series, keys: pl.Series) -> bool:
 def _may_count_off(roles: Roles, column: str) -> bool:
     values = roles.few_values.get(column, set())
     return {"1", "2"} <= values <= set(map(str, range(len(values) + 1)))
+
+
+def copies_by_design(roles: Roles) -> Iterator[Doubt]:
+    """Several columns, such as a plate, a row and a column, name sources that each have the same number of rows."""
+    columns = [name for name in _describing_columns(roles) if math.gcd(*roles.glance[name].unique_counts()) > 1]
+    if not 1 < len(columns) <= 2 * _MOST_TRIED or (effects := Effects.of(roles, columns)) is None:
+        return
+    for shared in (columns, *map(list, itertools.combinations(columns, len(columns) - 1))):
+        keys = effects.rows[shared].hash_rows()
+        if len(shared) < 2 or (sizes := keys.unique_counts()).n_unique() > 1:
+            continue
+        outcomes = outcomes_by(keys, roles, effects)
+        # The large cells of an experiment may each have one label. Then only mistakes can show copies.
+        if sizes[0] > _FEWEST_PAIRS or sizes.len() < _FEWEST_COMBINATIONS:
+            outcomes = outcomes.with_columns(label=pl.lit(""))
+        if are_copies(outcomes):
+            yield _doubt(roles, f"{len(shared)} columns together make groups of {sizes[0]:,} rows with one result each")
+            return
 
 
 def copies_in_a_rare_class(roles: Roles) -> Iterator[Doubt]:

@@ -122,7 +122,7 @@ def handicap(model: str, own: pl.DataFrame, rivals: pl.DataFrame, rows: pl.DataF
         text = (
             f"{listed([model])} is wrong in {percent(wrong / size)} of the rows. If they were picked for being its "
             "mistakes, or if its classes are mixed up, that flatters the other model. Give rows that were drawn at "
-            "random."
+            "random, with its classes coded as the labels are."
         )
         yield Doubt(assumption="random-sample", text=text)
     if not sizes:

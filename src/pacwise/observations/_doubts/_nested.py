@@ -2,13 +2,14 @@
 
 import re
 import weakref
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import ClassVar
 
 import polars as pl
 
 from pacwise._printing import listed
+from pacwise.certificate import Doubt
 from pacwise.observations._columns._names import is_id, is_score
 from pacwise.observations._doubts._keys import FEWEST_KEYS, Key
 from pacwise.observations._doubts._roles import MOST_COLUMNS, Roles, holds_objects
@@ -70,7 +71,14 @@ def of_nested_fields(roles: Roles) -> Iterator[tuple[str, Roles]]:
             table = FrameTable(cells.fields(list(names)).rename(names).hstack(rows[beside]), roles.table.name)
             table.index_columns = tuple(indices)
             where = f"Inside {listed([nest])} (whose fields are named as in {listed(list(names)[:1])})"
-            yield where, replace(roles.within(table, results), step=row_count(roles.table, nest) / rows.height)
+            step, paths = row_count(roles.table, nest) / rows.height, {name: path for path, name in names.items()}
+            yield where, replace(roles.within(table, results), step=step, paths=paths)
+
+
+def with_full_paths(doubt: Doubt, paths: Mapping[str, str]) -> Doubt:
+    """So that a cure such as '--where split=test' can be typed as it stands."""
+    text = re.sub(r"(--[a-z-]+ '?)(\w+)", lambda found: found[1] + paths.get(found[2], found[2]), doubt.text)
+    return replace(doubt, text=text)
 
 
 def unexamined_fields(roles: Roles) -> int:

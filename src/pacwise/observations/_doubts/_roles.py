@@ -3,8 +3,8 @@
 import functools
 import re
 import weakref
-from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from shlex import quote
 from string import digits
 
@@ -42,6 +42,7 @@ class Roles:
         labels_matter: Whether the claim depends on how common each class is, as precision does.
         is_inner: Whether these are only some columns of a table whose repeats have been looked for.
         step: For how many rows each one stands, where the table is itself a sample of another.
+        paths: For the fields of a nested cell, what an option must call each, such as 'meta.split' for 'split'.
     """
 
     table: Table
@@ -56,6 +57,7 @@ class Roles:
     labels_matter: bool = False
     is_inner: bool = False
     step: float = 1
+    paths: Mapping[str, str] = field(default_factory=dict)
 
     def of_one(self, model: str) -> "Roles":
         """As if the other models were not there."""
