@@ -217,7 +217,7 @@ def test_scores_that_are_empty_only_beside_negative_labels(is_empty, require, is
 )
 def test_marks_that_imply_each_other_are_stages_of_one_model(names, seeds, is_doubted):
     marks = {
-        name: guesses(error, seed=seed) == TRUTH for name, error, seed in zip(names, (0.02, 0.3), seeds, strict=True)
+        name: guesses(error, seed=seed) == TRUTH for name, error, seed in zip(names, (0.03, 0.3), seeds, strict=True)
     }
     certificate = pacwise.certify_table(marks, correct=names, require="error<=5%", assume="fixed-models")
     assert ("stricter checks" in said(certificate)) == is_doubted
@@ -228,7 +228,7 @@ def test_marks_that_imply_each_other_are_stages_of_one_model(names, seeds, is_do
 )
 def test_a_label_that_was_made_from_a_state_in_which_nothing_is_known(state, is_doubted):
     states = np.where(TRUTH == 1, "confirmed", np.where(ROW % 3 == 0, "cleared", state))
-    assert ("only a default" in said(pacwise.certify_table(rows(siu=states)))) == is_doubted
+    assert ("only a default" in said(pacwise.certify_table(rows(siu_outcome=states)))) == is_doubted
 
 
 def test_files_to_compare_are_joined_by_a_key_of_any_name(tmp_path):

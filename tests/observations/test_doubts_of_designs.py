@@ -63,3 +63,104 @@ def test_a_cure_names_a_nested_field_as_an_option_must():
 def test_a_laboratory_outranks_a_guessed_label(column):
     table = rows(**{column: np.where(guesses(0.12, seed=2) == 1, "malignant", "benign")})
     assert f"'{column}' could hold them too" in said(pacwise.certify_table(table))
+
+
+@pytest.fixture
+def two_models_on_different_examples(tmp_path):
+    for name, error, size in (("a", 0.01, N), ("b", 0.2, N // 10)):
+        table = pl.DataFrame({"id": [f"{name}{row * 7919}" for row in ROW], "label": TRUTH, "ranger": guesses(error)})
+        table.with_columns(score=pl.col("ranger") / 2 + SURE / 2).head(size).write_csv(tmp_path / f"{name}.csv")
+    return tmp_path
+
+
+def test_files_that_are_called_models_are_never_pooled(two_models_on_different_examples):
+    folder = two_models_on_different_examples
+    with pytest.raises(pacwise.InputError, match="'ranger' would pool their results"):
+        pacwise.certify_table(folder, files="models")
+    with pytest.raises(pacwise.InputError, match="'score' would pool their results"):
+        pacwise.certify_table(folder, files="models", metric="roc_auc")
+    with pytest.raises(pacwise.InputError, match="'score' would pool their results"):
+        pacwise.threshold_table(folder, files="models", score="score", require="precision>=0.8")
+    named = pacwise.certify_table(folder, files="models", prediction="ranger")
+    assert [claim.n for claim in named.claims] == [N, N // 10]
+
+
+@pytest.mark.parametrize("spelling", ["%d.%m.%Y %H:%M", "%-m/%-d/%Y %-I:%M %p", "%d/%m/%y %H:%M"])
+@pytest.mark.parametrize("is_new", [False, True])
+def test_a_counted_file_comes_back_sorted_with_its_times_as_a_spreadsheet_spells_them(tmp_path, spelling, is_new):
+    seconds = np.random.default_rng(0).integers(250_000, size=N) + 1_741_000_000
+    table = pl.DataFrame({"at": pl.from_epoch(pl.Series(seconds)), "correct": IS_RIGHT})
+    table[:130].write_csv(first := tmp_path / "monday.csv")
+    later = (table[130:280] if is_new else table[:150]).sort("at")
+    later.with_columns(pl.col("at").dt.to_string(spelling)).write_csv(second := tmp_path / "tuesday.csv")
+    options = {"require": "error<=2%", "state": tmp_path / "state.json"}
+    pacwise.watch(first, **options)
+    if is_new:
+        assert pacwise.watch(second, **options).claims[0].n == 280
+    else:
+        with pytest.raises(pacwise.InputError, match="Cannot tell"):
+            pacwise.watch(second, **options)
+
+
+def test_a_stray_failure_among_rows_that_wait_settles_none_of_them(tmp_path):
+    marks = pl.Series(IS_RIGHT).set(pl.Series(ROW >= N // 2), None)
+    pl.DataFrame({"end": np.where(ROW == N - 9, "crash", "done"), "correct": marks}).write_csv(
+        path := tmp_path / "a.csv"
+    )
+    assert pacwise.watch(path, require="error<=5%").claims[0].n == N // 2
+
+
+@pytest.mark.parametrize(
+    ("names", "beside", "is_doubted"),
+    [
+        (["kind", "sound"], {"model": "rag"}, True),
+        (["checks.kind", "checks.sound"], {}, True),
+        (["kind", "sound"], {}, False),
+        (["bert", "svm"], {"model": "rag"}, False),
+    ],
+)
+def test_marks_beside_the_name_of_one_model_are_its_measures(names, beside, is_doubted):
+    marks = {name: guesses(0.02 + place / 5, seed=place + 1) == TRUTH for place, name in enumerate(names)}
+    table = pl.DataFrame(marks | beside)
+    certificate = pacwise.certify_table(table, correct=names, require="error<=5%", assume="fixed-models")
+    assert ("measures of one model" in said(certificate)) == is_doubted
+
+
+@pytest.mark.parametrize(
+    ("chances", "is_doubted"), [((0.004, 0.00006), True), ((0.00006, 0.004), False), ((0.2, 0.1), False)]
+)
+def test_chances_of_being_drawn_under_any_name(chances, is_doubted):
+    is_easy = SURE < 0.8
+    table = rows(zone=np.where(is_easy, "plain", "hills"), q=np.where(is_easy, *chances))
+    table = table.with_columns(prediction=np.where(is_easy, guesses(0.02), guesses(0.2)))
+    assert ("By 'q'" in said(pacwise.certify_table(table))) == is_doubted
+
+
+def test_a_count_that_is_zero_just_in_one_class_is_no_weight():
+    table = rows(count=TRUTH * (1 + ROW % 4), prediction=np.where(TRUTH == 1, guesses(0.08), 0))
+    assert not pacwise.certify_table(table).doubts
+
+
+@pytest.mark.parametrize(("column", "is_doubted"), [("v2_sft_batch", True), ("train_run", True), ("coupon", False)])
+def test_a_column_of_training_that_is_filled_in_the_easy_rows(column, is_doubted):
+    table = rows(**{column: [f"b{row % 40}" if sure < 0.6 else None for row, sure in enumerate(SURE)]})
+    table = table.with_columns(prediction=np.where(SURE < 0.6, guesses(0.02), guesses(0.15)))
+    assert (f"--where {column}= " in said(pacwise.certify_table(table))) == is_doubted
+    assert pacwise.certify_table(table, where=f"{column}=").data.rows_used == (SURE >= 0.6).sum()
+
+
+def test_rows_whose_window_still_runs_all_have_one_label():
+    table = rows(observation_window=np.where((TRUTH == 0) & (SURE < 0.8), "running", "elapsed"))
+    assert "only a default" in said(pacwise.certify_table(table))
+
+
+def test_the_label_may_make_the_groups():
+    table = rows(site=ROW % 3, shift=ROW % 7, pred_b=guesses(0.1, seed=2))
+    assert {claim.group for claim in pacwise.certify_table(table, by="label").claims} == {None, "0", "1"}
+
+
+def test_the_cells_of_an_experiment_are_no_copies():
+    levels = {"heat": ROW[:240] % 5, "load": ROW[:240] // 5 % 4, "time": ROW[:240] // 20 % 4, "bench": ROW[:240] // 80}
+    truth = guesses(0.04, (levels["heat"] + levels["load"] > 3).astype(int), seed=2)
+    table = {name: 3 + own for name, own in levels.items()} | {"label": truth, "prediction": guesses(0.03, truth)}
+    assert "make groups" not in said(pacwise.certify_table(table))

@@ -15,7 +15,12 @@ from pacwise._printing import counted
 from pacwise.bounds import Mask
 from pacwise.certificate import Data, Doubt
 from pacwise.observations._columns import _names as names
-from pacwise.observations._doubts._failures import ended_badly, may_tell_of_failures
+from pacwise.observations._doubts._failures import (
+    ended_badly,
+    may_show_a_bad_end,
+    may_tell_of_failures,
+    tell_of_failure,
+)
 from pacwise.observations._doubts._keys import Key
 from pacwise.observations._doubts._labels import blank_marks
 from pacwise.observations._doubts._roles import MOST_COLUMNS
@@ -116,7 +121,7 @@ def read_batch(source: object, options: OneModel, progress: bool, *, metric: str
     cells = [name for name in others if _tells_rows_apart(table.head()[name], found.data.rows_read)][:_MOST_CELLS]
     keys = second_keys((table.head()[name] for name in cells), found.given.id)
     measured = measured_keys(table.head()[name] for name in cells if name != found.given.id and not names.is_id(name))
-    unnamed = [name for name in others[:MOST_COLUMNS] if name not in id_columns]
+    unnamed = [name for name in others[:MOST_COLUMNS] if name not in id_columns or Key.of(table.head()[name]).is_a_time]
     labels = found.table.head()[found.keys.get("label", found.models[0])]
     numbered = numberings((table.head()[name] for name in unnamed), labels, found.given.id)
     coded = coded_columns((table.head()[name] for name in (id_columns if found.given.id else cells)), labels)
@@ -200,13 +205,19 @@ def _unmarked(found: Predictions) -> tuple[int, int]:
     table, (column,), others = found.table, found.models, _other_columns(found)
     marks = marks_of(table, as_text(table.collect([column])[column]), column)
     is_settled, is_right = marks.is_not_null().to_numpy(), marks.fill_null(False).to_numpy()
-    if not is_settled[-1]:
-        short = (name for name in others[:MOST_COLUMNS] if not Key.of(table.head()[name]).is_sentences)
-        states = list(dict.fromkeys([*(name for name in others if may_tell_of_failures(table, name)), *short]))
-        for cells in table.collect(states) if states else ():
-            is_settled = is_settled | ended_badly(table, cells, is_right)
-    waiting = is_settled.size - 1 - int(np.flatnonzero(is_settled).max(initial=-1))
+    for name in (name for name in others if not is_settled[-1] and may_tell_of_failures(table, name)):
+        is_settled = is_settled | tell_of_failure(as_text(table.collect([name])[name]))
+    waiting = _rows_after_the_last(is_settled)
+    for name in (name for name in others[:MOST_COLUMNS] if waiting and may_show_a_bad_end(table, name)):
+        failed = ended_badly(table, table.collect([name])[name], is_right)[-waiting:]
+        # A stray failure among rows that wait does not settle those before it.
+        if 2 * failed.sum() > waiting - (rest := _rows_after_the_last(failed)):
+            waiting = rest
     return waiting, int(found.losses.filter(pl.col("value").is_null())["count"].sum()) - waiting
+
+
+def _rows_after_the_last(rows: Mask) -> int:
+    return rows.size - 1 - int(np.flatnonzero(rows).max(initial=-1))
 
 
 def _other_columns(found: Predictions) -> list[str]:

@@ -8,7 +8,11 @@ import polars as pl
 
 from pacwise.tables import as_text
 
-TIME = re.compile(r"^([\d./-]{8,10})[ T](\d\d?:\d\d)(:\d\d)?(\.\d{1,3})?.*")
+TIME = re.compile(r"^([\d./-]{6,10})[ T](\d\d?:\d\d)(:\d\d)?(\.\d{1,3})?.*")
+_TIME_IN_ANY_ORDER = (
+    r"^(?:[0-9]{4}[./-])?(?P<one>[0-9]{1,2})[./-](?P<other>[0-9]{1,2})(?:[./-][0-9]{2,4})?[ T]"
+    r"(?P<hour>[0-9]{1,2}):(?P<minute>[0-9]{2})[0-9:.]* ?(?:(?P<half>[AaPp])[Mm])?"
+)
 _EPOCH = r"^([1-3][0-9]{9})([0-9]{3}|\.[0-9]+)?$"
 _ZONED_TIME = r"^(\d{4}-\d\d-\d\d)[ T](\d\d:\d\d:\d\d(?:\.\d+)?) ?([+-]\d\d):?(\d\d)$"
 _AFTER_THE_NAME = r"(\.[A-Za-z]\w{1,4})?(\?.*)?$"  # an extension, and the query of an address
@@ -30,7 +34,19 @@ def spellings_of(cells: pl.Series, *, is_coded: bool) -> list[Callable[[pl.Serie
         return [lambda codes: inner_codes(as_text(codes))]
     if are_epochs(as_text(cells).drop_nulls()):
         return [_from_epochs]
-    return [_as_numbering, _in_utc] if as_text(cells).str.contains(_ZONED_TIME).any() else [_as_numbering]
+    patterns = {_in_utc: _ZONED_TIME, _to_the_minute: _TIME_IN_ANY_ORDER}
+    return [_as_numbering, *(own for own, pattern in patterns.items() if as_text(cells).str.contains(pattern).any())]
+
+
+def _to_the_minute(cells: pl.Series) -> pl.Series:
+    """What a spreadsheet of any country leaves of a time. It may put the day or the month first."""
+    parts = as_text(cells).str.extract_groups(_TIME_IN_ANY_ORDER).struct.unnest()
+    one, other, hour = (pl.col(name).cast(pl.Int64) for name in ("one", "other", "hour"))
+    half = pl.col("half").str.to_lowercase()
+    hour = pl.when(half.is_null()).then(hour).otherwise(hour % 12 + 12 * (half == "p"))
+    numbers = (pl.min_horizontal(one, other), pl.max_horizontal(one, other), hour)
+    spelled = pl.format("0000-{}-{} {}:{}", *(own.cast(pl.String).str.zfill(2) for own in numbers), "minute")
+    return parts.select(spelled.alias(cells.name)).to_series().fill_null(as_text(cells))
 
 
 def are_epochs(texts: pl.Series) -> bool:
@@ -71,11 +87,11 @@ def are_sparse(codes: pl.Series, rows: int) -> bool:
     return bool(np.median(steps) / np.gcd.reduce(steps) * numbers.len() > _SPARSE * rows)
 
 
-def are_irregular_times(texts: pl.Series) -> bool:
-    """Whether no one step between them is the rule, as it is for a clock that ticks."""
+def are_irregular_times(texts: pl.Series, share: float = 0.5) -> bool:
+    """Whether no one step between them has more than this `share`, as it has for a clock that ticks."""
     clocks = texts.str.strip_chars().filter(texts.str.contains(TIME.pattern)).unique().sort()
     parts = clocks.str.extract_groups(r" (\d+):(\d+):?([\d.]*)").struct.unnest().cast(pl.Float64, strict=False)
     if 2 * clocks.len() <= texts.len() or clocks.len() < _FEWEST_TIMES:
         return False
     steps = np.diff(parts.fill_null(0).to_numpy() @ [3600, 60, 1]).round(3) % 86_400
-    return bool(2 * np.unique(steps, return_counts=True)[1].max() <= steps.size)
+    return bool(np.unique(steps, return_counts=True)[1].max() <= share * steps.size)

@@ -133,6 +133,8 @@ def _chosen_and_counted(table: Table, options: Reading, *, can_cluster: bool) ->
         are_marks = _are_marks(table) and not may_be_a_mark(options.get("label") or "")
         options = _with_results(options, "correct" if are_marks else "prediction", table.outcomes)
     found = _counted(table, keys, options)
+    if isinstance(table, JoinedTable):
+        table.refuse_pooled(found.models, f"Give its exact name to --{found.kind}.")
     refuse_void_rows(table, options.get("label"), given.assume)
     if not found.rows["count"].sum():
         raise InputError(f"{table.name} has no rows. Give at least one.")

@@ -41,6 +41,7 @@ from pacwise.observations._doubts._vocabulary import is_a_guessed_label
 from pacwise.observations._gate_doubts import settled_doubts, with_choice_of
 from pacwise.observations._labels import ABSENT, Classes
 from pacwise.observations._one_model import OneModel, mistakes_in, read_one_model
+from pacwise.observations._rows._joining import JoinedTable
 from pacwise.observations._rows._opening import open_rows, row_settings
 from pacwise.observations._rows._views import Values, emptied
 from pacwise.tables import Table, as_text, words
@@ -187,6 +188,8 @@ def _chance_of_the_positive(table: Table, columns: Sequence[str], positive: obje
 
 def _score_column(table: Table, score: str | None, taken: list[str | None], notes: list[str]) -> str:
     score = _chosen_score(table, score, taken, notes)
+    if isinstance(table, JoinedTable):
+        table.refuse_pooled([score], "A cut-off is for one model: give only its rows.")
     cells = table.head()[score]
     if cells.dtype == pl.String and cells.str.strip_chars().str.ends_with("%").any():
         notes.append(f"Read the percentages in {listed([score])} as fractions, so a cut-off of 0.8 means 80%.")

@@ -20,7 +20,9 @@ from pacwise.observations import Batch, Row, are_irregular_times, are_sparse, in
 Outcomes = NDArray[np.uint32]
 Ids = NDArray[np.uint64]
 
-_FIRST_ROWS, _TIMES_IN_A_RUN = 1000, 16
+_FIRST_ROWS = 1000
+# The times in a run, and the share that one step may have. Short runs outlast more rows put in between.
+_RUNS_OF_TIMES = {16: 1 / 2, 4: 1 / 8}
 
 
 def line_of(values: str, wrong: bool) -> bytes:
@@ -128,7 +130,12 @@ class Fingerprint:
             first += texts if is_timed else ()
             columns.append(_hashes_of(map(str.encode, itertools.chain(first, texts))))
             if is_timed:
-                keys.append(_with_later_times(columns[-1], pl.Series(first)) ^ self.outcomes)
+                times = pl.Series(first)
+                keys += [
+                    _with_later_times(columns[-1], times, length) ^ self.outcomes
+                    for length, share in _RUNS_OF_TIMES.items()
+                    if are_irregular_times(times[:_FIRST_ROWS], share)
+                ]
             elif first and are_sparse(pl.Series(first).str.strip_chars(), self.size):
                 keys.append(columns[-1] ^ self.outcomes)
         if not columns:
@@ -250,10 +257,10 @@ class StoredFingerprint:
         )
 
 
-def _with_later_times(hashes: Ids, times: pl.Series) -> Ids:
+def _with_later_times(hashes: Ids, times: pl.Series, length: int) -> Ids:
     """A hash of each time and those that follow it. Two logs of one hour share single times by chance."""
     order, runs = times.arg_sort().to_numpy(), np.zeros_like(hashes)
-    for step in range(_TIMES_IN_A_RUN):
+    for step in range(length):
         runs[order] += np.roll(hashes[order], -step) * np.uint64(2 * step + 1)
     return runs
 

@@ -1,5 +1,6 @@
 """Signs that columns which were taken for rivals tell of one model: its fields, its conditions or its stages."""
 
+import itertools
 import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
@@ -7,14 +8,18 @@ from dataclasses import replace
 from pacwise._printing import listed
 from pacwise.certificate import Doubt
 from pacwise.observations._columns import _names as names
-from pacwise.observations._doubts._effects import MISTAKES_DUE, Effects
+from pacwise.observations._doubts._effects import MANY_DUE, Effects
 from pacwise.observations._doubts._roles import MOST_RESULTS, Roles
 from pacwise.observations._doubts._vocabulary import is_model_like
+from pacwise.tables import words
 
 _OF_A_PART = re.compile(
     "(.+_)?(date|total|amount|price|tax|currency|name|address|phone|email|vendor|supplier|number|title|author|city|unit"
-    "|quantity|intent|slots?|entity|entities|tool|args|arguments|format|syntax|schema|json|tone|citations?|answer)"
+    "|quantity|intent|slots?|entity|entities|tool|args|arguments|format|syntax|schema|json|tone|citations?|answer"
+    "|polite|grounded|complete|faithful|relevant|safe|helpful|harmless|concise|fluent|coherent|factual|valid|accurate)"
 )
+_OF_A_CHECK = re.compile(r"(^|_)(checks?|criteria|criterion|rubric|metrics?|assertions?|tests?|fields?)_")
+_OF_THE_ONLY_MODEL = {"model", "model_name", "model_id", "model_version", "checkpoint"}
 _OF_A_CONDITION = re.compile(
     "(clean|noisy|noise|blur(red)?|fog|rain|snow|day|night|dark|rotated|cropped|jpeg|typos?|paraphrased?|adversarial"
     "|perturbed|corrupted|english|spanish|french|german|italian|portuguese|russian|arabic|hindi|bengali|chinese"
@@ -41,6 +46,10 @@ def _reason(roles: Roles, winner: str, failing: Sequence[str], kind: str) -> str
         return "they are named like conditions"
     if kind != "correct" or any(map(is_model_like, own_names)):
         return None
+    if column := next(filter(roles.is_constant, names.named(roles.others, _OF_THE_ONLY_MODEL)), None):
+        return f"{listed([column])} is the same in all rows, so they seem to be measures"
+    if all(_OF_A_CHECK.search(words(column)) for column in roles.results):
+        return "they are named like measures"
     # 'direct_answer' and 'cot_answer' are rivals for one part.
     if len({name.rpartition("_")[2] for name in own_names if _OF_A_PART.fullmatch(name)}) > 1:
         return "they are named like measures"
@@ -50,11 +59,9 @@ def _reason(roles: Roles, winner: str, failing: Sequence[str], kind: str) -> str
 
 
 def _are_stricter(roles: Roles, winner: str, others: Sequence[str]) -> bool:
-    """What does not parse cannot run, while a rival gets some of the winner's mistakes right."""
-    best, *rest = (Effects.of(replace(roles, results=[model]), []) for model in (winner, *others[:MOST_RESULTS]))
-    if best is None:
-        return False
-    is_wrong = best.losses > 0
-    rivals = [own.losses for own in rest if own is not None]
-    due = sum(is_wrong.sum() * (1 - losses.mean()) for losses in rivals)
-    return bool(due >= MISTAKES_DUE) and all(losses[is_wrong].all() for losses in rivals)
+    """What does not parse cannot run. Rivals share their hardest rows too, but not many."""
+    found = (Effects.of(replace(roles, results=[model]), []) for model in (winner, *others[:MOST_RESULTS]))
+    mistakes = sorted((effects.losses > 0 for effects in found if effects is not None), key=lambda own: own.sum())
+    nested = [(few, more) for few, more in itertools.pairwise(mistakes) if more[few].all()]
+    are_all_stricter = all(own[mistakes[0]].all() for own in mistakes)
+    return are_all_stricter and bool(sum(few.sum() * (1 - more.mean()) for few, more in nested) >= MANY_DUE)

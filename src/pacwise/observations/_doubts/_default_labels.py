@@ -26,7 +26,8 @@ _NOT_LOOKED_INTO = re.compile(
     r"(un|(not|never)_(yet_)?)(reviewed|checked|investigated|audited|inspected|examined|assessed|adjudicated|tested|worked)"
     r"|(no|under|in|pending|awaiting)_(review|investigation|audit|inspection|follow_?up|outcome|result)"
 )
-_UNSETTLED = {*_WAITING, "open", "in_progress", "ongoing", "unresolved", "undetermined", "inconclusive"}
+_OF_A_CASE = re.compile(r"(^|_)(status|outcome|disposition|resolution|verdict|case)(_|$)")  # an eye is 'open' too
+_UNSETTLED = {*_WAITING, "in_progress", "ongoing", "unresolved", "undetermined", "inconclusive"}
 _OF_BEING_REVIEWED = re.compile(
     r"((is|was|human|label)_)*(reviewed|labell?ed|matured?)|(human|label)_(checked|verified|confirmed)"
     r"|has_(label|outcome)|(is_)?(label|outcome|target|truth)_(is_)?(observed|known|final|matured?|available|resolved)"
@@ -49,7 +50,7 @@ def pending_labels(roles: Roles) -> Iterator[Doubt]:
             )
         elif roles.label is not None and (default := only_label(as_text(effects.rows[roles.label]), is_waiting)):
             text = (
-                f"The rows that {listed([column])} calls not reviewed all have the label {listed([default])}. If that "
+                f"The rows that {listed([column])} calls unsettled all have the label {listed([default])}. If that "
                 "is only a default, empty those labels."
             )
         else:
@@ -153,7 +154,10 @@ def _states_of_waiting(roles: Roles, column: str) -> set[str]:
         return values & {*FALSE, "false"}
     is_about_review = OF_LABELLING.search(words(column)) and not is_an_advice(column)
     states = {value for value in values if _UNREVIEWED.fullmatch(value) or (is_about_review and value in _WAITING)}
-    if roles.label is None or not (further := {*filter(_NOT_LOOKED_INTO.fullmatch, values), *(values & _UNSETTLED)}):
+    if _OF_A_WINDOW.search(words(column)):
+        return states | (values & {*_UNSETTLED, "open", "running", "active", "incomplete", "immature", "censored"})
+    unsettled = {*_UNSETTLED, "open"} if _OF_A_CASE.search(words(column)) else _UNSETTLED
+    if roles.label is None or not (further := {*filter(_NOT_LOOKED_INTO.fullmatch, values), *(values & unsettled)}):
         return states
     # The label was then made from this column, with a rule such as "1 if confirmed, else 0".
     is_its_source = len(values) > len(roles.few_values.get(roles.label, values)) and roles.fixes_the_label(column)

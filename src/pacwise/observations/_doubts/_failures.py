@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from pacwise.bounds import Mask
-from pacwise.observations._doubts._roles import FALSE, Roles
+from pacwise.observations._doubts._roles import FALSE, FEW_VALUES, Roles
 from pacwise.tables import Table, as_text, is_plain, words
 
 OF_A_CRASH = re.compile(r"time_?d?[_ ]?out|fail|error|exception|crash|refus")
@@ -51,22 +51,28 @@ def tell_of_failure(cells: pl.Series) -> Mask:
     return np.asarray(text.str.contains(rf"{OF_A_CRASH.pattern}|{_OF_A_LOST_CALL}|^[45]\d\d(\.0)?$").fill_null(False))
 
 
+def may_show_a_bad_end(table: Table, column: str) -> bool:
+    """An exit code, a wait, or words under any name."""
+    first = table.head()[column]
+    are_words = is_plain(first.dtype) and table.try_numbers(first) is None and first.n_unique() <= FEW_VALUES
+    return are_words or _is_a_wait(column) or bool(_OF_AN_EXIT_CODE.fullmatch(words(column)))
+
+
 def ended_badly(table: Table, cells: pl.Series, is_right: Mask) -> Mask:
-    """The rows in which a whole column, of any name, tells of a failure. Beside a right answer, 'error' is a topic."""
-    texts, name = as_text(cells), words(cells.name)
-    if may_tell_of_failures(table, cells.name) and (named := tell_of_failure(texts)).any():
-        return named
-    failed = np.asarray(texts.str.contains(_A_FAILURE).fill_null(False))
-    if _OF_AN_EXIT_CODE.fullmatch(name):
-        failed = failed | np.asarray(texts.str.contains(r"^-?[1-9]\d*(\.0)?$").fill_null(False))
-    if _OF_A_WAIT.search(name) and not _OF_A_RECORDING.search(name):
+    """The rows in which a whole column tells of a failure. Beside a right answer, 'error' is only a topic."""
+    pattern = rf"{_A_FAILURE}|^-?[1-9]\d*(\.0)?$" if _OF_AN_EXIT_CODE.fullmatch(words(cells.name)) else _A_FAILURE
+    failed = np.asarray(as_text(cells).str.contains(pattern).fill_null(False))
+    if _is_a_wait(cells.name):
         failed = failed | ran_out_of_time(table, cells)
     return np.zeros_like(failed) if is_right[failed].any() else failed
 
 
+def _is_a_wait(column: str) -> bool:
+    return bool(_OF_A_WAIT.search(words(column))) and not _OF_A_RECORDING.search(words(column))
+
+
 def with_time_limits(roles: Roles) -> list[str]:
-    waits = (name for name in roles.examined if _OF_A_WAIT.search(words(name)))
-    waits = (name for name in waits if not _OF_A_RECORDING.search(words(name)))
+    waits = filter(_is_a_wait, roles.examined)
     return [name for name in waits if ran_out_of_time(roles.table, roles.glance[name]).any()]
 
 

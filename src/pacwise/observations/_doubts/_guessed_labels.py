@@ -32,7 +32,7 @@ from pacwise.tables import Table, as_text, is_plain, words
 _CORRECTIONS = re.compile(r"(^|_)(corrected|fixed|revised|amended|override)(_|$)")
 _OF_AN_AUTHORITY = re.compile(
     r"(^|_)(expert|adjudicat\w+|consensus|panel|doctor|\w+(logist|ician)|second_(review|opinion|read)"
-    r"|biopsy|autopsy|histology|\w*pathology|(lab|pcr|culture)_(result|confirmed)|confirmed_(diagnosis|class|category|outcome)"
+    r"|biopsy|autopsy|histology|\w*pathology|(pcr|culture)_result|lab_confirmed|confirmed_(diagnosis|class|category|outcome)"
     r"|(final|human|manual|qa|qc|audit(or)?|appeal|review(er)?)_(verdict|decision|result|outcome))(_|$)"
 )
 _OF_A_LAST_WORD = re.compile(r"(^|_)(sme|specialist|supervisor|qa|qc)(_|$)|^(correct|right|resolved|closed|real)_")

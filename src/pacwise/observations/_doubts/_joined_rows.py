@@ -133,8 +133,8 @@ def copies_by_design(roles: Roles) -> Iterator[Doubt]:
         if len(shared) < 2 or (sizes := keys.unique_counts()).n_unique() > 1:
             continue
         outcomes = outcomes_by(keys, roles, effects)
-        # The large cells of an experiment may each have one label. Then only mistakes can show copies.
-        if sizes[0] > _FEWEST_PAIRS or sizes.len() < _FEWEST_COMBINATIONS:
+        # In an experiment, the labels follow the factors. Then only mistakes can show copies.
+        if sizes[0] > _FEWEST_PAIRS or not _FEWEST_COMBINATIONS <= sizes.len() == outcomes.n_unique():
             outcomes = outcomes.with_columns(label=pl.lit(""))
         if are_copies(outcomes):
             yield _doubt(roles, f"{len(shared)} columns together make groups of {sizes[0]:,} rows with one result each")

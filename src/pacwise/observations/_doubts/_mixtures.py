@@ -178,7 +178,7 @@ def _of_files(roles: Roles, contrast: Contrast, *, is_held_out_doubted: bool) ->
         cure = "Give --files models if each file is a model, or --files parts if they are the parts of one test set."
         if contrast.other_rate >= 0.9:  # no model, but the mistakes that were put aside
             cure = "Give --files parts if they are the parts of one test set."
-        yield Doubt(assumption="fixed-models", text=f"{seen} {cure}")
+        yield Doubt(assumption="fixed-models", text=f"{seen} {cure} Leave out a file that was trained on.")
 
 
 def _rates(name: str, contrast: Contrast) -> str:

@@ -4,6 +4,7 @@ import re
 import weakref
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from shlex import quote
 from typing import ClassVar
 
 import polars as pl
@@ -77,8 +78,13 @@ def of_nested_fields(roles: Roles) -> Iterator[tuple[str, Roles]]:
 
 def with_full_paths(doubt: Doubt, paths: Mapping[str, str]) -> Doubt:
     """So that a cure such as '--where split=test' can be typed as it stands."""
-    text = re.sub(r"(--[a-z-]+ '?)(\w+)", lambda found: found[1] + paths.get(found[2], found[2]), doubt.text)
-    return replace(doubt, text=text)
+
+    def with_path(found: re.Match[str]) -> str:
+        option, opening, name = found.groups()
+        path = paths.get(name, name)
+        return option + (opening + path.replace("'", "'\\''") if opening else quote(path))
+
+    return replace(doubt, text=re.sub(r"(--[a-z-]+ )('?)(\w+)", with_path, doubt.text))
 
 
 def unexamined_fields(roles: Roles) -> int:

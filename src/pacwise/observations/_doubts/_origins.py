@@ -168,12 +168,30 @@ def training_rows(roles: Roles) -> Iterator[Doubt]:
         yield from _training_flag(table, column)
     yield from _before_training_ended(roles)
     yield from _days_from_training(roles)
+    yield from _filled_where_trained(roles)
     yield from _copies_of_training_rows(roles)
     # A column that says what each row is outranks the names of files.
     if not any(_is_testing(value) for column in splits for value in few[column]):
         yield from training_paths(roles)
         yield from training_sources(roles)
         yield from training_files(table)
+
+
+def _filled_where_trained(roles: Roles) -> Iterator[Doubt]:
+    """A column such as 'sft_batch' is filled in only some rows, and those are far easier."""
+    named = (name for name in roles.examined if tells_of_use(name) or is_training(name))
+    columns = [name for name in named if as_text(roles.glance[name]).has_nulls()]
+    if not columns or (effects := Effects.of(roles, columns)) is None:
+        return
+    for column in columns:
+        if contrast := effects.contrast_of_part(as_text(effects.rows[column]).is_not_null()):
+            text = (
+                f"Where {listed([column])} is filled, {percent(contrast.easy_rate)} of the rows are wrong, and "
+                f"elsewhere {percent(contrast.other_rate)}. Those look like training rows. Give --where "
+                f"{quote(column)}= to keep the others."
+            )
+            yield Doubt(assumption="held-out", text=text)
+            return
 
 
 def _days_from_training(roles: Roles) -> Iterator[Doubt]:

@@ -142,7 +142,7 @@ class Roles:
     def fixes_the_label(self, column: str) -> bool:
         """Whether each value of a column stands beside one label only."""
         rows = self.glance
-        return self.label is not None and rows[[column, self.label]].n_unique() == rows[column].n_unique()
+        return self.label is not None and rows[list({column, self.label})].n_unique() == rows[column].n_unique()
 
     def is_a_rival(self, column: str) -> bool:
         """Another model that was left out. The rows that it finds easy are easy, whatever its name hints at."""

@@ -218,6 +218,7 @@ def unscored_negatives(score: str, values: Floats, is_positive: Mask, metrics: C
     if is_helped and is_unscored.sum() * is_positive.mean() >= MISTAKES_DUE and not is_positive[is_unscored].any():
         text = (
             f"{listed([score])} is empty in {counted(int(is_unscored.sum()), 'row')}, none of them positive, and such "
-            "a row is never a false alarm. If the gaps depend on the label, score those rows again."
+            "a row is never flagged. If the gaps depend on the label, score those rows again; a filter "
+            "that will run in real use too does no harm."
         )
         yield Doubt(assumption="fixed-models", text=text)

@@ -16,11 +16,11 @@ _FAMILY = re.compile(
     r"bert|gpt|llama|claude|gemini|gemma|deepseek|mistral|qwen|net(\d|_|$)|former|xgb|boost|gbm|forest|tree|bayes|logistic|logreg"
     r"|linear|regress(?!ed)|neighbo|tuned|distil|perceptron|classifier|yolo|setfit|fasttext"
     r"|(^|_)(rf|lr|nb|dt|nn|knn|svm|svc|mlp|gbt|gbdt|cnn|rnn|lstm|vit|vgg|llm|clf|model|baseline|ensemble"
-    r"|ranger|rpart|cubist|ksvm|kknn|glm|gam|lda|qda|lasso|ridge|sgd)\d*(_|$)"
+    r"|rpart|cubist|ksvm|kknn)\d*(_|$)"
 )
 _VERSION = re.compile(
     r"[a-z]|old|new|base|candidate|champion|challenger|current|prod|production|ours|small|large|system|ai|ml|auto|rules?"
-    r"|heuristic|(v|m|run|exp|sys|system|ckpt|epoch|seed|try)?\d+[a-z]?|run|exp|ckpt|epoch|seed|version"
+    r"|ranger|heuristic|(v|m|run|exp|sys|system|ckpt|epoch|seed|try)?\d+[a-z]?|run|exp|ckpt|epoch|seed|version"
 )
 _RESPONSE = re.compile(
     r"((model|llm|raw)_)?(response|output|completion|generation|reply)(_text)?|(model|llm|generated|predicted)_(answer|text)"

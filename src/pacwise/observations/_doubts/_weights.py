@@ -56,7 +56,8 @@ _A_SHARE = r"^0[.,]\d*[1-9]|^\d\d?([.,]\d+)? ?%$|^1 ?(in|of|/|:) ?\d\d*$"
 _A_FACTOR = r"(?i)^([2-9]|[1-9]\d+)(\.0)?x?$|^(true|yes)$"
 _SAMPLING_NAME = re.compile(
     r"(sample|sampling|survey|design|importance|inverse|inv|ips|ipw|row|case|instance)_?(weights?|wts?|wgts?|w)|ipw"
-    r"|(.+_)?(down|sub|under|over)?(sample|sampling|inclusion)_?(prob|probability|rate|fraction)|(.+_)?(stratum|strata)(_.+)?"
+    r"|(.+_)?(down|sub|under|over)?(sample|sampling|incl|inclusion)_?(prob|probability|rate|fraction)"
+    r"|(.+_)?(stratum|strata)(_.+)?"
 )
 
 
@@ -156,6 +157,7 @@ def _weights_that_matter(roles: Roles, sizes: list[str]) -> list[str]:
     head = roles.table.head()
     chances = [name for name in roles.unused if _MAY_BE_CHANCE.search(words(name)) and name in roles.few_values]
     chances += [name for name in roles.unused if names.is_a_chance_of_being_drawn(name) and name not in chances]
+    chances += [name for name in roles.examined if name not in chances and _is_a_small_share_of_each_kind(roles, name)]
     columns = [*chances, *(name for name in roles.unused if _MAY_BE_WEIGHT.search(words(name))), *sizes]
     others = [name for name in roles.unused if _COUNT_OF_ROWS.fullmatch(words(name)) and name not in columns]
     # A count of anything else, such as tokens, often goes with mistakes, so it must change the result far more.
@@ -171,6 +173,7 @@ def _weights_that_matter(roles: Roles, sizes: list[str]) -> list[str]:
     if not columns or (effects := Effects.of(roles, columns)) is None:
         return []
     numbers = {name: found for name in columns if (found := roles.table.try_numbers(effects.rows[name])) is not None}
+    numbers = {name: own for name, own in numbers.items() if not _is_zero_for_a_class(roles, effects, own)}
     are_weights = {name for name, own in numbers.items() if _MAY_BE_WEIGHT.search(words(name)) and (own > 1).any()}
     for name in (numbers.keys() & chances) - are_weights:
         numbers[name] = 1 / np.where((numbers[name] > 1e-300) & (numbers[name] <= 1), numbers[name], np.nan)
@@ -181,6 +184,25 @@ def _weights_that_matter(roles: Roles, sizes: list[str]) -> list[str]:
             numbers[name] = numbers[name] + 1  # a row stands at least for itself
     factors = dict.fromkeys([*others, *counts], 5)
     return [name for name, weights in numbers.items() if effects.rises_with(weights, factors.get(name, 1.5))]
+
+
+def _is_a_small_share_of_each_kind(roles: Roles, column: str) -> bool:
+    """Under any name but a measure's: such as 0.004 in one zone, and 0.00006 in the other."""
+    if len(roles.few_values.get(column, ())) < 2 or _OF_A_PRICE.search(words(column)):
+        return False
+    shares = roles.table.try_numbers(roles.glance[column].unique())
+    if shares is None or not 0 < shares.min() <= shares.max() / 10 <= 0.025:
+        return False
+    kinds = (roles.glance[[name, column]] for name in roles.few_values if name != column and name in roles.others)
+    return any(rows.n_unique() == rows.to_series().n_unique() for rows in kinds)
+
+
+def _is_zero_for_a_class(roles: Roles, effects: Effects, numbers: Floats) -> bool:
+    """As the count of animals is, just for the pictures that are labelled empty."""
+    if roles.label is None or not (numbers == 0).any():
+        return False
+    labels = as_text(effects.rows[roles.label])
+    return bool(((labels == labels.filter(numbers == 0)[0]).to_numpy() == (numbers == 0)).all())
 
 
 def _is_lopsided(table: Table, cells: pl.Series) -> bool:

@@ -130,7 +130,7 @@ def as_they_seem(
             text = "The files have the same labels row for row, and were read as one model on different examples."
             table.signs = [*table.signs, Sign("independent-rows", text, _WHICH)]
             return None
-    if comparing and is_small and files.labels and not files.ids and (by_key := _by_an_unnamed_key(files)) is not None:
+    if comparing and is_small and (by_key := _by_an_unnamed_key(files)) is not None:
         return by_key
     if _could_be_models(files):
         text = "The files were read as one model on different examples, but have no ids that show them to be different."
@@ -141,6 +141,8 @@ def as_they_seem(
 def _by_an_unnamed_key(files: _Files) -> Table | None:
     """The files as models, if they share most values of a column of codes, such as 'recording', and those labels."""
     table = files.table
+    if files.ids or not files.labels or len(files.outcomes) != 1:
+        return None
     for name in (name for name in files.plain if name not in (*files.labels, *files.outcomes)):
         if not _is_key(head := table.part_head(0, name)) or table.try_numbers(head) is not None:
             continue

@@ -1,5 +1,7 @@
 """Several models' rows, joined by example into one table with a column for each model."""
 
+import functools
+import operator
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 
@@ -54,6 +56,17 @@ class JoinedTable(FrameTable):
                 f"{listed(uneven[:1])}, so the rows cannot be paired. If failures were run again, keep each first try. "
                 "If the rows are samples, give each model's mean for an example in one row, with --reward."
             )
+
+    def refuse_pooled(self, results: Iterable[str], cure: str) -> None:
+        """A column on which the models agree is kept once. If they share few examples, it is a blend of theirs."""
+        is_shared = functools.reduce(
+            operator.and_, self.present.values(), pl.repeat(True, self.examples.len(), eager=True)
+        )
+        if 2 * is_shared.sum() <= is_shared.len():
+            for column in (name for name in results if name not in self.halves):
+                raise InputError(
+                    f"The models have different examples, so {listed([column])} would pool their results. {cure}"
+                )
 
     def _as_spelled(self, name: str) -> str:
         """A workbook keeps the version 2.0 as the number 2."""
