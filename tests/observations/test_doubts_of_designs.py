@@ -1,8 +1,9 @@
-"""Sources that only several columns name together, and the last rows of a file that failed and wait for nothing."""
+"""Sources and weights under unusual names, files that must stay apart, and last rows that wait for nothing."""
 
 import numpy as np
 import polars as pl
 import pytest
+import xlsxwriter
 from doubt_samples import IS_RIGHT, ROW, SURE, TRUTH, N, guesses, rows, said
 
 import pacwise
@@ -164,3 +165,63 @@ def test_the_cells_of_an_experiment_are_no_copies():
     truth = guesses(0.04, (levels["heat"] + levels["load"] > 3).astype(int), seed=2)
     table = {name: 3 + own for name, own in levels.items()} | {"label": truth, "prediction": guesses(0.03, truth)}
     assert "make groups" not in said(pacwise.certify_table(table))
+
+
+@pytest.mark.parametrize("name", ["DE 09 {}123", "+49 171 55{}"])
+def test_a_subjects_code_may_have_spaces(name):
+    cow = np.random.default_rng(0).integers(70, size=N)
+    table = {"tag": [name.format(own + 100) for own in cow], "milk": SURE, "label": TRUTH[cow]}
+    model = pacwise.learn(table, label="label", ignore="tag", model="stump", seed=1)
+    assert "--cluster tag" in said(model.certificate)
+
+
+@pytest.mark.parametrize("is_one_question", [True, False])
+def test_ids_that_end_alike_in_a_dozen_folders(is_one_question):
+    marks = (guesses(0.3) == TRUTH)[ROW[:720] % 60 if is_one_question else ROW[:720]]
+    table = {"uid": [f"{'abcdefghijkl'[row // 60]}x/faq/{row % 60}" for row in range(720)], "correct": marks}
+    shuffled = pl.DataFrame(table).sample(fraction=1, shuffle=True, seed=0)
+    assert ("end in the same code" in said(pacwise.certify_table(shuffled))) == is_one_question
+
+
+@pytest.mark.parametrize("column", ["expansion_factor", "FEX_C18", "Hochrechnungsfaktor"])
+def test_a_surveys_expansion_factor(column):
+    is_rural = SURE < 0.08
+    table = rows(**{column: np.where(is_rural, 1400, 150) * (1 + ROW % 97 / 500)})
+    table = table.with_columns(prediction=np.where(is_rural, guesses(0.2), guesses(0.02)))
+    assert f"By '{column}'" in said(pacwise.certify_table(table))
+
+
+def test_empty_marks_that_sorting_put_last_do_not_wait(tmp_path):
+    marks = pl.Series(IS_RIGHT).set(pl.Series(SURE < 0.1), None).sort(nulls_last=True)
+    pl.DataFrame({"id": ROW, "correct": marks}).write_csv(path := tmp_path / "sorted.csv")
+    assert pacwise.watch(path, require="error<=5%").claims[0].n == N
+
+
+def test_a_sheet_of_bare_marks_keeps_its_last_errors(tmp_path):
+    with xlsxwriter.Workbook(path := tmp_path / "marks.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.write_column(0, 0, ["correct", *IS_RIGHT[:700].tolist()])
+        for row in range(701, 801):
+            sheet.write_formula(row, 0, "=NA()", None, "#N/A")
+    claim = pacwise.certify_table(path).claims[0]
+    assert (claim.n, claim.count) == (800, 100 + (~IS_RIGHT[:700]).sum())
+    assert pacwise.watch(path, require="error<=5%").claims[0].n == 800
+
+
+def test_models_are_joined_although_one_file_lost_its_leading_zeros(tmp_path):
+    rows(meter=[f"{row * 7:08}" for row in ROW]).write_csv(tmp_path / "a.csv")
+    rows(meter=ROW * 7, prediction=guesses(0.1, seed=2)).write_csv(tmp_path / "b.csv")
+    assert pacwise.compare_table(tmp_path, files="models", id="meter").data.rows_used == N
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"model_column": "run", "id": "run"},
+        {"model_column": "run", "id": "prediction"},
+        {"prediction": "run", "id": "run"},
+    ],
+)
+def test_an_id_plays_no_other_part(options):
+    with pytest.raises(pacwise.InputError, match="Give another --id"):
+        pacwise.certify_table(rows(run=ROW % 2), **options)

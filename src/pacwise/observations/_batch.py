@@ -1,6 +1,7 @@
 """A whole table as one batch of outcomes."""
 
 import functools
+import math
 import os
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -213,7 +214,15 @@ def _unmarked(found: Predictions) -> tuple[int, int]:
         # A stray failure among rows that wait does not settle those before it.
         if 2 * failed.sum() > waiting - (rest := _rows_after_the_last(failed)):
             waiting = rest
+    if len(table.columns) == 1 or _are_sorted(marks.drop_nulls()):  # a bare 'NA' names no example that could wait
+        waiting = 0
     return waiting, int(found.losses.filter(pl.col("value").is_null())["count"].sum()) - waiting
+
+
+def _are_sorted(marks: pl.Series) -> bool:
+    """Sorting by the marks puts the empty cells last, whatever they stand for."""
+    runs = marks.rle().struct["len"].to_numpy()
+    return runs.size == 2 and math.comb(marks.len(), min(int(runs.min()), 3)) > 10_000
 
 
 def _rows_after_the_last(rows: Mask) -> int:

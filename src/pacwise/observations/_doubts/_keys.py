@@ -22,6 +22,7 @@ WHOLE_ROW, MEASUREMENTS = "(the whole row)", "(the measurements)"
 _MOST_KEYS, _MOST_COMPANIONS, _FEWEST_SHARED = 6, 8, 3
 _MOST_RIVALS, _MOST_MEASUREMENTS = 10, 3
 _CODE = r"^[^\s]*(?:[A-Za-z][^\s]*\d|\d[^\s]*[A-Za-z])[^\s]*$"  # such as img_1081.jpg or P-0042
+_SPACED_CODE = r"^([A-Z]{1,4}|\+\d+)( \d+)* \d{3,}$"  # such as DE 09 123456
 _A_RECORDING = r"(?i)\.(wav|mp3|flac|ogg|m4a|mp4|avi|mov|mkv|webm|edf|pdf|svs|tiff?|dcm|nii|jpe?g|png)$"
 _DATE = re.compile(r"^(\d{4}-\d\d-\d\d|(19|20|99)\d\d(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])$)")
 _OF_PROCESSING = re.compile(
@@ -71,7 +72,8 @@ class Key:
 
     @cached_property
     def is_code(self) -> bool:
-        return self.numbers is None and 10 * self.cells.str.contains(_CODE).sum() >= 9 * self.cells.len()
+        pattern = f"{_CODE}|{_SPACED_CODE}" if self.distinct >= 2 * FEWEST_KEYS else _CODE
+        return self.numbers is None and 10 * self.cells.str.contains(pattern).sum() >= 9 * self.cells.len()
 
     @cached_property
     def is_sentences(self) -> bool:

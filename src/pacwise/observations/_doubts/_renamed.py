@@ -48,7 +48,9 @@ def _are_partly_bare(key: Key) -> bool:
 
 
 def _are_copies(roles: Roles, repeats: Repeats, codes: pl.Series) -> bool:
-    if repeats.extra_rows < FEWEST_KEYS or repeats.usual_size > _MOST_COPIES or repeats.has_few_for_each_class(5):
+    if repeats.extra_rows < FEWEST_KEYS or repeats.has_few_for_each_class(5):
+        return False
+    if repeats.usual_size > _MOST_COPIES and not (repeats.is_designed and repeats.mistakes_go_together):
         return False
     if repeats.labels_differ or repeats.mistakes_are_scattered:
         return False

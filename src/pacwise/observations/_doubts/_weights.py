@@ -28,6 +28,7 @@ _OF_ANOTHER_WEIGHT = re.compile(r"^(class|font|body|birth|img|image|box|bbox|has
 _OF_A_MASS = re.compile(r"^(body|birth|parcel|package|shipment|product|gross|net)_weight|weight_(kg|g|grams|lbs?|oz)$")
 _MAY_BE_WEIGHT = re.compile(
     r"weight|wgt|^wt|wts?(_|$)|^(w|n|total|cases|rows)$"
+    "|expansion|raking|grossing|gewicht|hochrechn|poids|ponder|(^|_)(peso|fex|fexp|factor_(de_)?exp)(_|$)"
     "|^((n|num)_)?(counts?|cnt|freq|frequency|impressions|hits|occurrences|traffic)$|^count_(star|1)$"
     "|(search|query|request|traffic)_volume$|^(n|num)_(duplicates|dups|copies)(_|$)"
     "|(^|_)(one|1)_in(_n)?$|^(sample_interval|multiplier|represents|stands_for|times_(seen|asked|searched|requested))$"

@@ -14,7 +14,7 @@ from pacwise._errors import InputError
 from pacwise._options import Reading
 from pacwise._printing import listed
 from pacwise.observations._columns import _names as names
-from pacwise.observations._labels import Classes, as_name
+from pacwise.observations._labels import Classes, as_cluster, as_name
 from pacwise.observations._rows._joining import (
     MOST_BYTES,
     join_models,
@@ -81,9 +81,11 @@ def as_models(table: PartsTable, options: Reading, conditions: Mapping[str, Valu
     frames = files.frames(table.columns)
     key = files.ids[0] if options.get("id") is not None else _best_key(files, frames)
     if key is not None:
-        keys = [as_name(frame[key]) for frame in frames]
+        keys = _in_one_spelling([as_name(frame[key]) for frame in frames])
         if any(each.has_nulls() for each in keys):
             raise InputError(f"The column {listed([key])} is empty in some rows. Give every row its id.")
+        if not all(own.equals(as_name(frame[key])) for own, frame in zip(keys, frames, strict=True)):
+            frames = [frame.with_columns(own) for own, frame in zip(keys, frames, strict=True)]
         joined = _joined(files, frames, keys, f"by {listed([key])}")
         if all(is_named_as_a_part(file.name) for file in table.sources) and not _share_most(keys):
             text = "The files are named as parts are, and hold different examples, so the best may only be the easiest."
@@ -94,6 +96,13 @@ def as_models(table: PartsTable, options: Reading, conditions: Mapping[str, Valu
         return _joined(files, frames, keys, "row by row")
     apart = [pl.select(pl.format(f"{number}:{{}}", key)).to_series() for number, key in enumerate(keys)]
     return _joined(files, frames, apart, "as different examples, for want of an --id")
+
+
+def _in_one_spelling(keys: list[pl.Series]) -> list[pl.Series]:
+    """As clusters are spelled, if only that lines the files up, as after a spreadsheet took away leading zeros."""
+    plain = [] if _share_most(keys) else [as_cluster(own) for own in keys]
+    stay_apart = plain and all(own.n_unique() == before.n_unique() for own, before in zip(plain, keys, strict=True))
+    return plain if stay_apart and _share_most(plain) else keys
 
 
 def as_they_seem(

@@ -35,6 +35,7 @@ def open_rows(source: object, options: Reading, progress: bool = False, *, compa
         _refuse_odd_conditions(table, options)
         table.refuse_odd_columns()
     _name_fields(table, options)
+    _refuse_an_id_with_another_part(table, options)
     if options.get("label") is None and options.get("prediction") is None and holds_only_results(table):
         table.keep_empty_rows()
     conditions = conditions_of(options.get("where"), table, options.get("match"))
@@ -64,6 +65,15 @@ def open_rows(source: object, options: Reading, progress: bool = False, *, compa
     elif files == "models" and len(table.sources) > 1 and not table.scores:
         raise InputError("The folders are named key=value, so the key is a column. Name it with --model-column.")
     return _filtered(table, conditions)
+
+
+def _refuse_an_id_with_another_part(table: Table, options: Reading) -> None:
+    if (named := options.get("id")) is None or table.scores:
+        return
+    others = outcome_columns(table, options) if options.get("model_column") is not None else []
+    given = (text for name in (*names.RESULT_OPTIONS, "model_column") for text in _checks.texts(options.get(name)))
+    if words(named) in {words(text) for text in (*others, *given)}:
+        raise InputError(f"{listed([named])} cannot name the examples and tell of the models too. Give another --id.")
 
 
 def row_settings(table: Table, options: Reading) -> Settings:

@@ -211,8 +211,9 @@ def _columns(book: Any, title: str, markup: Markup) -> dict[int, pl.Series]:
         for place, cells in columns.items()
     )
     for place, cells in columns.items():
-        # As in a CSV file saved from the sheet, an error such as #REF! is text. #N/A is how a sheet says "missing".
-        special = {row: error for row, error in markup.errors[place].items() if error != "#N/A"}
+        # As in a CSV file saved from the sheet, an error such as #REF! is text. #N/A is how a sheet says "missing",
+        # but alone in its row it is kept, or that row would pass for a blank one.
+        special = {row: error for row, error in markup.errors[place].items() if error != "#N/A" or len(columns) == 1}
         is_a_total = ends_in_totals and markup.uncalculated[place] == [len(cells) - 1]
         special |= dict.fromkeys(markup.uncalculated[place], "" if is_a_total else _UNCALCULATED)
         if rows := sorted(row for row in special if 0 <= row < len(cells)):
