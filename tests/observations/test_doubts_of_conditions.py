@@ -185,6 +185,8 @@ def test_a_baseline_that_calls_its_classes_by_other_names_in_some_rows(strays, i
         ({"source_file": "data/train.csv"}, True),
         ({"origin": "s3://sets/Training_Data.parquet"}, True),
         ({"source_file": "data/train.csv", "split": "test"}, False),
+        ({"source_file": "data/train.csv", "is_holdout": 1}, False),
+        ({"source_file": "data/train.csv", "valid_json": 1}, True),
         ({"train_file": "data/train.csv"}, False),
         ({"source_file": "data/freight_train.csv"}, False),
     ],

@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 import pytest
 import xlsxwriter
-from doubt_samples import IS_RIGHT, ROW, SURE, TRUTH, N, guesses, rows, said
+from doubt_samples import ANSWERS, IS_RIGHT, ROW, SURE, TRUTH, N, guesses, rows, said
 
 import pacwise
 
@@ -37,6 +37,8 @@ def test_a_few_stock_texts_are_neighbours_by_chance():
     ("column", "usual", "last", "are_counted"),
     [
         ("end", "done", "timeout", True),
+        ("output", ANSWERS, "ERROR", True),
+        ("end", "done", np.where(ROW % 3 == 1, "timeout", "truncated"), True),
         ("exit_code", 0, 137, True),
         ("wall_s", SURE * 30, 120.0, True),
         ("end", "done", "queued", False),
@@ -60,7 +62,7 @@ def test_a_cure_names_a_nested_field_as_an_option_must():
     assert pacwise.certify_table(table, where="meta.in_sft_mix=false").data.rows_used == (~is_seen).sum()
 
 
-@pytest.mark.parametrize("column", ["histopathology", "pcr_result"])
+@pytest.mark.parametrize("column", ["histopathology", "pcr_result", "lab_result", "lab_pcr"])
 def test_a_laboratory_outranks_a_guessed_label(column):
     table = rows(**{column: np.where(guesses(0.12, seed=2) == 1, "malignant", "benign")})
     assert f"'{column}' could hold them too" in said(pacwise.certify_table(table))
@@ -225,3 +227,28 @@ def test_models_are_joined_although_one_file_lost_its_leading_zeros(tmp_path):
 def test_an_id_plays_no_other_part(options):
     with pytest.raises(pacwise.InputError, match="Give another --id"):
         pacwise.certify_table(rows(run=ROW % 2), **options)
+
+
+@pytest.mark.parametrize(("other", "is_doubted"), [("OOT", True), ("Out-of-time", True), ("test", False)])
+def test_a_development_sample_beside_one_that_is_out_of_time(other, is_doubted):
+    certificate = pacwise.certify_table(rows(sample=np.where(SURE < 0.8, "DEV", other)))
+    assert (f"--where sample={other}" in said(certificate)) == is_doubted
+
+
+@pytest.mark.parametrize("column", ["hard_braking", "non_responder"])
+def test_a_word_for_weights_inside_another_word_is_none(column):
+    table = rows(**{column: (SURE < 0.1) * (2 + ROW % 2)})
+    assert "drawn more often" not in said(
+        pacwise.certify_table(table.with_columns(prediction=np.where(SURE < 0.1, guesses(0.2), guesses(0.02))))
+    )
+
+
+def test_two_logs_of_a_quiet_night_and_a_busy_morning_are_both_new(tmp_path):
+    random, options = np.random.default_rng(0), {"require": "error<=0.0205", "state": tmp_path / "state.json"}
+    for machine, busy in (("a", 6000), ("b", 7000)):
+        steps = np.append(random.exponential(30, 1000), random.exponential(2, busy))
+        seconds = np.append(steps[:1000].cumsum(), 40_000 + steps[1000:].cumsum()).astype(int) + 1_741_000_000
+        table = pl.DataFrame({"at": pl.from_epoch(pl.Series(seconds)), "correct": np.arange(steps.size) % 50 > 0})
+        table.with_columns(table["correct"].shuffle(seed=ord(machine))).write_csv(path := tmp_path / f"{machine}.csv")
+        certificate = pacwise.watch(path, **options)
+    assert certificate.claims[0].n == 15_000

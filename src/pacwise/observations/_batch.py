@@ -1,7 +1,6 @@
 """A whole table as one batch of outcomes."""
 
 import functools
-import math
 import os
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -17,8 +16,8 @@ from pacwise.bounds import Mask
 from pacwise.certificate import Data, Doubt
 from pacwise.observations._columns import _names as names
 from pacwise.observations._doubts._failures import (
+    columns_of_bad_ends,
     ended_badly,
-    may_show_a_bad_end,
     may_tell_of_failures,
     tell_of_failure,
 )
@@ -209,20 +208,25 @@ def _unmarked(found: Predictions) -> tuple[int, int]:
     for name in (name for name in others if not is_settled[-1] and may_tell_of_failures(table, name)):
         is_settled = is_settled | tell_of_failure(as_text(table.collect([name])[name]))
     waiting = _rows_after_the_last(is_settled)
-    for name in (name for name in others[:MOST_COLUMNS] if waiting and may_show_a_bad_end(table, name)):
-        failed = ended_badly(table, table.collect([name])[name], is_right)[-waiting:]
-        # A stray failure among rows that wait does not settle those before it.
-        if 2 * failed.sum() > waiting - (rest := _rows_after_the_last(failed)):
-            waiting = rest
+    for name in columns_of_bad_ends(table, others[:MOST_COLUMNS]) if waiting else ():
+        waiting = _waiting_after(ended_badly(table, table.collect([name])[name], is_right), waiting)
     if len(table.columns) == 1 or _are_sorted(marks.drop_nulls()):  # a bare 'NA' names no example that could wait
         waiting = 0
     return waiting, int(found.losses.filter(pl.col("value").is_null())["count"].sum()) - waiting
 
 
+def _waiting_after(failed: Mask, waiting: int) -> int:
+    """The rows after the last failure, if failures crowd into those that seem to wait. A few strays settle nothing."""
+    before, last = np.split(failed, [failed.size - waiting])
+    rest = _rows_after_the_last(last)
+    share = last.sum() / max(waiting - rest, 1)
+    return rest if share > min(0.5, max(0.1, 2 * before.sum() / max(before.size, 1))) else waiting
+
+
 def _are_sorted(marks: pl.Series) -> bool:
     """Sorting by the marks puts the empty cells last, whatever they stand for."""
     runs = marks.rle().struct["len"].to_numpy()
-    return runs.size == 2 and math.comb(marks.len(), min(int(runs.min()), 3)) > 10_000
+    return bool(runs.size == 2 and runs.min() >= 3 and marks.len() >= 40)  # by chance, under 1 in 4,000
 
 
 def _rows_after_the_last(rows: Mask) -> int:

@@ -21,8 +21,7 @@ Outcomes = NDArray[np.uint32]
 Ids = NDArray[np.uint64]
 
 _FIRST_ROWS = 1000
-# The times in a run, and the share that one step may have. Short runs outlast more rows put in between.
-_RUNS_OF_TIMES = {16: 1 / 2, 4: 1 / 8}
+_LONG_RUN, _SHORT_RUN = 16, 4  # times. Short runs outlast more rows put in between, but in a dense log they recur
 
 
 def line_of(values: str, wrong: bool) -> bytes:
@@ -131,11 +130,8 @@ class Fingerprint:
             columns.append(_hashes_of(map(str.encode, itertools.chain(first, texts))))
             if is_timed:
                 times = pl.Series(first)
-                keys += [
-                    _with_later_times(columns[-1], times, length) ^ self.outcomes
-                    for length, share in _RUNS_OF_TIMES.items()
-                    if are_irregular_times(times[:_FIRST_ROWS], share)
-                ]
+                lengths = [_LONG_RUN, _SHORT_RUN] if are_irregular_times(times, share=1 / 8) else [_LONG_RUN]
+                keys += [_with_later_times(columns[-1], times, length) ^ self.outcomes for length in lengths]
             elif first and are_sparse(pl.Series(first).str.strip_chars(), self.size):
                 keys.append(columns[-1] ^ self.outcomes)
         if not columns:

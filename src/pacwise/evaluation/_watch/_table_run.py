@@ -38,8 +38,9 @@ class TableRun(Run):
             return replace(certificate, data=batch.data, doubts=batch.doubts, settings=settings, details=details)
         if batch.gaps:
             raise InputError(
-                f"{batch.name} has {counted(batch.gaps, 'row')} with no mark among the marked ones, and a verdict is "
-                "final. Mark them wrong if the model failed on them, or move them to the end until they are marked."
+                f"{batch.name} has {counted(batch.gaps, 'row')} with no mark that do not seem to wait for one, and a "
+                "verdict is final. Mark them wrong if the model failed on them. If they do wait, move them to the end, "
+                "or give --unlabelled ''."
             )
         with self.store.locked():
             if self._reload().done:

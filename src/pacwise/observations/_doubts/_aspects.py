@@ -8,7 +8,7 @@ from dataclasses import replace
 from pacwise._printing import listed
 from pacwise.certificate import Doubt
 from pacwise.observations._columns import _names as names
-from pacwise.observations._doubts._effects import MANY_DUE, Effects
+from pacwise.observations._doubts._effects import MANY_DUE, MISTAKES_DUE, Effects
 from pacwise.observations._doubts._roles import MOST_RESULTS, Roles
 from pacwise.observations._doubts._vocabulary import is_model_like
 from pacwise.tables import words
@@ -18,7 +18,8 @@ _OF_A_PART = re.compile(
     "|quantity|intent|slots?|entity|entities|tool|args|arguments|format|syntax|schema|json|tone|citations?|answer"
     "|polite|grounded|complete|faithful|relevant|safe|helpful|harmless|concise|fluent|coherent|factual|valid|accurate)"
 )
-_OF_A_CHECK = re.compile(r"(^|_)(checks?|criteria|criterion|rubric|metrics?|assertions?|tests?|fields?)_")
+_OF_A_CHECK = re.compile(r"(^|_)(checks?|criteria|criterion|rubric|metrics?|assertions?|tests|fields?)_")
+_OF_A_PROMPT = re.compile(r"shot|prompt|(^|_)(cot|rag)(_|$)")
 _OF_THE_ONLY_MODEL = {"model", "model_name", "model_id", "model_version", "checkpoint"}
 _OF_A_CONDITION = re.compile(
     "(clean|noisy|noise|blur(red)?|fog|rain|snow|day|night|dark|rotated|cropped|jpeg|typos?|paraphrased?|adversarial"
@@ -44,7 +45,7 @@ def _reason(roles: Roles, winner: str, failing: Sequence[str], kind: str) -> str
     own_names = {names.own_name(names.owner_of_marks(column)) for column in roles.results}
     if len(own_names) > 1 and all(map(_OF_A_CONDITION.fullmatch, own_names)):
         return "they are named like conditions"
-    if kind != "correct" or any(map(is_model_like, own_names)):
+    if kind != "correct" or any(is_model_like(name) or _OF_A_PROMPT.search(name) for name in own_names):
         return None
     if column := next(filter(roles.is_constant, names.named(roles.others, _OF_THE_ONLY_MODEL)), None):
         return f"{listed([column])} is the same in all rows, so they seem to be measures"
@@ -64,4 +65,6 @@ def _are_stricter(roles: Roles, winner: str, others: Sequence[str]) -> bool:
     mistakes = sorted((effects.losses > 0 for effects in found if effects is not None), key=lambda own: own.sum())
     nested = [(few, more) for few, more in itertools.pairwise(mistakes) if more[few].all()]
     are_all_stricter = all(own[mistakes[0]].all() for own in mistakes)
-    return are_all_stricter and bool(sum(few.sum() * (1 - more.mean()) for few, more in nested) >= MANY_DUE)
+    due = sum(few.sum() * (1 - more.mean()) for few, more in nested)
+    is_far_ahead = len(mistakes) > 1 and 5 * mistakes[0].sum() <= mistakes[-1].sum()
+    return are_all_stricter and bool(due >= (MISTAKES_DUE if is_far_ahead else MANY_DUE))

@@ -26,7 +26,8 @@ _NOT_LOOKED_INTO = re.compile(
     r"(un|(not|never)_(yet_)?)(reviewed|checked|investigated|audited|inspected|examined|assessed|adjudicated|tested|worked)"
     r"|(no|under|in|pending|awaiting)_(review|investigation|audit|inspection|follow_?up|outcome|result)"
 )
-_OF_A_CASE = re.compile(r"(^|_)(status|outcome|disposition|resolution|verdict|case)(_|$)")  # an eye is 'open' too
+# Elsewhere, 'open' may be an eye or a circuit.
+_OF_A_CASE = re.compile(r"(^|_)(status|outcome|disposition|resolution|verdict|case|alert|investigation|^state)(_|$)")
 _UNSETTLED = {*_WAITING, "in_progress", "ongoing", "unresolved", "undetermined", "inconclusive"}
 _OF_BEING_REVIEWED = re.compile(
     r"((is|was|human|label)_)*(reviewed|labell?ed|matured?)|(human|label)_(checked|verified|confirmed)"
@@ -154,8 +155,8 @@ def _states_of_waiting(roles: Roles, column: str) -> set[str]:
         return values & {*FALSE, "false"}
     is_about_review = OF_LABELLING.search(words(column)) and not is_an_advice(column)
     states = {value for value in values if _UNREVIEWED.fullmatch(value) or (is_about_review and value in _WAITING)}
-    if _OF_A_WINDOW.search(words(column)):
-        return states | (values & {*_UNSETTLED, "open", "running", "active", "incomplete", "immature", "censored"})
+    if _OF_A_WINDOW.search(words(column)) and "_" in words(column):  # a bare 'window' may be one of glass
+        states |= values & {*_UNSETTLED, "open", "running", "active", "incomplete", "immature", "censored"}
     unsettled = {*_UNSETTLED, "open"} if _OF_A_CASE.search(words(column)) else _UNSETTLED
     if roles.label is None or not (further := {*filter(_NOT_LOOKED_INTO.fullmatch, values), *(values & unsettled)}):
         return states

@@ -1,12 +1,13 @@
 """Columns and cells that tell of a call that failed."""
 
 import re
+from collections.abc import Sequence
 
 import numpy as np
 import polars as pl
 
 from pacwise.bounds import Mask
-from pacwise.observations._doubts._roles import FALSE, FEW_VALUES, Roles
+from pacwise.observations._doubts._roles import FALSE, Roles
 from pacwise.tables import Table, as_text, is_plain, words
 
 OF_A_CRASH = re.compile(r"time_?d?[_ ]?out|fail|error|exception|crash|refus")
@@ -51,11 +52,14 @@ def tell_of_failure(cells: pl.Series) -> Mask:
     return np.asarray(text.str.contains(rf"{OF_A_CRASH.pattern}|{_OF_A_LOST_CALL}|^[45]\d\d(\.0)?$").fill_null(False))
 
 
-def may_show_a_bad_end(table: Table, column: str) -> bool:
-    """An exit code, a wait, or words under any name."""
-    first = table.head()[column]
-    are_words = is_plain(first.dtype) and table.try_numbers(first) is None and first.n_unique() <= FEW_VALUES
-    return are_words or _is_a_wait(column) or bool(_OF_AN_EXIT_CODE.fullmatch(words(column)))
+def columns_of_bad_ends(table: Table, columns: Sequence[str]) -> list[str]:
+    """Exit codes and waits; and under any name, those in which some cell is a word such as 'timeout'."""
+    found = {name for name in columns if _is_a_wait(name) or _OF_AN_EXIT_CODE.fullmatch(words(name))}
+    kinds = table.head().schema
+    texts = [name for name in columns if name not in found and kinds[name] in (pl.String, pl.Categorical, pl.Enum)]
+    for batch in table.batches(texts) if texts else ():
+        found |= {cells.name for cells in batch if cells.cast(pl.String).str.contains(_A_FAILURE).any()}
+    return [name for name in columns if name in found]
 
 
 def ended_badly(table: Table, cells: pl.Series, is_right: Mask) -> Mask:

@@ -35,7 +35,9 @@ _OF_AN_AUTHORITY = re.compile(
     r"|biopsy|autopsy|histology|\w*pathology|(pcr|culture)_result|lab_confirmed|confirmed_(diagnosis|class|category|outcome)"
     r"|(final|human|manual|qa|qc|audit(or)?|appeal|review(er)?)_(verdict|decision|result|outcome))(_|$)"
 )
-_OF_A_LAST_WORD = re.compile(r"(^|_)(sme|specialist|supervisor|qa|qc)(_|$)|^(correct|right|resolved|closed|real)_")
+_OF_A_LAST_WORD = re.compile(
+    r"(^|_)(sme|specialist|supervisor|qa|qc|lab|laboratory|pcr|assay|serology)(_|$)|^(correct|right|resolved|closed|real)_"
+)
 _OF_THE_TRUTH = re.compile("true|truth|gold|actual|final")
 _FEWEST_DIFFERING = 5  # rows
 

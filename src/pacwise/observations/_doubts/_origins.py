@@ -49,6 +49,8 @@ _TESTING = re.compile(
     r"|(测试|テスト|테스트)\w*)(_?\d+|_.+|set)?"
 )
 _TUNING = re.compile(r"(.+_)?(dev|development|val|valid|validation|calib|calibration)(_?\d+|_.+|set)?")
+_DEVELOPMENT = re.compile(r"(dev|development|build|modell?ing)(_(sample|set))?")
+_OUT_OF_TIME = re.compile(r"(oot|oos|out_?of_?(time|sample))(_.+|\d+)?")
 _OF_TUNING = re.compile(r"fine_?tun|pre_?train|few_?shot|memori[sz]|(^|_)(sft|ft|dpo|rlhf|tun(ed|ing)|fit(ted)?)(_|$)")
 _OF_ROWS = re.compile(r"(^|_)(in|is|was|on|for|from|seen|set|data|rows?|examples?|batch|mix|split)(_|$)")
 _OF_A_USE = re.compile(
@@ -164,6 +166,7 @@ def training_rows(roles: Roles) -> Iterator[Doubt]:
         is_plain_word = sum(map(_names_a_split, values)) > 1 or all(map(is_training_word, values))
         if training and (is_split(column) or is_plain_word):
             yield training_doubt(column, values)
+    yield from _development_samples(roles)
     for column in (name for name in others if name in few):
         yield from _training_flag(table, column)
     yield from _before_training_ended(roles)
@@ -177,9 +180,17 @@ def training_rows(roles: Roles) -> Iterator[Doubt]:
         yield from training_files(table)
 
 
+def _development_samples(roles: Roles) -> Iterator[Doubt]:
+    """Beside 'test', a 'dev' set is held out. Beside 'out of time', it is what a scorecard was fitted to."""
+    for column in (name for name in roles.others if name in roles.few_values):
+        if all(any(map(pattern.fullmatch, roles.few_values[column])) for pattern in (_DEVELOPMENT, _OUT_OF_TIME)):
+            values = as_text(roles.glance[column]).drop_nulls().unique().sort()
+            yield training_doubt(column, [value for value in values if not _DEVELOPMENT.fullmatch(words(value))])
+
+
 def _filled_where_trained(roles: Roles) -> Iterator[Doubt]:
     """A column such as 'sft_batch' is filled in only some rows, and those are far easier."""
-    named = (name for name in roles.examined if tells_of_use(name) or is_training(name))
+    named = (name for name in roles.examined if tells_of_use(name) or (is_training(name) and "_" in words(name)))
     columns = [name for name in named if as_text(roles.glance[name]).has_nulls()]
     if not columns or (effects := Effects.of(roles, columns)) is None:
         return

@@ -8,7 +8,7 @@ import polars as pl
 
 from pacwise._printing import listed
 from pacwise.certificate import Doubt
-from pacwise.observations._doubts._roles import Roles
+from pacwise.observations._doubts._roles import TRUE, Roles
 from pacwise.observations._doubts._spread import spread_rows
 from pacwise.tables import TRAINING_FILE, TRAINING_WORDS, Table, as_text, words
 
@@ -33,7 +33,7 @@ _OF_FITTED_ROWS = re.compile(
 _OF_THE_MODELS_TRAINING = re.compile(
     "(after|post|pre|re)_train(ing)?|(trained|tuned)_on_((new|more|all|full|old|the)_)?train(ing)?"
 )
-_OF_A_HOLD_OUT = re.compile(r"(^|_)(test|val|valid|validation|dev|hold_?out|held_?out)(_|\d|$)")
+_OF_TESTING = re.compile(r"(^|_)(test|val|valid|validation|dev|hold_?out|held_?out)(_|\d|$)")
 _OF_FITTING = re.compile(r"train|(^|_)fit|tun(e|ing)|calib|few_?shot|index|neighbo|retriev")
 _TRAINING_FOLDER = re.compile(
     r"train(_?(19|20)\d\d)?|(split|set|subset|phase|stage|partition)_train(ing)?|train(ing)?_(preds?|predictions|set|split|data|results|scores)"
@@ -67,8 +67,9 @@ def training_paths(roles: Roles) -> Iterator[Doubt]:
 
 def training_sources(roles: Roles) -> Iterator[Doubt]:
     """A column such as 'source_file' names 'data/train.csv'. Under 'train_file', that only tells of the model."""
-    names = [*(PurePath(file.name).stem for file in roles.table.sources), *filter(roles.is_flag, roles.others)]
-    if any(_OF_A_HOLD_OUT.search(words(name)) for name in names):
+    flags = (name for name in roles.others if roles.few_values.get(name, {""}) <= {*TRUE, "true"})
+    names = [*(PurePath(file.name).stem for file in roles.table.sources), *flags]
+    if any(re.search("(^|_)(hold_?out|held_?out)(_|$)|^is_test$", words(name)) for name in names):
         return  # it was cut from that file
     for column in (name for name in roles.others if name in roles.few_values and not _OF_FITTING.search(words(name))):
         cells = as_text(roles.glance[column])
@@ -108,7 +109,7 @@ def training_files(table: Table) -> Iterator[Doubt]:
         stem = _OF_THE_MODELS_TRAINING.sub("", words(path.stem))
         in_folder = any(_TRAINING_FOLDER.fullmatch(words(folder)) for folder in path.parent.parts[-3:])
         is_named = re.fullmatch(rf"(.+_)?({TRAINING_WORDS})(set|data|split)?(_?\d+|_.+)?", stem) or in_folder
-        if (is_named or _OF_FITTED_ROWS.search(stem)) and not _OF_A_HOLD_OUT.search(stem):
+        if (is_named or _OF_FITTED_ROWS.search(stem)) and not _OF_TESTING.search(stem):
             text = f"The name of {path} says that it holds training rows. Use unseen rows."
             yield Doubt(assumption="held-out", text=text)
             return

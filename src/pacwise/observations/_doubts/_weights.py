@@ -1,5 +1,6 @@
 """Signs that some kinds of row were drawn more often than others."""
 
+import itertools
 import re
 from collections.abc import Iterator
 from dataclasses import replace
@@ -28,7 +29,7 @@ _OF_ANOTHER_WEIGHT = re.compile(r"^(class|font|body|birth|img|image|box|bbox|has
 _OF_A_MASS = re.compile(r"^(body|birth|parcel|package|shipment|product|gross|net)_weight|weight_(kg|g|grams|lbs?|oz)$")
 _MAY_BE_WEIGHT = re.compile(
     r"weight|wgt|^wt|wts?(_|$)|^(w|n|total|cases|rows)$"
-    "|expansion|raking|grossing|gewicht|hochrechn|poids|ponder|(^|_)(peso|fex|fexp|factor_(de_)?exp)(_|$)"
+    "|expansion|grossing|gewicht|hochrechn|(^|_)(raking|poids|ponder[a-z]*|peso|fex|fexp|factor_(de_)?exp)(_|$)"
     "|^((n|num)_)?(counts?|cnt|freq|frequency|impressions|hits|occurrences|traffic)$|^count_(star|1)$"
     "|(search|query|request|traffic)_volume$|^(n|num)_(duplicates|dups|copies)(_|$)"
     "|(^|_)(one|1)_in(_n)?$|^(sample_interval|multiplier|represents|stands_for|times_(seen|asked|searched|requested))$"
@@ -50,6 +51,7 @@ _OF_A_MEASURE = re.compile(
 _OF_A_QUANTITY = re.compile(
     r"dist|err|diff|edits|levensh|mismatch|retries|ppl|elapsed|revenue|balance|(^|_)(s|value|nll|wer|cer)$"
 )
+_OF_A_SETTING = re.compile(r"thresh|cut_?off|limit|dose|size|toleran|_(mg|g|kg|ml|l|mm|cm|m|s|ppm)$")
 _OF_ONE_CLASS = re.compile(r"(^|_)(neg|pos|negatives?|positives?|majority|minority)(_|$)")
 _OF_KEEPING = re.compile(r"keep|kept|retain|sampled")
 _OF_RESAMPLING = re.compile(r"thinn|(down|sub|under|over)_?sampl")
@@ -174,7 +176,8 @@ def _weights_that_matter(roles: Roles, sizes: list[str]) -> list[str]:
     if not columns or (effects := Effects.of(roles, columns)) is None:
         return []
     numbers = {name: found for name in columns if (found := roles.table.try_numbers(effects.rows[name])) is not None}
-    numbers = {name: own for name, own in numbers.items() if not _is_zero_for_a_class(roles, effects, own)}
+    for name in [name for name, own in numbers.items() if _is_zero_for_a_class(roles, effects, own)]:
+        numbers[name] = np.where(numbers[name] == 0, np.nan, numbers[name])
     are_weights = {name for name, own in numbers.items() if _MAY_BE_WEIGHT.search(words(name)) and (own > 1).any()}
     for name in (numbers.keys() & chances) - are_weights:
         numbers[name] = 1 / np.where((numbers[name] > 1e-300) & (numbers[name] <= 1), numbers[name], np.nan)
@@ -189,12 +192,17 @@ def _weights_that_matter(roles: Roles, sizes: list[str]) -> list[str]:
 
 def _is_a_small_share_of_each_kind(roles: Roles, column: str) -> bool:
     """Under any name but a measure's: such as 0.004 in one zone, and 0.00006 in the other."""
-    if len(roles.few_values.get(column, ())) < 2 or _OF_A_PRICE.search(words(column)):
+    if (
+        len(roles.few_values.get(column, ())) < 2
+        or _OF_A_PRICE.search(words(column))
+        or _OF_A_SETTING.search(words(column))
+    ):
         return False
     shares = roles.table.try_numbers(roles.glance[column].unique())
     if shares is None or not 0 < shares.min() <= shares.max() / 10 <= 0.025:
         return False
-    kinds = (roles.glance[[name, column]] for name in roles.few_values if name != column and name in roles.others)
+    named = (cells.name for cells in roles.texts if cells.name in roles.few_values and cells.name != column)
+    kinds = (roles.glance[[name, column]] for name in itertools.islice(named, _MOST_DECIDERS))
     return any(rows.n_unique() == rows.to_series().n_unique() for rows in kinds)
 
 

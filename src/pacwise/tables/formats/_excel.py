@@ -136,6 +136,8 @@ class ExcelTable(HeldTable):
             *signs_in_sheets(self._aside, frame, self.name),
         ]
         self.frame = pl.DataFrame([cells.replace(_UNCALCULATED, None) for cells in frame]) if unknown else frame
+        if len(names) == 1:
+            self.frame = self.frame.to_series().replace("#N/A", None).to_frame()
         self._replace_pass_notes([*notes, *(f"{sign.text} They were read as empty." for sign in unknown)])
 
     def _copy(self, column: str, source: str) -> Sign:
@@ -212,7 +214,7 @@ def _columns(book: Any, title: str, markup: Markup) -> dict[int, pl.Series]:
     )
     for place, cells in columns.items():
         # As in a CSV file saved from the sheet, an error such as #REF! is text. #N/A is how a sheet says "missing",
-        # but alone in its row it is kept, or that row would pass for a blank one.
+        # but alone in its row it is kept for now, or that row would pass for a blank one.
         special = {row: error for row, error in markup.errors[place].items() if error != "#N/A" or len(columns) == 1}
         is_a_total = ends_in_totals and markup.uncalculated[place] == [len(cells) - 1]
         special |= dict.fromkeys(markup.uncalculated[place], "" if is_a_total else _UNCALCULATED)
