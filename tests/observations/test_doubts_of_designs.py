@@ -252,3 +252,28 @@ def test_two_logs_of_a_quiet_night_and_a_busy_morning_are_both_new(tmp_path):
         table.with_columns(table["correct"].shuffle(seed=ord(machine))).write_csv(path := tmp_path / f"{machine}.csv")
         certificate = pacwise.watch(path, **options)
     assert certificate.claims[0].n == 15_000
+
+
+@pytest.mark.parametrize("column", ["p_select", "selection_prob", "prob_selected", "q"])
+def test_two_chances_of_being_drawn_with_no_column_of_strata(column):
+    table = rows(
+        **{column: np.where(SURE < 0.8, 0.2, 0.005)}, prediction=np.where(SURE < 0.8, guesses(0.02), guesses(0.2))
+    )
+    assert f"By '{column}'" in said(pacwise.certify_table(table))
+
+
+@pytest.mark.parametrize(
+    ("name", "is_doubted"), [("GBM_model_7_cv_{}", True), ("gbm_fold{}.pkl", True), ("scaffold{}", False)]
+)
+def test_values_that_name_the_models_of_folds(name, is_doubted):
+    table = rows(scored_by=[name.format(1 + row % 5) for row in ROW])
+    assert ("cross-validated" in said(pacwise.certify_table(table))) == is_doubted
+
+
+def test_files_of_marks_to_compare_are_joined_by_long_codes(tmp_path):
+    old = pl.DataFrame({"case_ref": [f"c-{row * 7919:08x}" for row in ROW], "correct": guesses(0.1, seed=2) == TRUTH})
+    old.write_csv(tmp_path / "a.csv")
+    old.with_columns(correct=IS_RIGHT).reverse().write_csv(tmp_path / "b.csv")
+    assert (
+        pacwise.compare_table(tmp_path).claims == pacwise.compare_table(tmp_path, files="models", id="case_ref").claims
+    )

@@ -21,6 +21,7 @@ _FOLD_NAME = re.compile(
     r"((cv|k|test|val|validation|outer|inner)_?)?folds?(_?(id|idx|index|num|number|no))?|resample|cv_split"
 )
 _FOLD_VALUE = re.compile(r"(cv_?|k_?)?fold_?\d+(_?rep_?\d+)?|(cv|split)_?\d+")
+_MODEL_OF_A_FOLD = re.compile(r"(.+_)(cv|fold)_?\d{1,2}(_(pt|pth|pkl|ckpt|h5|onnx|joblib))?")  # such as gbm_cv_1
 _ONE_OF_MANY_FOLDS = re.compile(r"(fold|bootstrap|resample|split)_?\d+(_?rep_?\d+)?")
 _RESAMPLING = re.compile(
     r"((.+_)?cross_?val(idat(ed|ion))?|((stratified|repeated|nested|group(ed)?)_?)*(k|\d+)_?folds?(_?cv)?"
@@ -106,6 +107,9 @@ def _are_folds(column: str, values: set[str]) -> bool:
     """Such as 'Fold1' and 'Fold2'; or 1 to 5 under an abbreviation such as 'KFLD_NO'."""
     is_numbered = any(values == set(map(str, range(start, start + len(values)))) for start in (0, 1))
     is_abbreviated = len(values) > 2 and is_numbered and bool(_SHORT_FOR_FOLD.search(words(column)))
+    of_models = [found[1] for value in values if (found := _MODEL_OF_A_FOLD.fullmatch(value))]
+    if len(of_models) > 2 * len(set(of_models)):
+        return True
     return is_abbreviated or len(list(filter(_FOLD_VALUE.fullmatch, values))) > 1
 
 

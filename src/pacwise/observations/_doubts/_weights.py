@@ -57,6 +57,9 @@ _OF_KEEPING = re.compile(r"keep|kept|retain|sampled")
 _OF_RESAMPLING = re.compile(r"thinn|(down|sub|under|over)_?sampl")
 _A_SHARE = r"^0[.,]\d*[1-9]|^\d\d?([.,]\d+)? ?%$|^1 ?(in|of|/|:) ?\d\d*$"
 _A_FACTOR = r"(?i)^([2-9]|[1-9]\d+)(\.0)?x?$|^(true|yes)$"
+_OF_BEING_DRAWN = re.compile(
+    r"(p|pr|prob|probability|chance)_(of_)?(sel|incl|sampl|draw|pick)[a-z]*|(sel|incl|draw|pick)[a-z]*_(p|prob[a-z]*|chance)"
+)
 _SAMPLING_NAME = re.compile(
     r"(sample|sampling|survey|design|importance|inverse|inv|ips|ipw|row|case|instance)_?(weights?|wts?|wgts?|w)|ipw"
     r"|(.+_)?(down|sub|under|over)?(sample|sampling|incl|inclusion)_?(prob|probability|rate|fraction)"
@@ -91,8 +94,10 @@ def sampling_weights(roles: Roles) -> Iterator[Doubt]:
     few, unused_or_grouping = roles.few_values, {*roles.unused, *roles.settings.groupings}
     candidates = [name for name in roles.others if name in unused_or_grouping]
     named = [name for name in candidates if is_about_sampling(name) and _has_strata(roles, name)]
+    # With many values, 'p_selected' is rather a model's score.
+    named += [name for name in candidates if len(few.get(name, ())) > 1 and _OF_BEING_DRAWN.fullmatch(words(name))]
     numeric = [name for name in roles.unused if name in few and not names.is_score(name) and _are_weights(roles, name)]
-    named = [name for name in named if not _is_another_rate(roles, name)]
+    named = [name for name in dict.fromkeys(named) if not _is_another_rate(roles, name)]
     named += [name for name in roles.examined if name not in named and _tells_how_a_class_was_kept(roles, name)]
     sizes = _group_sizes(roles)
     if not named and (counts := [name for name in sizes if _counts_rows(roles, name)]):
@@ -160,6 +165,7 @@ def _weights_that_matter(roles: Roles, sizes: list[str]) -> list[str]:
     head = roles.table.head()
     chances = [name for name in roles.unused if _MAY_BE_CHANCE.search(words(name)) and name in roles.few_values]
     chances += [name for name in roles.unused if names.is_a_chance_of_being_drawn(name) and name not in chances]
+    chances += [name for name in roles.unused if _OF_BEING_DRAWN.fullmatch(words(name)) and name not in chances]
     chances += [name for name in roles.examined if name not in chances and _is_a_small_share_of_each_kind(roles, name)]
     columns = [*chances, *(name for name in roles.unused if _MAY_BE_WEIGHT.search(words(name))), *sizes]
     others = [name for name in roles.unused if _COUNT_OF_ROWS.fullmatch(words(name)) and name not in columns]
@@ -201,6 +207,8 @@ def _is_a_small_share_of_each_kind(roles: Roles, column: str) -> bool:
     shares = roles.table.try_numbers(roles.glance[column].unique())
     if shares is None or not 0 < shares.min() <= shares.max() / 10 <= 0.025:
         return False
+    if _width_for_one_model(roles) <= _MOST_GROUPED and shares.size <= _MOST_GROUPED:
+        return True  # in a narrow table, the kinds may go unnamed
     named = (cells.name for cells in roles.texts if cells.name in roles.few_values and cells.name != column)
     kinds = (roles.glance[[name, column]] for name in itertools.islice(named, _MOST_DECIDERS))
     return any(rows.n_unique() == rows.to_series().n_unique() for rows in kinds)

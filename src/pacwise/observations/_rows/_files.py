@@ -29,6 +29,7 @@ from pacwise.tables import FrameTable, PartsTable, Sign, Table, is_plain, words
 _WHICH = "Give --files models if each file is a model, or --files parts if they are the parts of one table."
 _NAMES_A_MODEL = re.compile("model(_(name|id|version))?")
 _OF_A_CONDITION = re.compile(r"noise|blur|(^|_)light|weather|distance|angle|accent|camera|microphone|difficulty")
+_LONG_CODE = r"^[\w./:-]{8,}$"
 _IF_PAIRED = "If equal numbers name the same example in every file, give --files models."
 
 
@@ -150,11 +151,13 @@ def as_they_seem(
 def _by_an_unnamed_key(files: _Files) -> Table | None:
     """The files as models, if they share most values of a column of codes, such as 'recording', and those labels."""
     table = files.table
-    if files.ids or not files.labels or len(files.outcomes) != 1:
+    if files.ids or len(files.outcomes) != 1:
         return None
     for name in (name for name in files.plain if name not in (*files.labels, *files.outcomes)):
         if not _is_key(head := table.part_head(0, name)) or table.try_numbers(head) is not None:
             continue
+        if not (files.labels or as_name(head).str.contains(_LONG_CODE).all()):
+            continue  # with no labels to bear it out, it may hold the models' answers
         frames = files.frames([name, *files.labels])
         keys = [as_name(frame[name]) for frame in frames]
         if all(map(_is_key, keys)) and _share_most(keys) and _labels_agree(files, frames, keys):
