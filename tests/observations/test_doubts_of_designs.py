@@ -246,10 +246,10 @@ def test_a_word_for_weights_inside_another_word_is_none(column):
 def test_two_logs_of_a_quiet_night_and_a_busy_morning_are_both_new(tmp_path):
     random, options = np.random.default_rng(0), {"require": "error<=0.0205", "state": tmp_path / "state.json"}
     for machine, busy in (("a", 6000), ("b", 7000)):
-        steps = np.append(random.exponential(30, 1000), random.exponential(2, busy))
-        seconds = np.append(steps[:1000].cumsum(), 40_000 + steps[1000:].cumsum()).astype(int) + 1_741_000_000
-        table = pl.DataFrame({"at": pl.from_epoch(pl.Series(seconds)), "correct": np.arange(steps.size) % 50 > 0})
-        table.with_columns(table["correct"].shuffle(seed=ord(machine))).write_csv(path := tmp_path / f"{machine}.csv")
+        seconds = np.append(random.integers(28_800, size=1000), random.integers(28_800, 39_600, size=busy))
+        times = pl.from_epoch(pl.Series(np.sort(seconds) + 1_741_046_400))
+        table = pl.DataFrame({"correct": random.random(times.len()) > 0.02, "lane": machine, "at": times})
+        table.write_csv(path := tmp_path / f"{machine}.csv")
         certificate = pacwise.watch(path, **options)
     assert certificate.claims[0].n == 15_000
 
@@ -277,3 +277,23 @@ def test_files_of_marks_to_compare_are_joined_by_long_codes(tmp_path):
     assert (
         pacwise.compare_table(tmp_path).claims == pacwise.compare_table(tmp_path, files="models", id="case_ref").claims
     )
+
+
+@pytest.mark.parametrize(
+    ("start", "names", "is_doubted"),
+    [("pass_", ["style", "rows"], True), ("pass_", ["bert", "zephyr"], False), ("m_", ["orca", "zephyr"], False)],
+)
+def test_a_pattern_alone_does_not_make_rivals_of_marks(start, names, is_doubted):
+    marks = {start + name: guesses(0.02 + place / 20, seed=place + 1) == TRUTH for place, name in enumerate(names)}
+    options = {"require": "error<=5%", "assume": "fixed-models"}
+    by_pattern = pacwise.certify_table(marks, correct=f"{start}*", **options)
+    assert ("nothing says that they are rivals" in said(by_pattern)) == is_doubted
+    assert pacwise.verify(by_pattern, data=marks).valid
+    assert not pacwise.certify_table(marks, correct=list(marks), **options).doubts
+
+
+def test_patients_may_be_named_by_words():
+    patient = ROW % 14
+    table = rows(patient_id=["abcdefghijklmn"[own] + "son" for own in patient], clip=ANSWERS)
+    table = table.with_columns(prediction=np.where(patient < 4, guesses(0.2), guesses(0.02)))
+    assert "--cluster patient_id" in said(pacwise.certify_table(table))

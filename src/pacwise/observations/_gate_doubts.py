@@ -77,7 +77,9 @@ def with_best(found: Predictions, winner: str, unproven: Collection[str] | None,
     if found.models_are_guess:
         doubts += former_model(winner, found.models, found.mistakes, unproven, f"--{found.kind}")
     if unproven:
-        doubts += aspects_of_one_model(found.roles_for(found.models), winner, unproven, found.kind)
+        by_pattern = found.guesses.get("asked", {}).get(found.kind) is not None and not found.table.scores
+        roles = found.roles_for(found.models)
+        doubts += aspects_of_one_model(roles, winner, unproven, found.kind, by_pattern=by_pattern)
     return _judging(with_choice_of(replace(found, doubts=doubts), winner, paid_for), winner)
 
 

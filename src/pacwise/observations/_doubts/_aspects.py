@@ -18,7 +18,7 @@ _OF_A_PART = re.compile(
     "|quantity|intent|slots?|entity|entities|tool|args|arguments|format|syntax|schema|json|tone|citations?|answer"
     "|polite|grounded|complete|faithful|relevant|safe|helpful|harmless|concise|fluent|coherent|factual|valid|accurate)"
 )
-_OF_A_CHECK = re.compile(r"(^|_)(checks?|criteria|criterion|rubric|metrics?|assertions?|tests|fields?)_")
+_OF_A_CHECK = re.compile(r"(^|_)(checks?|chk|criteria|criterion|rubric|metrics?|assertions?|tests|fields?)_")
 _OF_A_PROMPT = re.compile(r"shot|prompt|(^|_)(cot|rag)(_|$)")
 _OF_THE_ONLY_MODEL = {"model", "model_name", "model_id", "model_version", "checkpoint"}
 _OF_A_CONDITION = re.compile(
@@ -28,21 +28,42 @@ _OF_A_CONDITION = re.compile(
 )
 
 
-def aspects_of_one_model(roles: Roles, winner: str, unproven: Collection[str], kind: str) -> Iterator[Doubt]:
+def aspects_of_one_model(
+    roles: Roles, winner: str, unproven: Collection[str], kind: str, *, by_pattern: bool
+) -> Iterator[Doubt]:
     """A gate takes the best of rivals. Here it holds for the `winner`, and not for the columns that are `unproven`."""
     if roles.settings.files == "models" or roles.settings.model_column is not None:
         return
     failing = [model for model in roles.results if model in unproven]
-    if failing and (reason := _reason(roles, winner, failing, kind)):
+    if not failing:
+        return
+    if reason := _reason(roles, winner, failing, kind):
         text = (
             f"The gate holds for {listed([winner])} but not for {listed(failing)}, and {reason} of one model. Gate "
             f"each of them by itself, with --{kind}."
         )
         yield Doubt(assumption="fixed-models", text=text)
+    elif kind == "correct" and by_pattern and not any(map(_names_a_rival, roles.results)):
+        text = (
+            f"The gate holds for {listed([winner])} but not for {listed(failing)}, and nothing says that they are "
+            "rivals. If they are, name each in full with --correct; if they check one model, gate each by itself."
+        )
+        yield Doubt(assumption="fixed-models", text=text)
+
+
+def _own_name(column: str) -> str:
+    return names.own_name(names.owner_of_marks(column))
+
+
+def _names_a_rival(column: str) -> bool:
+    """A model, a size or a prompt, such as 'bert', 'coder_7b' or 'few_shot'; or any name after 'model_' or 'm_'."""
+    own, start = _own_name(column), words(column).partition("_")[0]
+    is_a_variant = bool(_OF_A_PROMPT.search(own) or re.search(r"\d", own))
+    return is_a_variant or is_model_like(own) or is_model_like(start) or names.is_model(column)
 
 
 def _reason(roles: Roles, winner: str, failing: Sequence[str], kind: str) -> str | None:
-    own_names = {names.own_name(names.owner_of_marks(column)) for column in roles.results}
+    own_names = set(map(_own_name, roles.results))
     if len(own_names) > 1 and all(map(_OF_A_CONDITION.fullmatch, own_names)):
         return "they are named like conditions"
     if kind != "correct" or any(is_model_like(name) or _OF_A_PROMPT.search(name) for name in own_names):

@@ -26,6 +26,7 @@ from pacwise.tables import FILE, as_text, words
 _MANY_SUBJECTS = 50
 _MOST_TRIES = 10
 _OF_AN_EXAMPLE = re.compile(r"((example|sample|question|prompt|problem|item|instance)_)?u?id")
+_OF_A_PERSON = re.compile(r"patient|(patient|user|speaker|customer|participant|author|writer|animal)_id")
 _OF_A_KIND = re.compile(r"(category|type|topic|language|lang|country|region|intent)_id$")
 _OF_A_QUANTITY = re.compile(r"(.+_)?(weight|mass|length|height|width|depth|area|volume|price|amount)(_[a-z]{1,3})?")
 _OF_A_SIZE = re.compile(r"(^|_)(tokens|chars|words|len|length|bytes|ms)$")
@@ -214,7 +215,7 @@ def _are_tiles(paths: pl.Series, labels: pl.Series | None = None) -> bool:
 def _names_a_source(key: Key) -> bool:
     """An id such as 'user_id'. Topics, kinds and labellers differ in difficulty without being drawn together."""
     is_a_kind = _OF_A_KIND.search(words(key.name)) or OF_LABELLING.search(words(key.name))
-    return not is_a_kind and (key.is_whole or key.is_code)
+    return not is_a_kind and (key.is_whole or key.is_code or bool(_OF_A_PERSON.fullmatch(words(key.name))))
 
 
 def _holds_clusters(key: Key, repeats: Repeats) -> bool:

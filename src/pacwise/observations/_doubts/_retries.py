@@ -18,7 +18,7 @@ from pacwise.observations._doubts._vocabulary import NO_MISTAKE_YET
 from pacwise.observations._rows._views import Values, unfiltered
 from pacwise.tables import FrameTable, as_text, words
 
-_OF_TRIES = re.compile(r"(.+_)?(attempts?|retry|retries|try|tries)(_.+)?")
+_OF_TRIES = re.compile(r"(.+_)?(attempts?|retry|retries|try|tries|reruns?)(_.+)?")
 _OF_OTHER_TRIES = re.compile(r"log_?[io]n|sign_?in|password|payment|delivery|contact|http|network|connect|(^|_)pin_")
 _OF_A_FIRST_TRY = re.compile(r"(^|_)(first|initial|original|orig|draft)(_|$)")
 _OF_FAILED_TRIES = re.compile(
