@@ -281,7 +281,13 @@ def test_files_of_marks_to_compare_are_joined_by_long_codes(tmp_path):
 
 @pytest.mark.parametrize(
     ("start", "names", "is_doubted"),
-    [("pass_", ["style", "rows"], True), ("pass_", ["bert", "zephyr"], False), ("m_", ["orca", "zephyr"], False)],
+    [
+        ("pass_", ["style", "rows"], True),
+        ("pass_", ["bert", "zephyr"], False),
+        ("m_", ["orca", "zephyr"], False),
+        ("llama3_", ["style", "facts"], True),
+        ("bert_", ["base", "large"], False),
+    ],
 )
 def test_a_pattern_alone_does_not_make_rivals_of_marks(start, names, is_doubted):
     marks = {start + name: guesses(0.02 + place / 20, seed=place + 1) == TRUTH for place, name in enumerate(names)}
@@ -297,3 +303,18 @@ def test_patients_may_be_named_by_words():
     table = rows(patient_id=["abcdefghijklmn"[own] + "son" for own in patient], clip=ANSWERS)
     table = table.with_columns(prediction=np.where(patient < 4, guesses(0.2), guesses(0.02)))
     assert "--cluster patient_id" in said(pacwise.certify_table(table))
+
+
+@pytest.mark.parametrize("is_new", [False, True])
+def test_counted_ids_come_back_as_bare_numbers_in_another_column(tmp_path, is_new):
+    serials = np.random.default_rng(0).choice(np.arange(100_000, 999_999), N, replace=False)
+    table = pl.DataFrame({"route": ROW * 7 % 5, "serial": serials, "correct": IS_RIGHT})
+    table[:160].select(pl.format("GB-{}", "serial").alias("meter"), "route", "correct").write_csv(tmp_path / "a.csv")
+    (table[160:400] if is_new else table[:200]).sort("serial").write_csv(tmp_path / "b.csv")
+    options = {"require": "error<=2%", "state": tmp_path / "state.json"}
+    pacwise.watch(tmp_path / "a.csv", **options)
+    if is_new:
+        assert pacwise.watch(tmp_path / "b.csv", **options).claims[0].n == 400
+    else:
+        with pytest.raises(pacwise.InputError, match="Cannot tell"):
+            pacwise.watch(tmp_path / "b.csv", **options)

@@ -112,7 +112,7 @@ def numberings(columns: Iterable[pl.Series], labels: pl.Series, given_id: str | 
     # Any code of ten digits may look like seconds since 1970, so those come last.
     timed = [*(key for key in keys if key.is_a_time), *(key for key in keys if are_epochs(key.cells))]
     times = [key.name for key in timed if 4 * key.distinct >= key.cells.len() + key.empty_cells]
-    found = [key for key in keys if key.is_unique and key.is_whole and not key.is_serial]
+    found = [key for key in keys if key.is_unique and key.is_whole and key.name not in times]
     if given_id is not None:  # then only the place in a list of questions, which like labels must bear out
         found = [key for key in found if key.counts_rows(key.distinct) and not is_periodic(labels)]
     found.sort(key=lambda key: not key.counts_rows(key.distinct))

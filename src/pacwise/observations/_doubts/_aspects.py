@@ -10,7 +10,7 @@ from pacwise.certificate import Doubt
 from pacwise.observations._columns import _names as names
 from pacwise.observations._doubts._effects import MANY_DUE, MISTAKES_DUE, Effects
 from pacwise.observations._doubts._roles import MOST_RESULTS, Roles
-from pacwise.observations._doubts._vocabulary import is_model_like
+from pacwise.observations._doubts._vocabulary import is_model_family, is_model_like
 from pacwise.tables import words
 
 _OF_A_PART = re.compile(
@@ -43,12 +43,19 @@ def aspects_of_one_model(
             f"each of them by itself, with --{kind}."
         )
         yield Doubt(assumption="fixed-models", text=text)
-    elif kind == "correct" and by_pattern and not any(map(_names_a_rival, roles.results)):
+    elif kind == "correct" and by_pattern and not any(map(_names_a_rival, _after_one_model(roles.results))):
         text = (
             f"The gate holds for {listed([winner])} but not for {listed(failing)}, and nothing says that they are "
             "rivals. If they are, name each in full with --correct; if they check one model, gate each by itself."
         )
         yield Doubt(assumption="fixed-models", text=text)
+
+
+def _after_one_model(columns: Sequence[str]) -> list[str]:
+    """'format' and 'tone' for 'llama3_format' and 'llama3_tone'. A model's name that all share makes no rivals."""
+    starts, _, rests = zip(*(words(column).partition("_") for column in columns), strict=True)
+    is_one_model = len(set(starts)) == 1 and is_model_family(starts[0]) and not names.is_model(starts[0])
+    return list(rests if is_one_model and all(rests) else columns)
 
 
 def _own_name(column: str) -> str:
@@ -63,7 +70,7 @@ def _names_a_rival(column: str) -> bool:
 
 
 def _reason(roles: Roles, winner: str, failing: Sequence[str], kind: str) -> str | None:
-    own_names = set(map(_own_name, roles.results))
+    own_names = set(map(_own_name, _after_one_model(roles.results)))
     if len(own_names) > 1 and all(map(_OF_A_CONDITION.fullmatch, own_names)):
         return "they are named like conditions"
     if kind != "correct" or any(is_model_like(name) or _OF_A_PROMPT.search(name) for name in own_names):

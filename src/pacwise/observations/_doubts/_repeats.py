@@ -86,7 +86,10 @@ def _described(roles: Roles, key: str, repeats: Repeats, columns: Mapping[str, K
             f"are copies, keep one of each. If they share a source, add it and {roles.cure_for_repeats('SOURCE')}."
         )
     if key == WHOLE_ROW:
-        return "Whole rows are there several times, so they are not independent. Keep one copy of each."
+        return (
+            "Whole rows are there several times, but for any column that differs in most rows, such as an id. Keep "
+            f"one row of each example, or add a column that names it and {roles.cure_for_repeats('EXAMPLE')}."
+        )
     if key not in columns:
         like = (
             ", as it does for several tries at one question"
