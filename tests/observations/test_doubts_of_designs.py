@@ -318,3 +318,32 @@ def test_counted_ids_come_back_as_bare_numbers_in_another_column(tmp_path, is_ne
     else:
         with pytest.raises(pacwise.InputError, match="Cannot tell"):
             pacwise.watch(tmp_path / "b.csv", **options)
+
+
+@pytest.mark.parametrize("spelling", ["%Y:%m:%d %H:%M:%S", "%Y-%m-%dT%H:%M:%S"])
+@pytest.mark.parametrize("is_one_animal", [True, False])
+def test_frames_that_come_in_bursts(spelling, is_one_animal):
+    burst = np.sort(np.random.default_rng(0).integers(150, size=N))
+    times = pl.from_epoch(pl.Series(1_741_000_000 + 5000 * burst + 2 * ROW)).dt.to_string(spelling)
+    source = burst if is_one_animal else ROW
+    table = pl.DataFrame({"taken": times, "label": TRUTH[source], "prediction": guesses(0.05)[source]})
+    shuffled = table.sample(fraction=1, shuffle=True, seed=0)
+    assert [doubt.assumption for doubt in pacwise.certify_table(shuffled).doubts] == [
+        "independent-rows"
+    ] * is_one_animal
+
+
+def test_half_a_key_as_the_id_hides_no_repeats_where_there_are_no_clusters():
+    pump = ROW[:1020] % 85
+    table = {
+        "works": np.array(list("abcde"))[pump // 17],
+        "pump": 1 + pump % 17,
+        "week": [f"W{row // 85}" for row in ROW[:1020]],
+        "label": TRUTH[pump],
+        "score": 0.5 * TRUTH[pump] + SURE[:1020] / 2,
+    }
+    with pytest.raises(pacwise.InputError, match="'pump' stand in several rows"):
+        pacwise.threshold_table(table, id="pump", require="recall>=0.9")
+    answers = {"pump": table["pump"], "label": table["label"], "prediction": guesses(0.03)[pump]}
+    with pytest.raises(pacwise.InputError, match="'pump' stand in several rows"):
+        pacwise.watch(pl.DataFrame(answers), id="pump", require="recall>=0.9")

@@ -28,7 +28,7 @@ from pacwise.observations._doubts._scores import (
     copied_scores,
 )
 from pacwise.observations._doubts._spread import spread_rows
-from pacwise.observations._doubts._times import repeated_times
+from pacwise.observations._doubts._times import bursts_in_time, repeated_times
 from pacwise.observations._labels import as_cluster
 from pacwise.observations._tally._repeated import has_repeats
 from pacwise.tables import FILE, FrameTable
@@ -45,6 +45,7 @@ _OF_REPEATS_WITHOUT_A_KEY = (
     renamed_copies,
     reworded_copies,
     repeated_times,
+    bursts_in_time,
     pieces_of_recordings,
     neighbouring_copies,
     numbered_copies,

@@ -63,6 +63,8 @@ class KeyEvidence:
             return _holds_clusters(key, repeats)
         if _starts_over(self.roles, key, repeats, self.columns):
             return False
+        if name == self.roles.settings.id and not self.roles.can_cluster:
+            return True  # by the user's own word, and nothing else would count those rows once
         if name in self.roles.table.index_columns and name != self.roles.settings.id:
             return repeats.labels_are_equal and not repeats.is_sorted_by_label
         if names.is_id(name) or name == self.roles.settings.id:
@@ -259,6 +261,6 @@ def _starts_over(roles: Roles, key: Key, repeats: Repeats, columns: Mapping[str,
     within = repeats.crossed_by if key.counts_rows(repeats.distinct) else None
     if within is None or (within != FILE and columns[within].is_whole):
         return False
-    if repeats.rows_go_together:
+    if repeats.rows_go_together or (key.name == roles.settings.id and not repeats.stand_once_for_each(within)):
         return False
     return repeats.labels_differ or (within == FILE and roles.settings.files == "parts")

@@ -206,6 +206,8 @@ def _of_column(roles: Roles, column: str, contrast: Contrast) -> Iterator[Doubt]
         yield Doubt(assumption="independent-rows", text=text)
     elif _hints_at_models(roles, column) and not _names_labellers(roles, column):
         text = f"{seen} If it tells models apart, their rows were pooled: {roles.cure_for_models(column)}."
+        if OF_LABELLING.search(words(f"{column} {contrast.easy}")):
+            text += f" If those labels were copied from the model, {contrast.cure_for_unchecked(column)}."
         yield Doubt(assumption="fixed-models", text=text)
     elif (
         (any(map(OF_LABELLING.search, [words(column), *roles.few_values[column]])) or is_a_machine(contrast.easy))

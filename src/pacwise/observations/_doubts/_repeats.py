@@ -158,8 +158,9 @@ def _repeated_stretch(roles: Roles) -> Iterator[Doubt]:
     """With no key at all, rows that were pasted twice or stacked for each model still show in their order."""
     if (start := restart(opening_codes(roles.table, roles.label or roles.results[0]))) is not None:
         what = "labels" if roles.label is not None else "results"
+        cure = ", or say what they are with --id and --model-column, or --files"
         text = (
             f"From row {start + 1:,} on, the {what} repeat those of the first rows in order, so the same examples seem "
-            "to be there twice. Remove the copies, or say what they are with --id and --model-column, or --files."
+            f"to be there twice. Remove the copies{cure if roles.takes_model_column else ''}."
         )
         yield Doubt(assumption="independent-rows", text=text)

@@ -1,4 +1,4 @@
-"""The sign of events that were logged again under new ids: they keep their time."""
+"""Signs in the times of rows: events that were logged again under new ids keep theirs, and frames come in bursts."""
 
 import itertools
 import math
@@ -17,6 +17,8 @@ from pacwise.observations._doubts._vocabulary import OF_LABELLING
 from pacwise.tables import as_text, words
 
 _MOST_TIMES = 3  # columns
+_PAUSE = 10  # usual gaps
+_CLOCK = r"^(?P<day>[0-9./:-]{6,10})[ T](?P<hour>[0-9]{1,2}):(?P<minute>[0-9]{2})(?::(?P<second>[0-9]{2}))?"
 _FALSE_ALARMS = 1e-6
 
 
@@ -39,6 +41,36 @@ def repeated_times(roles: Roles) -> Iterator[Doubt]:
             )
             yield Doubt(assumption="independent-rows", text=text)
             return
+
+
+def bursts_in_time(roles: Roles) -> Iterator[Doubt]:
+    """Rows come seconds apart between long pauses, and each burst has one result, as a camera trap's frames do."""
+    if roles.settings.cluster is not None:
+        return
+    columns = [name for name in roles.examined if as_text(roles.glance[name][:FEWEST_KEYS]).str.contains(_CLOCK).any()]
+    columns = [name for name in columns if not OF_LABELLING.search(words(name))][:_MOST_TIMES]
+    if not columns or (effects := Effects.of(roles, columns)) is None:
+        return
+    for column in columns:
+        rows = outcomes_by(_bursts(effects.rows[column]), roles, effects)
+        if rows.height and are_copies(rows.with_columns(label=pl.lit("")) if _came_class_by_class(rows) else rows):
+            text = (
+                f"By {listed([column])}, the rows come in bursts that each have one label and one result. Keep one "
+                f"row of each, or add a column that names the burst and {roles.cure_for_repeats('BURST')}."
+            )
+            yield Doubt(assumption="independent-rows", text=text)
+            return
+
+
+def _bursts(times: pl.Series) -> pl.Series:
+    """For each row, the number of its burst. It is null where the cell is no time."""
+    parts = as_text(times).str.extract_groups(_CLOCK).struct.unnest().with_row_index("row").drop_nulls("day")
+    hour, minute, second = (pl.col(name).cast(pl.Int64).fill_null(0) for name in ("hour", "minute", "second"))
+    rows = parts.with_columns(clock=3600 * hour + 60 * minute + second).sort("day", "clock")
+    gap = pl.when(pl.col("day") == pl.col("day").shift()).then(pl.col("clock").diff())
+    is_first = (gap > _PAUSE * gap.median().clip(lower_bound=1)).fill_null(True)
+    numbers = rows.select(is_first.cum_sum()).to_series()
+    return pl.repeat(None, times.len(), dtype=numbers.dtype, eager=True).scatter(rows["row"], numbers)
 
 
 def _came_class_by_class(rows: pl.DataFrame) -> bool:
