@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-import numpy as np
 import polars as pl
 
 from pacwise._keywords import only
@@ -15,12 +14,6 @@ from pacwise._printing import counted
 from pacwise.bounds import Mask
 from pacwise.certificate import Data, Doubt
 from pacwise.observations._columns import _names as names
-from pacwise.observations._doubts._failures import (
-    columns_of_bad_ends,
-    ended_badly,
-    may_tell_of_failures,
-    tell_of_failure,
-)
 from pacwise.observations._doubts._keys import Key
 from pacwise.observations._doubts._labels import blank_marks
 from pacwise.observations._doubts._roles import MOST_COLUMNS
@@ -37,7 +30,7 @@ from pacwise.observations._one_model import (
     read_one_model,
     with_positive,
 )
-from pacwise.observations._outcomes import Predictions, marks_of
+from pacwise.observations._outcomes import Predictions
 from pacwise.observations._rows._opening import open_rows, row_settings
 from pacwise.observations._second_keys import (
     coded_columns,
@@ -49,6 +42,7 @@ from pacwise.observations._second_keys import (
     views_of,
     without_queries,
 )
+from pacwise.observations._waiting import unmarked_rows
 from pacwise.tables import Table, as_text, stream_rows
 
 # Gives rows in blocks, with the parts of a `Row` as the columns 'identity', 'values' and 'wrong'.
@@ -107,7 +101,8 @@ def read_batch(source: object, options: OneModel, progress: bool, *, metric: str
         found = with_positive(found, options)
     wrong = found.losses.filter(pl.col("cell") > 0) if table.scores else found.losses
     n, mistakes, notes = found.data.rows_used, int(wrong["count"].sum()), found.notes
-    waiting, gaps = _unmarked(found)
+    others = _other_columns(found)
+    waiting, gaps = unmarked_rows(found, others)
     if waiting:
         notes = [note for note in notes if "missing mark" not in note]
         notes.append(f"Left out the last {counted(waiting, 'row')} as not marked yet.")
@@ -116,7 +111,6 @@ def read_batch(source: object, options: OneModel, progress: bool, *, metric: str
         with_waiting = list(blank_marks(found.models, found.blanks, n))
         standing = [doubt for doubt in found.doubts if doubt not in with_waiting]
         found = replace(found, doubts=[*standing, *blank_marks(found.models, {0: gaps}, n - waiting)])
-    others = _other_columns(found)
     id_columns = _id_columns(found, others)
     cells = [name for name in others if _tells_rows_apart(table.head()[name], found.data.rows_read)][:_MOST_CELLS]
     keys = second_keys((table.head()[name] for name in cells), found.given.id)
@@ -196,41 +190,6 @@ def _bare_batch(table: Table, options: OneModel) -> Batch:
         settings={"correct": None} | row_settings(table, only(Reading, options)).to_dict(),
         notes=[],
     )
-
-
-def _unmarked(found: Predictions) -> tuple[int, int]:
-    """The rows with no mark after the last that has one or tells of a failure, and those before it."""
-    if found.kind != "correct" or found.table.scores or not found.losses["value"].has_nulls():
-        return 0, 0
-    table, (column,), others = found.table, found.models, _other_columns(found)
-    marks = marks_of(table, as_text(table.collect([column])[column]), column)
-    is_settled, is_right = marks.is_not_null().to_numpy(), marks.fill_null(False).to_numpy()
-    for name in (name for name in others if not is_settled[-1] and may_tell_of_failures(table, name)):
-        is_settled = is_settled | tell_of_failure(as_text(table.collect([name])[name]))
-    waiting = _rows_after_the_last(is_settled)
-    for name in columns_of_bad_ends(table, others[:MOST_COLUMNS]) if waiting else ():
-        waiting = _waiting_after(ended_badly(table, table.collect([name])[name], is_right), waiting)
-    if len(table.columns) == 1 or _are_sorted(marks.drop_nulls()):  # a bare 'NA' names no example that could wait
-        waiting = 0
-    return waiting, int(found.losses.filter(pl.col("value").is_null())["count"].sum()) - waiting
-
-
-def _waiting_after(failed: Mask, waiting: int) -> int:
-    """The rows after the last failure, if failures crowd into those that seem to wait. A few strays settle nothing."""
-    before, last = np.split(failed, [failed.size - waiting])
-    rest = _rows_after_the_last(last)
-    share = last.sum() / max(waiting - rest, 1)
-    return rest if share > min(0.5, max(0.1, 2 * before.sum() / max(before.size, 1))) else waiting
-
-
-def _are_sorted(marks: pl.Series) -> bool:
-    """Sorting by the marks puts the empty cells last, whatever they stand for."""
-    runs = marks.rle().struct["len"].to_numpy()
-    return bool(runs.size == 2 and runs.min() >= 3 and marks.len() >= 40)  # by chance, under 1 in 4,000
-
-
-def _rows_after_the_last(rows: Mask) -> int:
-    return rows.size - 1 - int(np.flatnonzero(rows).max(initial=-1))
 
 
 def _other_columns(found: Predictions) -> list[str]:

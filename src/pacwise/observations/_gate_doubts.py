@@ -11,12 +11,7 @@ from pacwise.observations._doubts._all import doubts_about
 from pacwise.observations._doubts._all_repeats import repeated_labels, repeats_for
 from pacwise.observations._doubts._aspects import aspects_of_one_model
 from pacwise.observations._doubts._flagged import only_flagged_rows
-from pacwise.observations._doubts._guesses import (
-    former_model,
-    key_among_models,
-    reversed_order,
-    suspicious_models,
-)
+from pacwise.observations._doubts._guesses import former_model, key_among_models, reversed_order, suspicious_models
 from pacwise.observations._doubts._labels import free_for_the_winner, label_counts, placeholders
 from pacwise.observations._doubts._mined import mined_mistakes, never_both_right
 from pacwise.observations._doubts._miscounts import failed_calls, handicap, missing_predictions, missing_results

@@ -13,7 +13,8 @@ from pacwise._printing import listed
 from pacwise.certificate import Doubt, settle
 from pacwise.observations._columns import _names as names
 from pacwise.observations._columns._detection import cannot_tell, worth_detecting
-from pacwise.observations._doubts._origins import cross_validation, is_split, is_training_word, training_doubt
+from pacwise.observations._doubts._folds import cross_validation
+from pacwise.observations._doubts._origins import is_split, is_training_word, training_doubt
 from pacwise.observations._doubts._roles import MOST_COLUMNS
 from pacwise.observations._identities import Row
 from pacwise.observations._labels import is_right, loose_key

@@ -39,6 +39,7 @@ from pacwise.observations._doubts._credit import (
 )
 from pacwise.observations._doubts._default_labels import labels_below_a_cut, pending_labels, unripe_labels
 from pacwise.observations._doubts._filters import filter_on_a_spelling, filter_on_failures, filter_on_results
+from pacwise.observations._doubts._folds import cross_validation, unnamed_folds
 from pacwise.observations._doubts._graders import (
     below_the_pass_mark,
     lists_of_options,
@@ -66,12 +67,7 @@ from pacwise.observations._doubts._mixtures import (
     uneven_results,
 )
 from pacwise.observations._doubts._nested import with_full_paths
-from pacwise.observations._doubts._origins import (
-    cross_validation,
-    mixed_splits,
-    training_rows,
-    unnamed_folds,
-)
+from pacwise.observations._doubts._origins import mixed_splits, training_rows
 from pacwise.observations._doubts._other_tables import failures_beside, uncounted_labels
 from pacwise.observations._doubts._overlap import shared_with_training
 from pacwise.observations._doubts._probes import self_pairs

@@ -77,10 +77,9 @@ def _reason(roles: Roles, winner: str, failing: Sequence[str], kind: str) -> str
         return None
     if column := next(filter(roles.is_constant, names.named(roles.others, _OF_THE_ONLY_MODEL)), None):
         return f"{listed([column])} is the same in all rows, so they seem to be measures"
-    if all(_OF_A_CHECK.search(words(column)) for column in roles.results):
-        return "they are named like measures"
     # 'direct_answer' and 'cot_answer' are rivals for one part.
-    if len({name.rpartition("_")[2] for name in own_names if _OF_A_PART.fullmatch(name)}) > 1:
+    parts = {name.rpartition("_")[2] for name in own_names if _OF_A_PART.fullmatch(name)}
+    if len(parts) > 1 or all(_OF_A_CHECK.search(words(column)) for column in roles.results):
         return "they are named like measures"
     if _are_stricter(roles, winner, failing):
         return "no row is right for those alone, as if they were stricter checks"

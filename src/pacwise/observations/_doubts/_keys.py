@@ -72,8 +72,10 @@ class Key:
 
     @cached_property
     def is_code(self) -> bool:
+        if self.numbers is not None:
+            return False
         pattern = f"{_CODE}|{_SPACED_CODE}" if self.distinct >= 2 * FEWEST_KEYS else _CODE
-        return self.numbers is None and 10 * self.cells.str.contains(pattern).sum() >= 9 * self.cells.len()
+        return 10 * self.cells.str.contains(pattern).sum() >= 9 * self.cells.len()
 
     @cached_property
     def is_sentences(self) -> bool:

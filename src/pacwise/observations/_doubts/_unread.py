@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from pacwise._printing import listed
 from pacwise.certificate import Doubt
 from pacwise.observations._columns import _names as names
-from pacwise.observations._doubts._origins import is_fold, is_split
+from pacwise.observations._doubts._folds import is_fold
+from pacwise.observations._doubts._origins import is_split
 from pacwise.observations._doubts._retries import counts_the_models_tries
 from pacwise.observations._doubts._weights import is_about_sampling
 from pacwise.observations._rows._views import stored

@@ -82,11 +82,11 @@ def as_models(table: PartsTable, options: Reading, conditions: Mapping[str, Valu
     frames = files.frames(table.columns)
     key = files.ids[0] if options.get("id") is not None else _best_key(files, frames)
     if key is not None:
-        keys = _in_one_spelling([as_name(frame[key]) for frame in frames])
+        keys = [as_name(frame[key]) for frame in frames]
         if any(each.has_nulls() for each in keys):
             raise InputError(f"The column {listed([key])} is empty in some rows. Give every row its id.")
-        if not all(own.equals(as_name(frame[key])) for own, frame in zip(keys, frames, strict=True)):
-            frames = [frame.with_columns(own) for own, frame in zip(keys, frames, strict=True)]
+        if respelled := _respelled(keys):
+            keys, frames = respelled, [frame.with_columns(own) for own, frame in zip(respelled, frames, strict=True)]
         joined = _joined(files, frames, keys, f"by {listed([key])}")
         if all(is_named_as_a_part(file.name) for file in table.sources) and not _share_most(keys):
             text = "The files are named as parts are, and hold different examples, so the best may only be the easiest."
@@ -99,11 +99,13 @@ def as_models(table: PartsTable, options: Reading, conditions: Mapping[str, Valu
     return _joined(files, frames, apart, "as different examples, for want of an --id")
 
 
-def _in_one_spelling(keys: list[pl.Series]) -> list[pl.Series]:
+def _respelled(keys: Sequence[pl.Series]) -> list[pl.Series] | None:
     """As clusters are spelled, if only that lines the files up, as after a spreadsheet took away leading zeros."""
-    plain = [] if _share_most(keys) else [as_cluster(own) for own in keys]
-    stay_apart = plain and all(own.n_unique() == before.n_unique() for own, before in zip(plain, keys, strict=True))
-    return plain if stay_apart and _share_most(plain) else keys
+    if _share_most(keys):
+        return None
+    plain = [as_cluster(own) for own in keys]
+    stay_apart = all(own.n_unique() == before.n_unique() for own, before in zip(plain, keys, strict=True))
+    return plain if stay_apart and _share_most(plain) else None
 
 
 def as_they_seem(
